@@ -24,8 +24,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <jmh.version>1.37</jmh.version>
-    <!-- Reference data that is not ours to ship. Tests that need it skip without it, except in CI. -->
-    <ibemu.shared>../shared</ibemu.shared>
+    <!-- A folder to read reference data from, in place of core/src/test/reference and ../shared. -->
+    <ibemu.shared/>
     <!-- The seed of every property test. -->
     <ibemu.seed>1</ibemu.seed>
     <!-- Tests tagged "slow" need a browser, Slurm or minutes; the profile of that name adds them. -->
@@ -102,6 +102,18 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <executions>
+            <execution>
+              <id>default-jar</id>
+              <configuration>
+                <archive>
+                  <manifestEntries>
+                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                  </manifestEntries>
+                </archive>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

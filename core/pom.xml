@@ -12,6 +12,7 @@
   <description>The kernel, rings, topology and the wire</description>
 
   <properties>
+    <module.name>io.ibemu.core</module.name>
     <jcstress.skip>false</jcstress.skip>
   </properties>
 

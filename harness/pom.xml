@@ -12,6 +12,7 @@
   <description>Scenarios, workloads, reports and the command line</description>
 
   <properties>
+    <module.name>io.ibemu.harness</module.name>
     <release.skip>false</release.skip>
     <jmh.skip>false</jmh.skip>
   </properties>

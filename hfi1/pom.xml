@@ -12,6 +12,7 @@
   <description>The Omni-Path driver: contexts, PIO credits, SDMA engines and a verbs provider</description>
 
   <properties>
+    <module.name>io.ibemu.hfi1</module.name>
     <jcstress.skip>false</jcstress.skip>
   </properties>
 

@@ -11,6 +11,10 @@
   <artifactId>ipoib</artifactId>
   <description>IP over InfiniBand: the net device, its rings, neighbours and paths</description>
 
+  <properties>
+    <module.name>io.ibemu.ipoib</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.ibemu</groupId>

@@ -11,6 +11,10 @@
   <artifactId>opensm</artifactId>
   <description>A subnet manager that answers as OpenSM does</description>
 
+  <properties>
+    <module.name>io.ibemu.opensm</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.ibemu</groupId>

@@ -12,6 +12,7 @@
   <description>Verbs, RC and UD transport, completion handling and device profiles</description>
 
   <properties>
+    <module.name>io.ibemu.verbs</module.name>
     <jcstress.skip>false</jcstress.skip>
     <jmh.skip>false</jmh.skip>
   </properties>

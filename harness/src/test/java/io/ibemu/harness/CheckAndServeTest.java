@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 class CheckAndServeTest {
     @Test
     void aHealthyFabricPasses() {
-        Cli check = Cli.run("check", Prerequisites.shared("opensm/fattree-2level/fabric.topo"));
+        Cli check = Cli.run("check", Prerequisites.reference("opensm/fattree-2level/fabric.topo"));
         assertThat(check.exitCode()).isZero();
         assertThat(check.out()).startsWith("12 switches, 32 adapters, 64 links").endsWith("No findings.\n");
     }

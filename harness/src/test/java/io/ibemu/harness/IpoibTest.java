@@ -44,7 +44,7 @@ class IpoibTest {
 
     @Test
     void theIncastDropsUntilTheRingHoldsAllWindows() {
-        Scenario incast = Scenario.read(Prerequisites.shared("scenarios/ipoib-incast.toml"))
+        Scenario incast = Scenario.read(Prerequisites.reference("scenarios/ipoib-incast.toml"))
                 .with("workload.tcp.command=iperf3 -t 0.05 -w 63K");
         RunResult small = Runs.finished(incast, "hosts.ib_ipoib.recv_queue_size=32");
         assertThat(small.totals().drops()).containsOnlyKeys("recv-ring");

@@ -44,7 +44,7 @@ class OsuTest {
 
     @Test
     void theReferenceScenarioRunsAsItStands() {
-        Cli cli = Cli.run("run", Prerequisites.shared("scenarios/osu-latency.toml"), "--json");
+        Cli cli = Cli.run("run", Prerequisites.reference("scenarios/osu-latency.toml"), "--json");
         assertThat(cli.exitCode()).isZero();
         assertThat(cli.json()
                         .getAsJsonArray("workloads")

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RouteAndPathTest {
     private static Cli path(String flags) {
-        Path topology = Prerequisites.shared("opensm/tavor-mixed/fabric.topo");
+        Path topology = Prerequisites.reference("opensm/tavor-mixed/fabric.topo");
         return Cli.run(
                 Stream.concat(Stream.of("path", topology, "--mtu-cap", 2048, "--slid", 1), Stream.of(flags.split(" ")))
                         .toArray());
@@ -23,7 +23,7 @@ class RouteAndPathTest {
 
     @Test
     void routePrintsOpenSmsDump() throws IOException {
-        Path fabric = Prerequisites.shared("opensm/irregular-lmc2");
+        Path fabric = Prerequisites.reference("opensm/irregular-lmc2");
         Cli cli = Cli.run(
                 "route",
                 fabric.resolve("fabric.topo"),

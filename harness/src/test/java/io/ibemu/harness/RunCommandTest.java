@@ -45,9 +45,18 @@ class RunCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"permutation-1024,524288", "permutation-8192,524288", "write-bandwidth,51200", "real-cluster,120400"})
+    @CsvSource({"permutation-1024,524288", "permutation-8192,524288", "write-bandwidth,51200"})
     void theReferenceScenariosRunAsTheyStand(String name, long dataPackets) {
-        Cli cli = Cli.run("run", Prerequisites.shared("scenarios/" + name + ".toml"), "--json");
+        assertDeliversAll(Prerequisites.reference("scenarios/" + name + ".toml"), dataPackets);
+    }
+
+    @Test
+    void theScenarioOfARealClusterRunsAsItStands() {
+        assertDeliversAll(Prerequisites.shared("scenarios/real-cluster.toml"), 120_400);
+    }
+
+    private static void assertDeliversAll(Path scenario, long dataPackets) {
+        Cli cli = Cli.run("run", scenario, "--json");
         assertThat(cli.exitCode()).as(cli.err()).isZero();
         JsonObject totals = cli.json().getAsJsonObject("totals");
         assertThat(totals.get("data_packets_delivered").getAsLong()).isEqualTo(dataPackets);

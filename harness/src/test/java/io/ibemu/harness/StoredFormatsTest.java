@@ -23,9 +23,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** Files of format 1 keep opening, and those of a later format are refused by name. */
 public class StoredFormatsTest {
     public static Path fixture(String name) {
+        return resource("format-1/" + name);
+    }
+
+    static Path resource(String name) {
         try {
-            return Path.of(
-                    StoredFormatsTest.class.getResource("format-1/" + name).toURI());
+            return Path.of(StoredFormatsTest.class.getResource(name).toURI());
         } catch (URISyntaxException e) {
             throw new IllegalStateException(e);
         }

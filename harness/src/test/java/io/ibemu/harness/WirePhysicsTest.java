@@ -116,7 +116,7 @@ class WirePhysicsTest {
     @ParameterizedTest
     @CsvSource({"minhop,true", "updn,false", "dfsssp,false"})
     void aCreditLoopReallyDeadlocks(String engine, boolean deadlocks) {
-        Path ring = Prerequisites.shared("opensm/ring-6");
+        Path ring = Prerequisites.reference("opensm/ring-6");
         Scenario scenario = Runs.scenario("""
                 hosts.device = "ideal"
                 opensm.head_of_queue_lifetime = 8

@@ -102,6 +102,6 @@ class VectorsTest {
     }
 
     private static List<Tsv.Row> read(String name) {
-        return Tsv.read(Prerequisites.shared("kernel/vectors/" + name + ".tsv"));
+        return Tsv.read(Prerequisites.reference("kernel/vectors/" + name + ".tsv"));
     }
 }

@@ -29,7 +29,7 @@ final class Fabrics {
     private Fabrics() {}
 
     static Topology reference(String name) {
-        return Topologies.read(Prerequisites.shared("opensm/" + name + "/fabric.topo"), new Notes())
+        return Topologies.read(Prerequisites.reference("opensm/" + name + "/fabric.topo"), new Notes())
                 .edit()
                 .mtuCap(2048)
                 .build();

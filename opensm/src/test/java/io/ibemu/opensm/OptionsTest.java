@@ -42,8 +42,8 @@ class OptionsTest {
 
     @Test
     void defaultsAreOpenSms() {
-        Options stock =
-                Options.read(Prerequisites.shared("opensm/opensm.conf"), notes).with("partition_config_file", "");
+        Options stock = Options.read(Prerequisites.reference("opensm/opensm.conf"), notes)
+                .with("partition_config_file", "");
         for (Key key : Key.values()) {
             assertThat(Options.defaults().text(key.toString())).as("%s", key).isEqualTo(stock.text(key.toString()));
         }

@@ -25,11 +25,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Recorded answers of OpenSM 3.3.23. */
 class ReferenceAnswersTest {
     static List<Tsv.Row> fabrics() {
-        return Tsv.read(Prerequisites.shared("opensm/fabrics.tsv"));
+        return Tsv.read(Prerequisites.reference("opensm/fabrics.tsv"));
     }
 
     private static Path file(String fabric, String name) {
-        return Prerequisites.shared("opensm/" + fabric).resolve(name);
+        return Prerequisites.reference("opensm/" + fabric).resolve(name);
     }
 
     private static Path dump(String fabric, String engine) {

@@ -69,7 +69,7 @@ class RoutingTest {
         assertThat(hasCreditLoop(Fabrics.start(
                         topology,
                         "routing_engine=updn",
-                        "root_guid_file=" + Prerequisites.shared("opensm/" + name + "/roots.txt"))))
+                        "root_guid_file=" + Prerequisites.reference("opensm/" + name + "/roots.txt"))))
                 .isFalse();
         assertThat(Fabrics.start(topology, "routing_engine=dfsssp", "max_op_vls=1")
                         .fallbacks())

@@ -16,13 +16,14 @@ public final class Prerequisites {
         return Path.of(System.getProperty("ibemu.root", "..")).toAbsolutePath().normalize();
     }
 
-    /** A file or folder of the reference data. */
+    /** A file or folder of Linux's and OpenSM's answers: the project's own, unless {@code ibemu.shared} names others. */
+    public static Path reference(String relative) {
+        return data("core/src/test/reference", relative);
+    }
+
+    /** A file or folder that is not ours to ship, such as the topology of a real cluster. */
     public static Path shared(String relative) {
-        Path path = root().resolve(System.getProperty("ibemu.shared", "../shared"))
-                .resolve(relative)
-                .normalize();
-        require(Files.exists(path), path + " is missing; set -Dibemu.shared to the reference data");
-        return path;
+        return data("../shared", relative);
     }
 
     /** A program on the search path. */
@@ -43,5 +44,14 @@ public final class Prerequisites {
             throw new AssertionError(reason);
         }
         throw new TestAbortedException(reason);
+    }
+
+    private static Path data(String usualFolder, String relative) {
+        String chosen = System.getProperty("ibemu.shared", "");
+        Path path = root().resolve(chosen.isEmpty() ? usualFolder : chosen)
+                .resolve(relative)
+                .normalize();
+        require(Files.exists(path), path + " is missing; set -Dibemu.shared to a folder that has it");
+        return path;
     }
 }

@@ -38,9 +38,9 @@ class RealTopologiesTest {
 
     @Test
     void findsTheSubnetManagerOfEachReferenceFabric() {
-        for (Tsv.Row row : Tsv.read(Prerequisites.shared("opensm/fabrics.tsv"))) {
+        for (Tsv.Row row : Tsv.read(Prerequisites.reference("opensm/fabrics.tsv"))) {
             Topology topology =
-                    Topologies.read(Prerequisites.shared("opensm/" + row.text("fabric") + "/fabric.topo"), notes);
+                    Topologies.read(Prerequisites.reference("opensm/" + row.text("fabric") + "/fabric.topo"), notes);
             assertThat(topology.switches()).hasSize(row.intValue("switches"));
             assertThat(topology.hosts()).hasSize(row.intValue("hosts"));
             assertThat(topology.smPort().node().description()).isEqualTo(row.text("sm_host"));

@@ -56,7 +56,7 @@ class DiagnosticsServerTest {
                 "smpquery-nodeinfo-9"
             })
     void toolsPrintWhatTheyDoAgainstOpenSm(String name) throws Exception {
-        Path fabric = Prerequisites.shared("opensm/tavor-mixed");
+        Path fabric = Prerequisites.reference("opensm/tavor-mixed");
         String[] sample =
                 Files.readString(fabric.resolve("samples/" + name + ".txt")).split("\n", 2);
         Topology topology = Topologies.read(fabric.resolve("fabric.topo"), new Notes())

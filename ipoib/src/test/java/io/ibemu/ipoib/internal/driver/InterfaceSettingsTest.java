@@ -22,7 +22,7 @@ class InterfaceSettingsTest {
     @Test
     @Tag("vectors")
     void sizesAreThoseOfTheOriginalCode() {
-        for (Tsv.Row row : Tsv.read(Prerequisites.shared("kernel/vectors/ipoib_sizes.tsv"))) {
+        for (Tsv.Row row : Tsv.read(Prerequisites.reference("kernel/vectors/ipoib_sizes.tsv"))) {
             int requested = row.intValue("requested");
             QueueParameter.Size patched = new QueueParameter.Size(
                     row.intValue("p2006_size"), row.intValue("p2006_param"), row.intValue("p2006_warns") == 1);

@@ -35,7 +35,7 @@ class FabricCheckTest {
     private static final LinkRate EDR = new LinkRate(4, LinkSpeed.EDR);
 
     static List<Tsv.Row> verdicts() {
-        return Tsv.read(Prerequisites.shared("opensm/ibdmchk.tsv")).stream()
+        return Tsv.read(Prerequisites.reference("opensm/ibdmchk.tsv")).stream()
                 .filter(row -> !row.text("verdict").equals("no-verdict"))
                 .toList();
     }
@@ -44,7 +44,7 @@ class FabricCheckTest {
     @ParameterizedTest
     @MethodSource("verdicts")
     void agreesWithIbdmchk(Tsv.Row row) throws IOException {
-        Path folder = Prerequisites.shared("opensm/" + row.text("fabric"));
+        Path folder = Prerequisites.reference("opensm/" + row.text("fabric"));
         Options options = engine(row.text("engine"));
         if (row.text("engine").equals("updn")) {
             options = options.with("root_guid_file", folder.resolve("roots.txt").toString());

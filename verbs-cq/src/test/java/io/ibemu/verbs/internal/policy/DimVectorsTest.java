@@ -34,7 +34,7 @@ class DimVectorsTest {
     @MethodSource("families")
     void everyRowMatches(String prefix, ModerationPolicy policy, PollContext context) throws IOException {
         List<Path> traces;
-        try (Stream<Path> files = Files.list(Prerequisites.shared("kernel/vectors"))) {
+        try (Stream<Path> files = Files.list(Prerequisites.reference("kernel/vectors"))) {
             traces = files.filter(file -> file.getFileName().toString().startsWith(prefix))
                     .sorted()
                     .toList();
