@@ -1,7 +1,8 @@
 package io.ibemu.harness;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.VirtualKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.harness.internal.scenario.Scenario;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -42,7 +43,7 @@ public class SteadyStateBenchmark {
                 hosts.device = "connectx-5"
                 workload = [{ pattern = "permutation", size = "2MiB", rounds = 1000000 }]
                 """.formatted(radix), "benchmark");
-        VirtualKernel kernel = new VirtualKernel();
+        Kernel kernel = CoreModule.virtualKernel();
         new io.ibemu.harness.internal.setup.Setup(scenario, kernel).start();
         loop = kernel.hostLoop();
     }

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
@@ -239,7 +239,7 @@ class FioTest {
                 fio("--rw=randrw --bs=16k --iodepth=16 --numjobs=2 --number_ios=500 --name=a --name=b --stonewall --hipri")
                         .with("revisions.cq-moderation=" + revision)
                         .with("workload.w.device_latency=20us");
-        try (Kernel kernel = LiveKernel.start()) {
+        try (Kernel kernel = CoreModule.liveKernel()) {
             Workload workload = kernel.query(kernel.hostLoop(), () -> {
                 Setup setup = new Setup(scenario, kernel);
                 setup.start();

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
@@ -318,7 +319,7 @@ class IpoibTest {
     @ParameterizedTest
     @ValueSource(strings = {"datagram", "connected"})
     void theWorkloadsRunOnTheLiveKernel(String mode) {
-        try (LiveKernel kernel = LiveKernel.start()) {
+        try (Kernel kernel = CoreModule.liveKernel()) {
             Setup setup = kernel.query(kernel.hostLoop(), () -> new Setup(mixture(mode), kernel));
             CountDownLatch running = new CountDownLatch(setup.jobs().size());
             kernel.command(kernel.hostLoop(), () -> {

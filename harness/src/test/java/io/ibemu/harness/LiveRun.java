@@ -2,9 +2,9 @@ package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.harness.internal.result.WorkloadResult;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.setup.Setup;
@@ -16,7 +16,7 @@ final class LiveRun {
     private LiveRun() {}
 
     static WorkloadResult of(Scenario scenario) {
-        try (Kernel kernel = LiveKernel.start()) {
+        try (Kernel kernel = CoreModule.liveKernel()) {
             AtomicReference<WorkloadResult> result = new AtomicReference<>();
             kernel.command(kernel.hostLoop(), () -> {
                 Setup setup = new Setup(scenario, kernel);

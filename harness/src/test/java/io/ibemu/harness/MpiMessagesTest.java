@@ -2,10 +2,9 @@ package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.setup.Setup;
 import io.ibemu.harness.internal.workload.WorkloadContext;
@@ -120,14 +119,14 @@ class MpiMessagesTest {
             @ForAll("devices") String device,
             @ForAll boolean shortReceiveQueue,
             @ForAll boolean onePair) {
-        try (Kernel kernel = new VirtualKernel()) {
+        try (Kernel kernel = CoreModule.virtualKernel()) {
             exchange(kernel, seed, device, shortReceiveQueue ? 2 : 1024, onePair);
         }
     }
 
     @Test
     void soDoesEveryMessageOnTheLiveKernel() {
-        try (Kernel kernel = LiveKernel.start()) {
+        try (Kernel kernel = CoreModule.liveKernel()) {
             exchange(kernel, 1, "connectx-5", 1024, false);
         }
     }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.run.ScenarioOptions;
 import io.ibemu.harness.internal.scenario.Scenario;

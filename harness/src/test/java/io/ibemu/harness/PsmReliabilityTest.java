@@ -2,10 +2,9 @@ package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.setup.Setup;
@@ -86,12 +85,12 @@ class PsmReliabilityTest {
 
     @Property(tries = 50)
     void everyMessageArrivesOnceAndInOrder(@ForAll long seed, @ForAll boolean lossy) {
-        swap(new VirtualKernel(), seed, lossy ? 0.02 : 0);
+        swap(CoreModule.virtualKernel(), seed, lossy ? 0.02 : 0);
     }
 
     @Test
     void likewiseOnTheLiveKernel() {
-        try (Kernel kernel = LiveKernel.start()) {
+        try (Kernel kernel = CoreModule.liveKernel()) {
             swap(kernel, 1, 0.001);
         }
     }
@@ -120,7 +119,8 @@ class PsmReliabilityTest {
             Setup setup = new Setup(scenario, kernel);
             Swap swap = new Swap(((MpiJob) setup.jobs().get(0).workload()).context(), sizes);
             Port port = swap.rank(0).device().port();
-            kernel.command(kernel.deviceLoop(), () -> setup.testbed().faults().setCorruption(port, lossShare));
+            kernel.command(
+                    kernel.deviceLoop(), () -> setup.testbed().wire().faults().setCorruption(port, lossShare));
             for (int i = 0; i < 10; i++) {
                 kernel.hostLoop()
                         .after(

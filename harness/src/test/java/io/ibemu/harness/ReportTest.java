@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.ibemu.core.internal.topology.TopologyWriter;
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
@@ -120,7 +120,7 @@ class ReportTest {
     void chromiumDrawsEverythingAndNamesStayText() throws Exception {
         Topology star = Topologies.generate("star:hosts=4", new LinkRate(4, LinkSpeed.EDR));
         Path topology = Files.writeString(
-                folder.resolve("f.topo"), TopologyWriter.write(star).replace("switch0", HOSTILE));
+                folder.resolve("f.topo"), CoreModule.ibnetdiscoverText(star).replace("switch0", HOSTILE));
         Path scenario = Files.writeString(
                 folder.resolve("s.toml"), "[[workload]]\npattern = 'incast'\nname = \"" + HOSTILE + "\"");
         JsonObject seen = inChromium(Cli.run("run", scenario, "--topology", topology, "--out", folder));

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.google.gson.JsonObject;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.topology.TopologyWriter;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.topology.Topologies;
@@ -199,7 +199,7 @@ class RunCommandTest {
     void randomLoadsFinishConserveEverythingAndRepeat(
             @ForAll @LongRange(max = 1 << 30) long seed, @ForAll TrafficPattern pattern) throws IOException {
         Path file = Files.writeString(
-                Files.createTempFile("fabric", ".topo"), TopologyWriter.write(RandomFabrics.of(seed)));
+                Files.createTempFile("fabric", ".topo"), CoreModule.ibnetdiscoverText(RandomFabrics.of(seed)));
         try {
             Scenario scenario = Runs.scenario("""
                     seed = %d
@@ -217,7 +217,7 @@ class RunCommandTest {
             testbed.kernel().await(() -> false, Time.SECOND);
             assertThat(result.failed()).isFalse();
             assertThat(result.totals().drops()).isEmpty();
-            assertThat(testbed.wire().packets().inUse()).isZero();
+            assertThat(testbed.wire().packetsInUse()).isZero();
             assertThat(testbed.wire().creditsOutstanding()).isZero();
             assertThat(Simulation.run(scenario)).isEqualTo(result);
             assertThat(Runs.run(scenario, "seed=" + (seed + 1)).digest()).isNotEqualTo(result.digest());

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.hfi1.internal.driver.SendContext;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import io.ibemu.hfi1.internal.user.UserProcess;

@@ -5,21 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Mechanism;
-import io.ibemu.core.internal.kernel.ModuleParameters;
-import io.ibemu.core.internal.kernel.ModuleParameters.Setting;
-import io.ibemu.core.internal.kernel.Revisions;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.live.LiveKernel;
-import io.ibemu.core.internal.subnet.ShortestPathSubnet;
-import io.ibemu.core.internal.wire.LinkFaults;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
-import io.ibemu.core.internal.wire.WireSettings;
-import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.core.kapi.module.ModuleParameters;
+import io.ibemu.core.kapi.module.ModuleParameters.Setting;
+import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
@@ -47,7 +43,7 @@ final class Rig implements AutoCloseable {
     final Testbed testbed;
 
     Rig(boolean live, Revision revision, String... parameters) {
-        kernel = live ? LiveKernel.start() : new VirtualKernel();
+        kernel = live ? CoreModule.liveKernel() : CoreModule.virtualKernel();
         Topology star = Topologies.generate("star:hosts=3", new LinkRate(4, LinkSpeed.OPA))
                 .edit()
                 .mtuCap(10_240)
@@ -60,9 +56,7 @@ final class Rig implements AutoCloseable {
                 new Revisions(Map.of(Mechanism.PIO_CREDITS, revision, Mechanism.SDMA_DLID, revision)));
         testbed = new Testbed(
                 kernel,
-                new ShortestPathSubnet(star, PortQos.PLAIN),
-                WireSettings.DEFAULT,
-                LinkFaults.DEFAULT_SWEEP_DELAY_PS,
+                CoreModule.wire(kernel, CoreModule.shortestPathSubnet(star), WireSettings.DEFAULT, 1),
                 host -> settings,
                 1,
                 new Notes());

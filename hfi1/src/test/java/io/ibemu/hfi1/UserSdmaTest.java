@@ -3,10 +3,10 @@ package io.ibemu.hfi1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.module.Hfi1Module;
 import io.ibemu.hfi1.internal.user.SdmaRequest;
 import io.ibemu.hfi1.internal.user.UserProcess;

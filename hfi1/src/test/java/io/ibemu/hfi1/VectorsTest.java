@@ -3,7 +3,7 @@ package io.ibemu.hfi1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.ModuleParameters;
+import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.testing.Tsv;
 import io.ibemu.hfi1.internal.config.Parameters;

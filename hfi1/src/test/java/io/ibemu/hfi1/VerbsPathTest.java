@@ -3,7 +3,7 @@ package io.ibemu.hfi1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.hfi1.internal.module.Hfi1Module;
 import io.ibemu.verbs.Completion;

@@ -1,8 +1,8 @@
 package io.ibemu.ipoib;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.ipoib.internal.driver.InterfaceSettings;
 import io.ibemu.ipoib.internal.driver.LinkCounters;
 import io.ibemu.ipoib.internal.driver.QueueParameter;

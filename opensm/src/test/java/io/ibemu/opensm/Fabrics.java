@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.topology.LinkRate;

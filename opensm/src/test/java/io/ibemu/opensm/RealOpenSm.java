@@ -2,7 +2,7 @@ package io.ibemu.opensm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.topology.TopologyWriter;
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Topology;
@@ -31,7 +31,7 @@ final class RealOpenSm {
         this.folder = folder;
         this.topology = topology;
         Prerequisites.require(run("true") == 0, "this user may not make a network namespace");
-        Fabrics.write(folder.resolve("fabric.topo"), TopologyWriter.write(topology));
+        Fabrics.write(folder.resolve("fabric.topo"), CoreModule.ibnetdiscoverText(topology));
         // Files that OpenSM would otherwise take from /etc.
         Options alone = options.with("qos_policy_file", folder + "/none")
                 .with("prefix_routes_file", folder + "/none")

@@ -3,15 +3,12 @@ package io.ibemu.verbs;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.live.LiveKernel;
-import io.ibemu.core.internal.subnet.ShortestPathSubnet;
-import io.ibemu.core.internal.text.Spelling;
-import io.ibemu.core.internal.wire.LinkFaults;
-import io.ibemu.core.internal.wire.WireSettings;
-import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;
@@ -43,7 +40,7 @@ public final class Cluster implements AutoCloseable {
 
     /** Starts on a fabric with shortest-path routes and one partition. */
     public static Builder on(Topology topology) {
-        return new Builder(new ShortestPathSubnet(topology, PortQos.PLAIN));
+        return new Builder(CoreModule.shortestPathSubnet(topology));
     }
 
     /** Starts on a fabric that a subnet manager has set up, such as that of the opensm module. */
@@ -117,13 +114,13 @@ public final class Cluster implements AutoCloseable {
     /** Pulls a port's cable. The subnet manager routes round it 100 ms later. */
     public void failLink(Port port) {
         checkCabled(port);
-        kernel.command(kernel.deviceLoop(), () -> testbed.faults().setLinkDown(port, true));
+        kernel.command(kernel.deviceLoop(), () -> testbed.wire().faults().setLinkDown(port, true));
     }
 
     /** Plugs a port's cable back. */
     public void restoreLink(Port port) {
         checkCabled(port);
-        kernel.command(kernel.deviceLoop(), () -> testbed.faults().setLinkDown(port, false));
+        kernel.command(kernel.deviceLoop(), () -> testbed.wire().faults().setLinkDown(port, false));
     }
 
     /** Has a share, from 0 to 1, of the packets on a port's cable fail their CRC. */
@@ -132,7 +129,7 @@ public final class Cluster implements AutoCloseable {
         if (!(share >= 0 && share <= 1)) {
             throw invalid("a share runs from 0 to 1, not " + share);
         }
-        kernel.command(kernel.deviceLoop(), () -> testbed.faults().setCorruption(port, share));
+        kernel.command(kernel.deviceLoop(), () -> testbed.wire().faults().setCorruption(port, share));
     }
 
     /** Ends the cluster, and stops its threads if it is live. */
@@ -197,18 +194,11 @@ public final class Cluster implements AutoCloseable {
 
         /** Starts the cluster. */
         public Cluster start() {
-            Kernel kernel = live ? LiveKernel.start() : new VirtualKernel();
+            Kernel kernel = live ? CoreModule.liveKernel() : CoreModule.virtualKernel();
+            Wire wire = CoreModule.wire(
+                    kernel, subnet, live ? WireSettings.DEFAULT.asExpress() : WireSettings.DEFAULT, seed);
             HostSettings chosen = settings;
-            return new Cluster(
-                    kernel,
-                    new Testbed(
-                            kernel,
-                            subnet,
-                            live ? WireSettings.DEFAULT.asExpress() : WireSettings.DEFAULT,
-                            LinkFaults.DEFAULT_SWEEP_DELAY_PS,
-                            host -> chosen,
-                            seed,
-                            new Notes()));
+            return new Cluster(kernel, new Testbed(kernel, wire, host -> chosen, seed, new Notes()));
         }
     }
 }

@@ -2,7 +2,7 @@ package io.ibemu.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.kernel.RandomStream;
+import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.topology.Host;

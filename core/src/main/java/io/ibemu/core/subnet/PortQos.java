@@ -22,7 +22,7 @@ public record PortQos(List<Integer> vlBySl, List<Turn> high, List<Turn> low, int
     public static final PortQos PLAIN =
             new PortQos(IntStream.range(0, SLS).map(sl -> sl % 8).boxed().toList(), List.of(), List.of(), 0, 0);
 
-    /** An entry of an arbitration table: the VL may send this many 64-byte blocks, rounded up to whole packets. */
+    /** An entry of a VL arbitration table: the VL may send this many 64-byte blocks, rounded up to whole packets. */
     public record Turn(int vl, int weightBlocks) {}
 
     public PortQos {

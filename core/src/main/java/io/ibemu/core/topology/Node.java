@@ -5,6 +5,8 @@ import java.util.List;
 
 /** A switch or a channel adapter. Immutable, and equal only to itself. */
 public final class Node {
+    private static final int AGGREGATION_NODE_DEVICE_ID = 0xcf09;
+
     /** What a node is. */
     public enum Kind {
         SWITCH,
@@ -49,6 +51,11 @@ public final class Node {
 
     public boolean isSwitch() {
         return info.kind() == Kind.SWITCH;
+    }
+
+    /** Whether this adapter is really the SHARP engine inside a switch. */
+    public boolean isAggregationNode() {
+        return info.deviceId() == AGGREGATION_NODE_DEVICE_ID || description().contains("Aggregation Node");
     }
 
     public long guid() {

@@ -3,9 +3,9 @@ package io.ibemu.core.topology;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.TextFile;
 import io.ibemu.core.internal.topology.Generators;
 import io.ibemu.core.internal.topology.TopologyReader;
+import io.ibemu.core.kapi.text.TextFile;
 import java.nio.file.Path;
 
 /** Reads and generates topologies. */

@@ -1,7 +1,5 @@
 package io.ibemu.core.topology;
 
-import io.ibemu.core.internal.topology.DeviceIds;
-import io.ibemu.core.internal.topology.HostGrouping;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +95,7 @@ public final class Topology {
             for (int number = 0; number <= info.portCount(); number++) {
                 Port port = node.port(number);
                 port.guid = node.isSwitch() ? info.guid() : info.guid() + number;
-                port.mtuCapBytes = DeviceIds.mtuCapBytes(info.deviceId(), number);
+                port.mtuCapBytes = MtuCaps.bytes(info.deviceId(), number);
                 ports.add(port);
             }
             return node;

@@ -1,6 +1,6 @@
 package io.ibemu.core.testing;
 
-import io.ibemu.core.internal.ring.RingMemory;
+import io.ibemu.core.kapi.ring.RingMemory;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Heap chunks, for stress tests that make millions of rings. */

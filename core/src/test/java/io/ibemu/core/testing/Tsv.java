@@ -2,7 +2,7 @@ package io.ibemu.core.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -5,17 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.kernel.Mechanism;
-import io.ibemu.core.internal.kernel.ModuleParameters;
-import io.ibemu.core.internal.kernel.Revisions;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.subnet.ShortestPathSubnet;
-import io.ibemu.core.internal.wire.LinkFaults;
-import io.ibemu.core.internal.wire.WireSettings;
-import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.core.kapi.module.ModuleParameters;
+import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
@@ -40,7 +38,7 @@ import org.junit.jupiter.api.Assertions;
 
 /** Hosts on one switch, in virtual time, with their interfaces up. */
 public final class Rig {
-    public final VirtualKernel kernel = new VirtualKernel();
+    public final Kernel kernel = CoreModule.virtualKernel();
     public final Notes notes = new Notes();
     public final Testbed testbed;
     public final List<IpStack> stacks = new ArrayList<>();
@@ -56,9 +54,7 @@ public final class Rig {
                 new Revisions(Map.of(Mechanism.IPOIB_QUEUES, revision)));
         testbed = new Testbed(
                 kernel,
-                new ShortestPathSubnet(topology, PortQos.PLAIN),
-                WireSettings.DEFAULT,
-                LinkFaults.DEFAULT_SWEEP_DELAY_PS,
+                CoreModule.wire(kernel, CoreModule.shortestPathSubnet(topology), WireSettings.DEFAULT, 1),
                 any -> host,
                 1,
                 notes);

@@ -1,6 +1,6 @@
 package io.ibemu.core.internal.live;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 

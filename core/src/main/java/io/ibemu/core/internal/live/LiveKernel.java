@@ -1,10 +1,10 @@
 package io.ibemu.core.internal.live;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.ring.RingMemory;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.ring.RingMemory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -17,7 +17,7 @@ public final class LiveKernel implements Kernel {
     private static final long MAX_OVERTIME_PS = 5 * Time.SECOND;
 
     private final long startNs = System.nanoTime();
-    private final RingMemory ringMemory = RingMemory.kept();
+    private final RingMemory ringMemory = new KeptChunks();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final LiveClock clock = new LiveClock(this::realPs, this::slowestLoopPs);
     private final LoopAgent hosts = new LoopAgent("ibemu-hosts", clock::targetPs, this::fail);
@@ -46,6 +46,11 @@ public final class LiveKernel implements Kernel {
     @Override
     public RingMemory ringMemory() {
         return ringMemory;
+    }
+
+    @Override
+    public boolean isLive() {
+        return true;
     }
 
     @Override

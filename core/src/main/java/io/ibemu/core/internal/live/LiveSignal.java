@@ -1,6 +1,6 @@
 package io.ibemu.core.internal.live;
 
-import io.ibemu.core.internal.kernel.Signal;
+import io.ibemu.core.kapi.kernel.Signal;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 

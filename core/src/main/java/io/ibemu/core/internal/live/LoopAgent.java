@@ -1,6 +1,6 @@
 package io.ibemu.core.internal.live;
 
-import io.ibemu.core.internal.kernel.EventLoop;
+import io.ibemu.core.kapi.event.EventLoop;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.agrona.concurrent.Agent;

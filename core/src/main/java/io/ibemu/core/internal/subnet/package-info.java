@@ -1,4 +1,4 @@
-/** How hosts reach the subnet administrator, and a minimal subnet manager for use without the opensm module. */
+/** A minimal subnet manager, for use without the opensm module. */
 @NullMarked
 package io.ibemu.core.internal.subnet;
 

@@ -1,4 +1,4 @@
-/** Reading what users type: text files, quantities with units, and near misses. */
+/** Scanning and ordering the words of topology files and names. */
 @NullMarked
 package io.ibemu.core.internal.text;
 

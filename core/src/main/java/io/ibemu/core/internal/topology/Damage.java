@@ -2,13 +2,13 @@ package io.ibemu.core.internal.topology;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.core.internal.text.LineCursor;
 import java.util.ArrayList;
 import java.util.List;
 
 /** What is wrong with a topology file, held back until the file turns out to be usable. */
 final class Damage {
     private static final int MOST_NOTES = 100;
-    private static final int LONGEST_EXCERPT = 60;
 
     private final List<String> notes = new ArrayList<>();
     private int unlisted;
@@ -23,7 +23,7 @@ final class Damage {
     }
 
     void skipped(Origin origin, String line) {
-        add(origin, "left out a line that cannot be read: " + excerpt(line));
+        add(origin, "left out a line that cannot be read: " + LineCursor.excerpt(line));
     }
 
     void reportTo(Notes target) {
@@ -35,11 +35,5 @@ final class Damage {
                     firstUnlisted,
                     unlisted + " more faults, from this one on, are not listed; run ibnetdiscover again");
         }
-    }
-
-    /** The start of a line, quoted and safe to print. */
-    static String excerpt(String line) {
-        String start = line.length() > LONGEST_EXCERPT ? line.substring(0, LONGEST_EXCERPT) + "..." : line;
-        return "'" + start.replaceAll("\\p{Cntrl}+", " ") + "'";
     }
 }

@@ -1,7 +1,7 @@
 package io.ibemu.core.internal.topology;
 
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Topology;

@@ -1,6 +1,8 @@
 package io.ibemu.core.internal.topology;
 
 import io.ibemu.core.Origin;
+import io.ibemu.core.internal.text.Guids;
+import io.ibemu.core.internal.text.LineCursor;
 import io.ibemu.core.topology.Node;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

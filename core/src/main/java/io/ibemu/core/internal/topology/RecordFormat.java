@@ -1,6 +1,8 @@
 package io.ibemu.core.internal.topology;
 
 import io.ibemu.core.Origin;
+import io.ibemu.core.internal.text.Guids;
+import io.ibemu.core.internal.text.LineCursor;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Node;
@@ -139,7 +141,7 @@ final class RecordFormat {
         }
         if (current == null) {
             if (!inRepeatedRecord) {
-                damage.add(origin, "left out a port that follows no Switch or Ca line: " + Damage.excerpt(line));
+                damage.add(origin, "left out a port that follows no Switch or Ca line: " + LineCursor.excerpt(line));
             }
             return true;
         }

@@ -2,7 +2,8 @@ package io.ibemu.core.internal.topology;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.internal.text.LineCursor;
+import io.ibemu.core.kapi.text.Spelling;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

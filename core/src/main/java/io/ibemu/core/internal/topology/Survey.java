@@ -1,6 +1,7 @@
 package io.ibemu.core.internal.topology;
 
 import io.ibemu.core.Origin;
+import io.ibemu.core.internal.text.Guids;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import java.util.ArrayList;

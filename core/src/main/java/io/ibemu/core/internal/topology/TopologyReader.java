@@ -3,7 +3,8 @@ package io.ibemu.core.internal.topology;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.internal.text.LineCursor;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.topology.Topology;
 import java.util.List;
 
@@ -59,7 +60,9 @@ public final class TopologyReader implements TextFile.LineReader {
             return;
         }
         if (line.contains("DR path") || line.startsWith("ibwarn:")) {
-            damage.add(origin, "ibnetdiscover reported an error, so it may have missed nodes: " + Damage.excerpt(line));
+            damage.add(
+                    origin,
+                    "ibnetdiscover reported an error, so it may have missed nodes: " + LineCursor.excerpt(line));
         } else if (looksLikeData(line)) {
             damage.skipped(origin, line);
         }
@@ -93,7 +96,7 @@ public final class TopologyReader implements TextFile.LineReader {
         }
         return new InputException(
                 firstLine,
-                "not a topology: it starts with " + Damage.excerpt(firstText) + " and has no Switch or Ca line"
+                "not a topology: it starts with " + LineCursor.excerpt(firstText) + " and has no Switch or Ca line"
                         + advice);
     }
 }

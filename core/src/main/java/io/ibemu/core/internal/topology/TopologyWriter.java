@@ -1,5 +1,6 @@
 package io.ibemu.core.internal.topology;
 
+import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
@@ -24,7 +25,7 @@ public final class TopologyWriter {
         if (info.systemImageGuid() != 0) {
             text.append("sysimgguid=0x%x\n".formatted(info.systemImageGuid()));
         }
-        String header = "\t%d \"%s\"\t\t# \"%s\"".formatted(node.portCount(), id(node), node.description());
+        String header = "\t%d \"%s\"\t\t# \"%s\"".formatted(node.portCount(), NodeNames.id(node), node.description());
         Port management = node.port(0);
         text.append(
                 node.isSwitch()
@@ -36,12 +37,15 @@ public final class TopologyWriter {
             String ownLid = node.isSwitch() ? "" : "lid " + port.recordedLid() + " lmc 0 ";
             int peerLid = (peer.node().isSwitch() ? peer.node().port(0) : peer).recordedLid();
             text.append("%s\t\"%s\"%s\t\t# %s\"%s\" lid %d %s\n"
-                    .formatted(end(port), id(peer.node()), end(peer), ownLid, peer.node(), peerLid, port.rate()));
+                    .formatted(
+                            end(port),
+                            NodeNames.id(peer.node()),
+                            end(peer),
+                            ownLid,
+                            peer.node(),
+                            peerLid,
+                            port.rate()));
         }
-    }
-
-    private static String id(Node node) {
-        return (node.isSwitch() ? "S-" : "H-") + Guids.digits(node.guid());
     }
 
     private static String end(Port port) {

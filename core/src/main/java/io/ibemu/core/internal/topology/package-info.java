@@ -1,4 +1,4 @@
-/** Topology readers and generators, and what device ids and node descriptions tell. */
+/** Topology readers, generators and the writer. */
 @NullMarked
 package io.ibemu.core.internal.topology;
 

@@ -1,12 +1,13 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.internal.kernel.DelayLine;
-import io.ibemu.core.internal.kernel.Event;
-import io.ibemu.core.internal.kernel.EventLoop;
+import io.ibemu.core.kapi.event.DelayLine;
+import io.ibemu.core.kapi.event.Event;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.packet.Frame;
 import org.jspecify.annotations.Nullable;
 
 /** The flow-control packets on their way back to the lanes that spent the credits. Their own few bytes take no time. */
-final class CreditReturns extends DelayLine<Lane> {
+final class CreditReturns extends DelayLine<Frame.Creditor> {
     private final EventLoop loop;
     private @Nullable Overtaker spare;
 
@@ -16,13 +17,13 @@ final class CreditReturns extends DelayLine<Lane> {
     }
 
     /** For credits that are likely to be due after all earlier ones. */
-    void addInLine(Lane lane, int blocks, long atPs) {
+    void addInLine(Frame.Creditor lane, int blocks, long atPs) {
         if (!offer(lane, blocks, atPs)) {
             add(lane, blocks, atPs);
         }
     }
 
-    void add(Lane lane, int blocks, long atPs) {
+    void add(Frame.Creditor lane, int blocks, long atPs) {
         Overtaker credits = spare;
         if (credits == null) {
             credits = new Overtaker(lane);
@@ -35,7 +36,7 @@ final class CreditReturns extends DelayLine<Lane> {
     }
 
     @Override
-    protected void arrive(Lane lane, int blocks) {
+    protected void arrive(Frame.Creditor lane, int blocks) {
         lane.refund(blocks);
     }
 
@@ -44,26 +45,30 @@ final class CreditReturns extends DelayLine<Lane> {
     protected int prefetch(int firstSlot) {
         int sum = 0;
         for (int slot = firstSlot; slot < firstSlot + BATCH; slot++) {
-            sum += item(slot).prefetchFields();
+            sum += lane(slot).prefetchFields();
         }
         for (int slot = firstSlot; slot < firstSlot + BATCH; slot++) {
-            sum += item(slot).prefetchRefund();
+            sum += lane(slot).prefetchRefund();
         }
         for (int slot = firstSlot; slot < firstSlot + BATCH; slot++) {
-            sum += item(slot).prefetchNext();
+            sum += lane(slot).prefetchNext();
         }
         return sum;
     }
 
+    private VirtualLane lane(int slot) {
+        return (VirtualLane) item(slot);
+    }
+
     /** Credits that travel outside the line. */
     private final class Overtaker extends Event {
-        Lane lane;
+        Frame.Creditor lane;
         int blocks;
 
         @Nullable
         Overtaker nextSpare;
 
-        Overtaker(Lane lane) {
+        Overtaker(Frame.Creditor lane) {
             this.lane = lane;
         }
 

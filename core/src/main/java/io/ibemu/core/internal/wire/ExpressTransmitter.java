@@ -1,6 +1,8 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.Port;
 
 /**
@@ -16,8 +18,8 @@ final class ExpressTransmitter extends Transmitter {
     /** A packet that the calls of a transmission bring here must wait, or it would overtake. */
     private boolean transmitting;
 
-    ExpressTransmitter(Wire wire, Port port) {
-        super(wire, port);
+    ExpressTransmitter(Fabric fabric, Port port) {
+        super(fabric, port);
         betweenSwitches = port.node().isSwitch() && port.peer().node().isSwitch();
     }
 
@@ -46,7 +48,7 @@ final class ExpressTransmitter extends Transmitter {
     }
 
     @Override
-    void transmit(Lane lane, Packet packet) {
+    void transmit(VirtualLane lane, Packet packet) {
         transmitting = true;
         super.transmit(lane, packet);
         transmitting = false;

@@ -1,7 +1,8 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.RandomStream;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.wire.Tap;
 import org.jspecify.annotations.Nullable;
 
 /** What is unusual about one direction of a link. Most links have none of this, and pay for none. */

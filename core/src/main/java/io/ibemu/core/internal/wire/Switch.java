@@ -1,26 +1,28 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.internal.kernel.DropCause;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.Stage;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import org.jspecify.annotations.Nullable;
 
 /** A cut-through switch. A packet reaches it once its head has crossed the cable and the switch delay has passed. */
 final class Switch implements Stage {
-    private final Wire wire;
+    private final Fabric fabric;
     private final Node node;
     private final @Nullable Transmitter[] exits;
     private byte[] table;
 
-    Switch(Wire wire, Node node) {
-        this.wire = wire;
+    Switch(Fabric fabric, Node node) {
+        this.fabric = fabric;
         this.node = node;
         exits = new Transmitter[node.portCount() + 1];
-        table = wire.subnet.forwardingTable(node);
+        table = fabric.subnet.forwardingTable(node);
     }
 
     void reloadTable() {
-        table = wire.subnet.forwardingTable(node);
+        table = fabric.subnet.forwardingTable(node);
     }
 
     @Override
@@ -34,7 +36,7 @@ final class Switch implements Stage {
         } else if (port < exits.length && node.port(port).isCabled()) {
             open(port).forward(packet);
         } else {
-            wire.drop(packet, DropCause.NO_ROUTE, node);
+            fabric.drop(packet, DropCause.NO_ROUTE, node);
         }
     }
 
@@ -49,7 +51,7 @@ final class Switch implements Stage {
     }
 
     private Transmitter open(int port) {
-        Transmitter exit = wire.transmitter(node.port(port));
+        Transmitter exit = fabric.transmitter(node.port(port));
         exits[port] = exit;
         return exit;
     }
@@ -58,9 +60,9 @@ final class Switch implements Stage {
     private void replicate(Packet packet) {
         // One share is held back until all copies are queued, since the first may leave at once.
         packet.copies = 1;
-        for (int port : wire.subnet.multicastPorts(node, packet.dlid)) {
+        for (int port : fabric.subnet.multicastPorts(node, packet.dlid)) {
             if (port != packet.input && node.port(port).isCabled()) {
-                Packet copy = wire.packets.take();
+                Packet copy = fabric.packets.take();
                 copy.copyFrom(packet);
                 copy.input = packet.input;
                 copy.lengthPs = packet.lengthPs;
@@ -70,8 +72,8 @@ final class Switch implements Stage {
             }
         }
         if (--packet.copies == 0) {
-            wire.freeBuffer(packet, wire.loop.nowPs() + packet.lengthPs);
-            wire.packets.recycle(packet);
+            fabric.freeBuffer(packet, fabric.loop.nowPs() + packet.lengthPs);
+            fabric.packets.recycle(packet);
         }
     }
 }

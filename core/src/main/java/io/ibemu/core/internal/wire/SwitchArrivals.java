@@ -1,7 +1,8 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.internal.kernel.DelayLine;
-import io.ibemu.core.internal.kernel.EventLoop;
+import io.ibemu.core.kapi.event.DelayLine;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.packet.Packet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,13 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.internal.kernel.ByteRate;
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.Event;
-import io.ibemu.core.internal.kernel.EventLoop;
+import io.ibemu.core.kapi.event.ByteRate;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.Event;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.packet.Frame;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.Stage;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
@@ -19,22 +23,22 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
     final EventLoop loop;
     final Port port;
     final long headOfQueueLifePs;
-    private final Wire wire;
+    private final Fabric fabric;
     private final PortQos qos;
     final Stage receiver;
     private final short receiverInput;
 
     private final long delayPs;
     private final int maxWireBytes;
-    private final @Nullable EndPort source;
+    private final @Nullable AdapterPort source;
     private long byteRate;
     long freeAtPs;
 
     /** The only lane so far, and the SL last seen on it: the usual case needs no table and no arbiter. */
-    private @Nullable Lane recentLane;
+    private @Nullable VirtualLane recentLane;
 
     private int recentSl = -1;
-    private @Nullable Lane @Nullable [] lanes;
+    private @Nullable VirtualLane @Nullable [] lanes;
     private @Nullable VlArbiter arbiter;
     int waitingPackets;
     private long waitingSincePs;
@@ -48,23 +52,23 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
     long busyPs;
     private long stalledPs;
 
-    Transmitter(Wire wire, Port port) {
-        this.wire = wire;
+    Transmitter(Fabric fabric, Port port) {
+        this.fabric = fabric;
         this.port = port;
-        loop = wire.loop;
-        qos = wire.subnet.qos(port);
+        loop = fabric.loop;
+        qos = fabric.subnet.qos(port);
         headOfQueueLifePs = port.node().isSwitch() ? qos.headOfQueueLifePs() : 0;
-        source = port.node().isSwitch() ? null : wire.endPort(port);
-        receiver = wire.receiver(port.peer());
+        source = port.node().isSwitch() ? null : fabric.endPort(port);
+        receiver = fabric.receiver(port.peer());
         receiverInput = (short) port.peer().number();
 
-        delayPs = wire.settings.linkDelayPs() + (port.peer().node().isSwitch() ? wire.settings.switchDelayPs() : 0);
+        delayPs = fabric.settings.linkDelayPs() + (port.peer().node().isSwitch() ? fabric.settings.switchDelayPs() : 0);
         maxWireBytes = Math.min(port.mtuCapBytes(), port.peer().mtuCapBytes()) + Headers.MAX_BYTES + Headers.CRC_BYTES;
         setRate(port.rate());
     }
 
     final void setRate(LinkRate rate) {
-        boolean untimed = source == null && wire.isExpress();
+        boolean untimed = source == null && fabric.isExpress();
         byteRate = untimed ? ByteRate.UNLIMITED : ByteRate.ofBitsPerSecond(rate.dataBitsPerSecond());
     }
 
@@ -87,7 +91,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
 
     @Override
     public void accept(Packet packet) {
-        Lane lane = packet.sl == recentSl ? recentLane : laneOf(packet.sl);
+        VirtualLane lane = packet.sl == recentSl ? recentLane : laneOf(packet.sl);
         if (lane == null || packet.wireBytes > maxWireBytes) {
             discard(packet, lane == null ? DropCause.UNMAPPED_SL : DropCause.OVER_MTU);
             return;
@@ -125,15 +129,15 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
 
     @Override
     protected void fire() {
-        Lane lane = sendNext();
+        VirtualLane lane = sendNext();
         if (lane != null && waitingPackets > 0 && !isScheduled() && (arbiter != null || lane.isReady())) {
             loop.schedule(this, freeAtPs);
         }
     }
 
     /** Sends a packet of the lane whose turn it is, and returns that lane; null if none is ready. */
-    final @Nullable Lane sendNext() {
-        Lane lane = arbiter == null ? recentLane : arbiter.pick(Objects.requireNonNull(lanes));
+    final @Nullable VirtualLane sendNext() {
+        VirtualLane lane = arbiter == null ? recentLane : arbiter.pick(Objects.requireNonNull(lanes));
         if (lane == null || !lane.isReady()) {
             return null;
         }
@@ -154,7 +158,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         return (int) (timePs() + byteRate + stalledPs) + recentSl + (condition == null ? 0 : 1);
     }
 
-    void expireHead(Lane lane) {
+    void expireHead(VirtualLane lane) {
         discard(takeHead(lane), DropCause.HEAD_OF_QUEUE);
         if (lane.isReady()) {
             wake();
@@ -175,7 +179,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
                 .sum();
     }
 
-    private Packet takeHead(Lane lane) {
+    private Packet takeHead(VirtualLane lane) {
         stalledPs += currentStallPs();
         waitingSincePs = loop.nowPs();
         waitingPackets--;
@@ -186,7 +190,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         return Math.max(0, loop.nowPs() - Math.max(freeAtPs, waitingSincePs));
     }
 
-    void transmit(Lane lane, Packet packet) {
+    void transmit(VirtualLane lane, Packet packet) {
         long lengthPs = ByteRate.picos(byteRate, packet.wireBytes);
         freeAtPs = Math.max(freeAtPs, loop.nowPs()) + lengthPs;
         if (condition != null && isLost(condition, lane, packet, lengthPs)) {
@@ -194,7 +198,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         }
         count(packet, lengthPs);
         if (source == null) {
-            wire.freeBuffer(packet, freeAtPs, true);
+            fabric.freeBuffer(packet, freeAtPs, true);
         } else {
             source.sent(packet, freeAtPs);
         }
@@ -206,7 +210,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
 
     void propagate(Packet packet) {
         if (receiver instanceof Switch next) {
-            wire.arrivals.add(packet, next, loop.nowPs() + delayPs);
+            fabric.arrivals.add(packet, next, loop.nowPs() + delayPs);
         } else {
             packet.travel(loop, receiver, freeAtPs + delayPs);
         }
@@ -218,7 +222,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         busyPs += lengthPs;
     }
 
-    private boolean isLost(LinkCondition link, Lane lane, Packet packet, long lengthPs) {
+    private boolean isLost(LinkCondition link, VirtualLane lane, Packet packet, long lengthPs) {
         if (link.tap != null && !link.down) {
             link.tap.see(loop.nowPs(), packet, lane.vl);
         }
@@ -241,10 +245,10 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         if (source != null) {
             source.sent(packet, loop.nowPs() + ByteRate.picos(byteRate, packet.wireBytes));
         }
-        wire.drop(packet, cause, port.node());
+        fabric.drop(packet, cause, port.node());
     }
 
-    private @Nullable Lane laneOf(int sl) {
+    private @Nullable VirtualLane laneOf(int sl) {
         int vl = qos.vlBySl().get(sl);
         if (vl == PortQos.VL15) {
             return null;
@@ -258,13 +262,13 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         return recentLane;
     }
 
-    private Lane otherLane(Lane first, int vl) {
+    private VirtualLane otherLane(VirtualLane first, int vl) {
         if (lanes == null) {
-            lanes = new Lane[PortQos.VL15];
+            lanes = new VirtualLane[PortQos.VL15];
             lanes[first.vl] = first;
             arbiter = new VlArbiter(qos);
         }
-        Lane lane = lanes[vl];
+        VirtualLane lane = lanes[vl];
         if (lane == null) {
             lane = newLane(vl);
             lanes[vl] = lane;
@@ -273,8 +277,9 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
     }
 
     /** A VL that is in neither arbitration table never sends, which is the same as having no credits. */
-    private Lane newLane(int vl) {
-        return new Lane(this, vl, VlArbiter.serves(qos, vl) ? wire.settings.vlBufferBytes() / Lane.BLOCK_BYTES : 0);
+    private VirtualLane newLane(int vl) {
+        return new VirtualLane(
+                this, vl, VlArbiter.serves(qos, vl) ? fabric.settings.vlBufferBytes() / Frame.BLOCK_BYTES : 0);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.ibemu.core.internal.wire;
 
+import io.ibemu.core.kapi.packet.Frame;
 import io.ibemu.core.subnet.PortQos;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Chooses which VL sends next, by the high- and low-priority tables of a port. */
 final class VlArbiter {
     private static final int NO_HIGH_LIMIT = 255;
-    private static final int HIGH_LIMIT_UNIT_BLOCKS = 4096 / Lane.BLOCK_BYTES;
+    private static final int HIGH_LIMIT_UNIT_BLOCKS = 4096 / Frame.BLOCK_BYTES;
 
     private final Table high;
     private final Table low;
@@ -30,20 +31,20 @@ final class VlArbiter {
 
     /** Whether a VL ever gets a turn. */
     static boolean serves(PortQos qos, int vl) {
-        return hasNoTables(qos) || hasTurn(qos.high(), vl) || hasTurn(qos.low(), vl);
+        return hasNoTables(qos) || hasEntry(qos.high(), vl) || hasEntry(qos.low(), vl);
     }
 
     /** The lane to send from, which is charged for its head packet; null if none is ready. */
     @Nullable
-    Lane pick(@Nullable Lane[] lanes) {
+    VirtualLane pick(@Nullable VirtualLane[] lanes) {
         if (highBlocksSent >= highLimitBlocks) {
             highBlocksSent = 0;
-            Lane lane = low.pick(lanes);
+            VirtualLane lane = low.pick(lanes);
             if (lane != null) {
                 return lane;
             }
         }
-        Lane lane = high.pick(lanes);
+        VirtualLane lane = high.pick(lanes);
         if (lane == null) {
             highBlocksSent = 0;
             return low.pick(lanes);
@@ -56,9 +57,9 @@ final class VlArbiter {
         return qos.high().isEmpty() && qos.low().isEmpty();
     }
 
-    private static boolean hasTurn(List<PortQos.Turn> table, int vl) {
-        for (PortQos.Turn turn : table) {
-            if (turn.vl() == vl && turn.weightBlocks() > 0) {
+    private static boolean hasEntry(List<PortQos.Turn> table, int vl) {
+        for (PortQos.Turn entry : table) {
+            if (entry.vl() == vl && entry.weightBlocks() > 0) {
                 return true;
             }
         }
@@ -67,24 +68,24 @@ final class VlArbiter {
 
     /** A weighted round robin. An entry keeps its turn while it has weight left and its lane is ready. */
     private static final class Table {
-        private final PortQos.Turn[] turns;
+        private final PortQos.Turn[] entries;
         private int current = -1;
         private int weightLeft;
 
-        Table(List<PortQos.Turn> turns) {
-            this.turns = turns.stream()
-                    .filter(turn -> turn.weightBlocks() > 0 && turn.vl() < PortQos.VL15)
+        Table(List<PortQos.Turn> entries) {
+            this.entries = entries.stream()
+                    .filter(entry -> entry.weightBlocks() > 0 && entry.vl() < PortQos.VL15)
                     .toArray(PortQos.Turn[]::new);
         }
 
         @Nullable
-        Lane pick(@Nullable Lane[] lanes) {
-            for (int step = weightLeft > 0 ? 0 : 1; step <= turns.length; step++) {
-                int index = (current + step) % turns.length;
-                Lane lane = lanes[turns[index].vl()];
+        VirtualLane pick(@Nullable VirtualLane[] lanes) {
+            for (int step = weightLeft > 0 ? 0 : 1; step <= entries.length; step++) {
+                int index = (current + step) % entries.length;
+                VirtualLane lane = lanes[entries[index].vl()];
                 if (lane != null && lane.isReady()) {
                     current = index;
-                    weightLeft = (step == 0 ? weightLeft : turns[index].weightBlocks()) - lane.headBlocks();
+                    weightLeft = (step == 0 ? weightLeft : entries[index].weightBlocks()) - lane.headBlocks();
                     return lane;
                 }
             }

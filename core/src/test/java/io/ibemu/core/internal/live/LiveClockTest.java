@@ -1,11 +1,11 @@
 package io.ibemu.core.internal.live;
 
-import static io.ibemu.core.internal.kernel.Time.MILLISECOND;
-import static io.ibemu.core.internal.kernel.Time.NANOSECOND;
-import static io.ibemu.core.internal.kernel.Time.SECOND;
+import static io.ibemu.core.kapi.event.Time.MILLISECOND;
+import static io.ibemu.core.kapi.event.Time.NANOSECOND;
+import static io.ibemu.core.kapi.event.Time.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.kernel.EventLoop;
+import io.ibemu.core.kapi.event.EventLoop;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import net.jqwik.api.ForAll;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;

@@ -3,11 +3,17 @@ package io.ibemu.core.internal.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.RandomStream;
-import io.ibemu.core.internal.kernel.Time;
 import io.ibemu.core.internal.subnet.ShortestPathSubnet;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.wire.Endpoint;
+import io.ibemu.core.kapi.wire.LinkFaults;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.testing.RandomFabrics;
@@ -35,7 +41,7 @@ class WireTest {
     private final EventLoop loop = new EventLoop();
     private final List<Arrival> arrivals = new ArrayList<>();
     private WireSettings settings = WireSettings.DEFAULT;
-    private Wire wire;
+    private Fabric wire;
 
     private record Arrival(long timePs, int slid, int dlid, int sl, int psn) {}
 
@@ -105,11 +111,11 @@ class WireTest {
         }
         drain();
         PortCounters counters = wire.counters(end(1).port().peer());
-        assertThat(counters.xmitPackets()).isEqualTo(fitting);
-        assertThat(counters.xmitDiscards())
+        assertThat(counters.xmitPackets).isEqualTo(fitting);
+        assertThat(counters.xmitDiscards)
                 .isEqualTo(loop.trace().drops(DropCause.HEAD_OF_QUEUE))
                 .isEqualTo(2);
-        assertThat(counters.xmitWaitPs()).isEqualTo(2 * lifePs);
+        assertThat(counters.xmitWaitPs).isEqualTo(2 * lifePs);
     }
 
     @Test
@@ -141,7 +147,7 @@ class WireTest {
         build(Topologies.generate("fat-tree:k=4", EDR), PortQos.PLAIN);
         List.of(0, 1, 6, 15)
                 .forEach(host -> wire.subnet().joinBroadcast(end(host).port(), Subnet.DEFAULT_PKEY));
-        Packet packet = wire.packets().take();
+        Packet packet = wire.packets.take();
         packet.opcode = Opcode.UD_SEND;
         packet.dlid = Subnet.FIRST_MULTICAST_LID;
         end(6).send(packet, 0);
@@ -149,7 +155,7 @@ class WireTest {
         assertThat(arrivals)
                 .extracting(Arrival::dlid)
                 .containsExactlyInAnyOrder(end(0).lid(), end(1).lid(), end(15).lid());
-        assertThat(wire.packets().inUse()).isZero();
+        assertThat(wire.packetsInUse()).isZero();
         assertThat(wire.creditsOutstanding()).isZero();
     }
 
@@ -167,7 +173,7 @@ class WireTest {
         int hosts = wire.topology().hosts().size();
         if (faulty) {
             List<Port> links = wire.topology().links();
-            LinkFaults faults = new LinkFaults(wire, 1, Time.SECOND);
+            LinkFaults faults = wire.faults();
             faults.setCorruption(links.get(random.nextInt(links.size())), 0.1);
             loop.after(5 * Time.MICROSECOND, () -> faults.setLinkDown(links.get(random.nextInt(links.size())), true));
         }
@@ -181,7 +187,7 @@ class WireTest {
         assertThat(arrivals.size() + dropped).isEqualTo(count);
         assertThat(faulty ? 0 : dropped - loop.trace().drops(DropCause.HEAD_OF_QUEUE))
                 .isZero();
-        assertThat(wire.packets().inUse()).isZero();
+        assertThat(wire.packetsInUse()).isZero();
         assertThat(wire.creditsOutstanding()).isZero();
         arrivals.stream()
                 .collect(Collectors.groupingBy(arrival -> List.of(arrival.slid(), arrival.dlid(), arrival.sl())))
@@ -192,15 +198,15 @@ class WireTest {
     }
 
     private void build(Topology topology, PortQos qos) {
-        wire = new Wire(loop, new ShortestPathSubnet(topology, qos), settings);
+        wire = new Fabric(loop, new ShortestPathSubnet(topology, qos), settings, 1);
         for (int host = 0; host < topology.hosts().size(); host++) {
-            EndPort end = end(host);
+            AdapterPort end = end(host);
             end.attach(new Endpoint() {
                 @Override
                 public void receive(Packet packet) {
                     arrivals.add(new Arrival(loop.nowPs(), packet.slid, end.lid(), packet.sl, packet.psn));
                     end.freeBuffer(packet, loop.nowPs());
-                    wire.packets().recycle(packet);
+                    wire.packets.recycle(packet);
                 }
 
                 @Override
@@ -209,12 +215,12 @@ class WireTest {
         }
     }
 
-    private EndPort end(int host) {
+    private AdapterPort end(int host) {
         return wire.endPort(wire.topology().hosts().get(host).defaultPort());
     }
 
     private void send(int from, int to, int sl, int bytes, int psn) {
-        Packet packet = wire.packets().take();
+        Packet packet = wire.packets.take();
         packet.opcode = Opcode.SEND_ONLY;
         packet.dlid = end(to).lid();
         packet.sl = (byte) sl;

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.accuracy;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.harness.internal.cli.Progress;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Terminal;

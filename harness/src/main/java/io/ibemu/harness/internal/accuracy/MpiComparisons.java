@@ -3,7 +3,7 @@ package io.ibemu.harness.internal.accuracy;
 import static io.ibemu.harness.internal.accuracy.Comparison.FITTED;
 import static io.ibemu.harness.internal.accuracy.Comparison.HELD_OUT;
 
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.text.Quantities;
 import java.util.ArrayList;
 import java.util.List;
 

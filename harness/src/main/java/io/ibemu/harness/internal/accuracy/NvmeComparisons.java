@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.accuracy;
 
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.run.ScenarioOptions;
 import java.util.List;

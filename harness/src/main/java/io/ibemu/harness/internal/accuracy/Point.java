@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.accuracy;
 
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.text.Quantities;
 
 /**
  * One figure from the hardware, and ibemu's.

@@ -3,8 +3,8 @@ package io.ibemu.harness.internal.accuracy;
 import static io.ibemu.harness.internal.accuracy.Comparison.FITTED;
 import static io.ibemu.harness.internal.accuracy.Comparison.HELD_OUT;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.simulation.Simulation;
 import io.ibemu.harness.internal.workload.Workload;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package io.ibemu.harness.internal.capture;
 
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Quantities;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;

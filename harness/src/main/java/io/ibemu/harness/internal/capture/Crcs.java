@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.capture;
 
-import io.ibemu.core.internal.wire.Headers;
+import io.ibemu.core.kapi.packet.Headers;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.capture;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.Headers;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.Packet;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -3,7 +3,7 @@ package io.ibemu.harness.internal.check;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.topology.NodeNames;
+import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.command;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.kapi.text.Spelling;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.internal.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.result.WorkloadResult;
 import io.ibemu.harness.internal.workload.Workload;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.internal.topology.NodeNames;
+import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.verbs.internal.host.Testbed;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.internal.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.verbs.internal.host.HostStack;

@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.wire.Headers;
-import io.ibemu.core.internal.wire.PortCounters;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.workload.Workload;
 import java.util.ArrayList;
@@ -45,11 +45,11 @@ final class Link {
 
     Link(Port port, PortCounters before, PortCounters after, long elapsedPs) {
         this.port = port;
-        long busyPs = after.busyPs() - before.busyPs();
-        double bytes = (double) (after.xmitWords() - before.xmitWords()) * Integer.BYTES;
-        long packets = after.xmitPackets() - before.xmitPackets();
+        long busyPs = after.busyPs - before.busyPs;
+        double bytes = (double) (after.xmitWords - before.xmitWords) * Integer.BYTES;
+        long packets = after.xmitPackets - before.xmitPackets;
         busy = Limit.share(busyPs, elapsedPs);
-        wait = Limit.share(after.xmitWaitPs() - before.xmitWaitPs(), elapsedPs);
+        wait = Limit.share(after.xmitWaitPs - before.xmitWaitPs, elapsedPs);
 
         // PortXmitData leaves out the VCRC.
         bytes += (double) packets * Headers.VCRC_BYTES;

@@ -1,9 +1,9 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.wire.PortCounters;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.workload.Workload;
@@ -46,10 +46,8 @@ final class LinkLosses {
                 exits.addAll(tables.exits(flow.to(), flow.from()));
             }
         }
-        exits.removeIf(
-                port -> wire.counters(port).xmitDiscards() == start.at(port).xmitDiscards()
-                        && wire.counters(port.peer()).rcvErrors()
-                                == start.at(port.peer()).rcvErrors());
+        exits.removeIf(port -> wire.counters(port).xmitDiscards == start.at(port).xmitDiscards
+                && wire.counters(port.peer()).rcvErrors == start.at(port.peer()).rcvErrors);
         exits.forEach(port ->
                 victims.computeIfAbsent(port, unused -> new LinkedHashSet<>()).add(workload.name()));
         return !exits.isEmpty();
@@ -67,12 +65,8 @@ final class LinkLosses {
         for (Port port : wire.topology().ports()) {
             if (port.isCabled()) {
                 PortCounters counters = wire.counters(port);
-                add(
-                        byCause,
-                        counters.linkDowned() > 0 ? DropCause.LINK_DOWN : commonest,
-                        port,
-                        counters.xmitDiscards());
-                add(byCause, DropCause.CORRUPT, port.peer(), counters.rcvErrors());
+                add(byCause, counters.linkDowned > 0 ? DropCause.LINK_DOWN : commonest, port, counters.xmitDiscards);
+                add(byCause, DropCause.CORRUPT, port.peer(), counters.rcvErrors);
             }
         }
         List<RunFinding> findings = new ArrayList<>();
@@ -85,8 +79,7 @@ final class LinkLosses {
                     message(cause, worst) + Wording.alike(losses, loss -> wording.name(loss.port())),
                     RunFinding.Severity.WARNING,
                     Wording.rounded(Limit.share(
-                            wire.counters(worst.port()).xmitWaitPs(),
-                            wire.loop().nowPs())),
+                            wire.counters(worst.port()).xmitWaitPs, wire.loop().nowPs())),
                     losses.stream()
                             .flatMap(loss -> victims.getOrDefault(loss.port(), Set.of()).stream())
                             .distinct()

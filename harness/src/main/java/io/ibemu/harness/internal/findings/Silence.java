@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.wire.Wire;
 
 /**
  * Knows, to 1%, since when the fabric has delivered nothing. A datagram test ends by waiting for stragglers, and that

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.workload.Workload;
 import java.util.ArrayList;

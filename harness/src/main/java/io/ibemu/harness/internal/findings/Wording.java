@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.Headers;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.workload.Workload;

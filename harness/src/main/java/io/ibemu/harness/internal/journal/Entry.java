@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.journal;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Trace;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Trace;
 import java.util.List;
 import java.util.Locale;
 import net.openhft.chronicle.bytes.Bytes;

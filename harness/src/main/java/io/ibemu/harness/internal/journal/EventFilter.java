@@ -2,9 +2,9 @@ package io.ibemu.harness.internal.journal;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Quantities;
-import io.ibemu.core.internal.text.Spelling;
-import io.ibemu.core.internal.topology.Hostlist;
+import io.ibemu.core.kapi.text.Hostlist;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.harness.internal.scenario.Setting;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.journal;
 
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.FaultKind;
-import io.ibemu.core.internal.kernel.Trace;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.harness.internal.simulation.Simulation;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.Status;

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.journal;
 
 import com.google.gson.Gson;
-import io.ibemu.core.internal.topology.NodeNames;
+import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.scenario.Scenario;

@@ -3,7 +3,7 @@ package io.ibemu.harness.internal.journal;
 import com.google.gson.Gson;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Trace;
+import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Simulation;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.journal;
 
-import io.ibemu.core.internal.kernel.Trace;
+import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Simulation;
 import java.util.List;

@@ -1,10 +1,9 @@
 package io.ibemu.harness.internal.report;
 
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.topology.NaturalOrder;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.PortCounters;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -71,8 +70,8 @@ record FabricMap(
         return IntStream.of(
                 port.node().index(),
                 port.number(),
-                (int) Math.round(100 * Limit.share(counters.busyPs(), elapsedPs)),
-                (int) Math.round(100 * Limit.share(counters.xmitWaitPs(), elapsedPs)));
+                (int) Math.round(100 * Limit.share(counters.busyPs, elapsedPs)),
+                (int) Math.round(100 * Limit.share(counters.xmitWaitPs, elapsedPs)));
     }
 
     /** A place within a host begins with the host's name. */
@@ -95,7 +94,7 @@ record FabricMap(
             host.adapters().forEach(adapter -> leaves.addAll(switchesBeside(adapter)));
         }
         Comparator<Node> byName =
-                Comparator.comparing(Node::description, NaturalOrder::compare).thenComparingInt(Node::index);
+                Comparator.comparing(Node::description, NodeNames::compare).thenComparingInt(Node::index);
         List<List<Integer>> rows = new ArrayList<>();
         List<Node> row = leaves.stream().sorted(byName).toList();
         while (!row.isEmpty()) {

@@ -1,9 +1,9 @@
 package io.ibemu.harness.internal.report;
 
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.text.Quantities;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.Latency;
 import io.ibemu.harness.internal.result.ResultText;
@@ -85,19 +85,18 @@ public final class RunReport {
         wire.topology().ports().stream()
                 .filter(Port::isCabled)
                 .map(port -> Map.entry(port, wire.counters(port)))
-                .filter(link -> link.getValue().xmitPackets() > 0)
-                .sorted(Comparator.comparingLong(link -> -link.getValue().busyPs()))
+                .filter(link -> link.getValue().xmitPackets > 0)
+                .sorted(Comparator.comparingLong(link -> -link.getValue().busyPs))
                 .limit(LISTED_LINKS)
                 .forEach(link -> table.add(
                         names.name(link.getKey()) + " -> "
                                 + names.name(link.getKey().peer()),
                         link.getKey().rate().toString(),
-                        Limit.percent(link.getValue().busyPs(), elapsedPs),
-                        Limit.percent(link.getValue().xmitWaitPs(), elapsedPs),
-                        TextTable.figure(
-                                Workload.gbps((double) link.getValue().xmitWords() * Integer.BYTES, elapsedPs)),
-                        Long.toString(link.getValue().xmitPackets()),
-                        Long.toString(link.getValue().xmitDiscards())));
+                        Limit.percent(link.getValue().busyPs, elapsedPs),
+                        Limit.percent(link.getValue().xmitWaitPs, elapsedPs),
+                        TextTable.figure(Workload.gbps((double) link.getValue().xmitWords * Integer.BYTES, elapsedPs)),
+                        Long.toString(link.getValue().xmitPackets),
+                        Long.toString(link.getValue().xmitDiscards)));
         page.table(table);
     }
 

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.report;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -169,7 +169,7 @@ final class Timelines implements Sampler {
         long words = 0;
         for (Node adapter : host.adapters()) {
             for (Port port : adapter.cabledPorts()) {
-                words += testbed.wire().counters(port).rcvWords();
+                words += testbed.wire().counters(port).rcvWords;
             }
         }
         return words * Integer.BYTES;

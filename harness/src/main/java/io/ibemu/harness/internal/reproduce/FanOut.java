@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.reproduce;
 
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.topology.TopologyWriter;
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Topologies;
@@ -55,7 +55,7 @@ record FanOut(List<Integer> lids, int slowWindow, int otherWindow) {
         for (int rank = 0; rank <= lids.size(); rank++) {
             numbered.recordedLid(star.hosts().get(rank).defaultPort(), rank == 0 ? 1 : lids.get(rank - 1));
         }
-        return TopologyWriter.write(numbered.build());
+        return CoreModule.ibnetdiscoverText(numbered.build());
     }
 
     /** The slow stream gets two more rounds, so that it outlasts the others. */

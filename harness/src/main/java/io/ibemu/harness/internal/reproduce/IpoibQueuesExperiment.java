@@ -2,8 +2,8 @@ package io.ibemu.harness.internal.reproduce;
 
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.run.ScenarioOptions;

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.reproduce;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Trace;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.scenario.Scenario;

@@ -1,10 +1,10 @@
 package io.ibemu.harness.internal.reproduce;
 
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Simulation;
 import io.ibemu.hfi1.internal.config.ChipSize;

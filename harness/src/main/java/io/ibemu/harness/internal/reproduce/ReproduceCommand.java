@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.reproduce;
 
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Mechanism;
+import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.harness.internal.cli.Progress;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Terminal;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.result;
 
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.opensm.internal.check.Finding;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,8 +2,8 @@ package io.ibemu.harness.internal.run;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Quantities;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.harness.internal.capture.Capture;
 import java.nio.file.Path;
 import java.util.ArrayList;

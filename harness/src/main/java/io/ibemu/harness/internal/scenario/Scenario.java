@@ -2,8 +2,8 @@ package io.ibemu.harness.internal.scenario;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Spelling;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.core.kapi.text.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

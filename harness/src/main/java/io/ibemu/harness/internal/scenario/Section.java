@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.scenario;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.kapi.text.Spelling;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,8 +2,8 @@ package io.ibemu.harness.internal.scenario;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Quantities;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.text.Spelling;
 import java.math.BigDecimal;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.scenario;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.result.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,8 +2,7 @@ package io.ibemu.harness.internal.serve;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.topology.Guids;
-import io.ibemu.core.internal.topology.NodeNames;
+import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
@@ -87,8 +86,7 @@ final class Clients {
         }
         attachmentsByUdpPort[udpPort] = port;
         attachmentsByUdpPort[message.getInt(DATA) & 0xFFFF] = port;
-        String id = (port.node().isSwitch() ? "S-" : "H-")
-                + Guids.digits(port.node().guid());
+        String id = NodeNames.id(port.node());
         message.putInt(DATA, 0).put(NAME, Arrays.copyOf(id.getBytes(StandardCharsets.UTF_8), NAME_BYTES));
         return true;
     }

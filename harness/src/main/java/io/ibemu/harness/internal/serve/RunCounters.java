@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.serve;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.PortCounters;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
 
@@ -16,16 +16,16 @@ record RunCounters(Wire wire) implements CounterSource {
         }
         PortCounters counted = wire.counters(built);
         return switch (counter) {
-            case LINK_DOWNED -> counted.linkDowned();
-            case RCV_ERRORS -> counted.rcvErrors();
+            case LINK_DOWNED -> counted.linkDowned;
+            case RCV_ERRORS -> counted.rcvErrors;
             // The wire counts a packet with no route for the whole fabric, and not by port.
             case RCV_SWITCH_RELAY_ERRORS -> 0;
-            case XMIT_DISCARDS -> counted.xmitDiscards();
-            case XMIT_DATA -> counted.xmitWords();
-            case RCV_DATA -> counted.rcvWords();
-            case XMIT_PACKETS -> counted.xmitPackets();
-            case RCV_PACKETS -> counted.rcvPackets();
-            case XMIT_WAIT -> Math.round(counted.xmitWaitPs() / tickPs(built.rate()));
+            case XMIT_DISCARDS -> counted.xmitDiscards;
+            case XMIT_DATA -> counted.xmitWords;
+            case RCV_DATA -> counted.rcvWords;
+            case XMIT_PACKETS -> counted.xmitPackets;
+            case RCV_PACKETS -> counted.rcvPackets;
+            case XMIT_WAIT -> Math.round(counted.xmitWaitPs / tickPs(built.rate()));
         };
     }
 

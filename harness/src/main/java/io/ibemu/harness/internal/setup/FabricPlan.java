@@ -2,12 +2,11 @@ package io.ibemu.harness.internal.setup;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.topology.Generators;
-import io.ibemu.core.internal.topology.HostSelector;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.LinkFaults;
-import io.ibemu.core.internal.wire.WireSettings;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.names.HostSelector;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
@@ -23,7 +22,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code [fabric]} table: the topology, and what a topology file does not say. */
-record FabricPlan(Topology topology, WireSettings wire, long sweepDelayPs) {
+record FabricPlan(Topology topology, WireSettings wire) {
     private static final String DEFAULT_SHAPE = "star:hosts=8";
     private static final LinkRate DEFAULT_LINK = new LinkRate(4, LinkSpeed.EDR);
     private static final int MAX_VL_BUFFER_BYTES = 64 << 20;
@@ -39,11 +38,11 @@ record FabricPlan(Topology topology, WireSettings wire, long sweepDelayPs) {
         WireSettings wire = new WireSettings(
                 delayPs(section, "link_delay", WireSettings.DEFAULT.linkDelayPs()),
                 delayPs(section, "switch_delay", WireSettings.DEFAULT.switchDelayPs()),
-                (int) bufferBytes);
-        FabricPlan plan =
-                new FabricPlan(topology, wire, section.picos("sweep_delay", LinkFaults.DEFAULT_SWEEP_DELAY_PS));
+                (int) bufferBytes,
+                section.picos("sweep_delay", WireSettings.DEFAULT.sweepDelayPs()),
+                false);
         section.rejectUnknown();
-        return plan;
+        return new FabricPlan(topology, wire);
     }
 
     static LinkRate rate(Setting setting) {
@@ -61,7 +60,7 @@ record FabricPlan(Topology topology, WireSettings wire, long sweepDelayPs) {
                     : profile == null
                             ? DEFAULT_LINK
                             : LinkRate.parse(profile.text("adapter.link")).orElse(DEFAULT_LINK);
-            return Generators.generate(section.string("generate", DEFAULT_SHAPE), rate, section.origin("generate"));
+            return CoreModule.generate(section.string("generate", DEFAULT_SHAPE), rate, section.origin("generate"));
         }
         if (section.has("generate")) {
             throw new InputException(

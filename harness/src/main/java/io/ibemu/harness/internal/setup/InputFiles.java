@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.setup;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.scenario.Setting;

@@ -1,9 +1,9 @@
 package io.ibemu.harness.internal.setup;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.LinkFaults;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -70,9 +70,9 @@ record ScheduledFault(long atPs, long lastsPs, Consumer<LinkFaults> begin, Consu
     /** Must be called on the device loop. */
     void schedule(Testbed testbed) {
         EventLoop loop = testbed.kernel().deviceLoop();
-        loop.after(atPs, () -> begin.accept(testbed.faults()));
+        loop.after(atPs, () -> begin.accept(testbed.wire().faults()));
         if (lastsPs > 0) {
-            loop.after(atPs + lastsPs, () -> end.accept(testbed.faults()));
+            loop.after(atPs + lastsPs, () -> end.accept(testbed.wire().faults()));
         }
     }
 

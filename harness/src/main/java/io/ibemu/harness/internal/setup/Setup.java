@@ -3,13 +3,14 @@ package io.ibemu.harness.internal.setup;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Mechanism;
-import io.ibemu.core.internal.kernel.Revisions;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.topology.HostSelector;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.WireSettings;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.core.kapi.names.HostSelector;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.scenario.Setting;
@@ -74,7 +75,7 @@ public final class Setup {
         }
         subnet = SubnetManager.start(fabric.topology(), options, revisions.of(Mechanism.TAVOR_MTU), notes);
         WireSettings wire = express ? fabric.wire().asExpress() : fabric.wire();
-        testbed = new Testbed(kernel, subnet, wire, fabric.sweepDelayPs(), hosts::of, seed, notes);
+        testbed = new Testbed(kernel, CoreModule.wire(kernel, subnet, wire, seed), hosts::of, seed, notes);
         HostSelector selector = new HostSelector(fabric.topology());
         for (Section table : workloadTables) {
             addJob(table, selector);

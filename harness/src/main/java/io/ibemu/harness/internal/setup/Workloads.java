@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.setup;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.scenario.Setting;

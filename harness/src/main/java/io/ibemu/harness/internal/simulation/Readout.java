@@ -1,11 +1,11 @@
 package io.ibemu.harness.internal.simulation;
 
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.PortCounters;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.verbs.internal.host.HostStack;
@@ -73,11 +73,11 @@ final class Readout {
         for (Port port : wire.topology().ports()) {
             if (port.isCabled()) {
                 PortCounters counters = wire.counters(port);
-                largest.get(0).offer(port, counters.xmitPackets());
-                largest.get(1).offer(port, counters.xmitWords() * Integer.BYTES);
-                largest.get(2).offer(port, counters.xmitWaitPs() / Time.NANOSECOND);
-                largest.get(3).offer(port, counters.xmitDiscards());
-                largest.get(4).offer(port, counters.rcvErrors());
+                largest.get(0).offer(port, counters.xmitPackets);
+                largest.get(1).offer(port, counters.xmitWords * Integer.BYTES);
+                largest.get(2).offer(port, counters.xmitWaitPs / Time.NANOSECOND);
+                largest.get(3).offer(port, counters.xmitDiscards);
+                largest.get(4).offer(port, counters.rcvErrors);
             }
         }
 

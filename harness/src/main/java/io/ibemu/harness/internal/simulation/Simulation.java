@@ -1,13 +1,13 @@
 package io.ibemu.harness.internal.simulation;
 
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.text.Quantities;
-import io.ibemu.core.internal.topology.NodeNames;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.findings.Findings;
 import io.ibemu.harness.internal.result.RunResult;
@@ -39,7 +39,7 @@ public final class Simulation {
 
     /** Reads and checks everything, so that bad input is refused before any time passes. */
     public Simulation(Scenario scenario) {
-        Kernel kernel = new VirtualKernel();
+        Kernel kernel = CoreModule.virtualKernel();
         loop = kernel.hostLoop();
         setup = new Setup(scenario, kernel);
         workloads = setup.jobs().stream().map(Setup.Job::workload).toList();

@@ -1,10 +1,10 @@
 package io.ibemu.harness.internal.soak;
 
-import io.ibemu.core.internal.kernel.FaultKind;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.wire.LinkFaults;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
 import io.ibemu.hfi1.internal.config.ChipSize;
@@ -154,7 +154,8 @@ final class Chaos {
     }
 
     private Runnable onWire(Consumer<LinkFaults> harm, Consumer<LinkFaults> mend) {
-        kernel.command(kernel.deviceLoop(), () -> harm.accept(testbed.faults()));
-        return () -> kernel.command(kernel.deviceLoop(), () -> mend.accept(testbed.faults()));
+        kernel.command(kernel.deviceLoop(), () -> harm.accept(testbed.wire().faults()));
+        return () -> kernel.command(
+                kernel.deviceLoop(), () -> mend.accept(testbed.wire().faults()));
     }
 }

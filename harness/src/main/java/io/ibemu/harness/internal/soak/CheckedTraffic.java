@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.soak;
 
-import io.ibemu.core.internal.kernel.RandomStream;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.wire.Headers;
+import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.PathChoice;

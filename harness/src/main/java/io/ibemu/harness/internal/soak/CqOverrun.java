@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.soak;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.harness.internal.workload.PathChoice;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.soak;
 
-import io.ibemu.core.internal.kernel.RandomStream;
+import io.ibemu.core.kapi.kernel.RandomStream;
 import java.util.List;
 
 /** The draws that make up a round. */

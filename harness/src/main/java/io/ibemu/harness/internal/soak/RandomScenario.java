@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.soak;
 
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Mechanism;
+import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.harness.internal.scenario.Scenario;
 import java.util.EnumMap;
 import java.util.HashSet;

@@ -1,13 +1,12 @@
 package io.ibemu.harness.internal.soak;
 
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.FaultKind;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.live.LiveKernel;
-import io.ibemu.core.internal.topology.HostSelector;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.names.HostSelector;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Host;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.scenario.Scenario;
@@ -69,7 +68,7 @@ final class Round {
     }
 
     static Tally play(long seed, boolean live) {
-        try (Kernel kernel = live ? LiveKernel.start() : new VirtualKernel()) {
+        try (Kernel kernel = live ? CoreModule.liveKernel() : CoreModule.virtualKernel()) {
             return kernel.query(kernel.hostLoop(), () -> new Round(seed, kernel, live))
                     .finish();
         } catch (RuntimeException e) {
@@ -120,7 +119,7 @@ final class Round {
         for (long waitPs = Time.MILLISECOND; ; waitPs *= 2) {
             kernel.await(() -> false, waitPs);
             long[] outstanding = kernel.query(
-                    kernel.deviceLoop(), () -> new long[] {wire.packets().inUse(), wire.creditsOutstanding()});
+                    kernel.deviceLoop(), () -> new long[] {wire.packetsInUse(), wire.creditsOutstanding()});
             if (outstanding[0] == 0 && outstanding[1] == 0) {
                 return null;
             }

@@ -2,9 +2,9 @@ package io.ibemu.harness.internal.soak;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.FaultKind;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Terminal;
 import java.io.PrintWriter;

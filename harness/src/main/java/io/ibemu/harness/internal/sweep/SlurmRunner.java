@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.sweep;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.harness.internal.cli.Progress;
 import io.ibemu.harness.internal.command.ShellWords;
 import java.io.File;

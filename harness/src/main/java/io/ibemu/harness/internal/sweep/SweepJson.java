@@ -5,7 +5,7 @@ import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.harness.internal.result.Json;
 import io.ibemu.harness.internal.simulation.Simulation;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.sweep;
 
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.report.Chart;
 import io.ibemu.harness.internal.report.Page;
 import java.util.HashMap;

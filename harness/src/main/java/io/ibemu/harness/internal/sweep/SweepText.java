@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.sweep;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.result.PlainText;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.result.TextTable;

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.tune;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.result.Latency;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.TextTable;

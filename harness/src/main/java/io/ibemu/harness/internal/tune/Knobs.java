@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.tune;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Mechanism;
+import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.scenario.Section;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.tune;
 
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.result.PlainText;
 import io.ibemu.harness.internal.result.ResultText;
 import io.ibemu.harness.internal.result.RunFinding;

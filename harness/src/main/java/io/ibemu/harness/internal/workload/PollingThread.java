@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload;
 
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.VerbsException;

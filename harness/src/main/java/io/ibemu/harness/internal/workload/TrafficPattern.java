@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.RandomStream;
+import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.topology.Port;
 import java.util.LinkedHashSet;
 import java.util.List;

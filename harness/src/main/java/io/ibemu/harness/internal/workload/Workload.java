@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.WorkloadResult;

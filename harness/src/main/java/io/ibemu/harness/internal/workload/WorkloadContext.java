@@ -2,8 +2,8 @@ package io.ibemu.harness.internal.workload;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.kernel.RandomStream;
-import io.ibemu.core.internal.topology.HostSelector;
+import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.names.HostSelector;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;

@@ -2,10 +2,10 @@ package io.ibemu.harness.internal.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.wire.Headers;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.subnet.Subnet;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

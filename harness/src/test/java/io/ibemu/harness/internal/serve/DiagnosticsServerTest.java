@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.text.TextFile;
-import io.ibemu.core.internal.topology.TopologyReader;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.topology.LinkRate;
@@ -76,7 +74,8 @@ class DiagnosticsServerTest {
         Topology topology = Topologies.read(Prerequisites.shared("public/topologies/" + file), new Notes());
         try (Served served = new Served(topology, Options.defaults(), CounterSource.IDLE)) {
             Notes notes = new Notes();
-            Topology found = TopologyReader.read(new TextFile(file, served.run(folder, "", "ibnetdiscover")), notes);
+            Topology found = Topologies.read(
+                    Files.writeString(folder.resolve("found.topo"), served.run(folder, "", "ibnetdiscover")), notes);
             assertThat(notes.list()).isEmpty();
             assertThat(cables(found)).isEqualTo(cables(topology));
         }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Mechanism;
+import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Simulation;

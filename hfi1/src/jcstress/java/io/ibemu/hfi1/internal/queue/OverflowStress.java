@@ -3,8 +3,8 @@ package io.ibemu.hfi1.internal.queue;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.ibemu.core.internal.ring.Entry;
-import io.ibemu.core.internal.ring.Ring;
+import io.ibemu.core.kapi.ring.Entry;
+import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.core.testing.HeapMemory;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;

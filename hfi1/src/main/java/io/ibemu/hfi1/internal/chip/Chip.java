@@ -1,14 +1,13 @@
 package io.ibemu.hfi1.internal.chip;
 
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.wire.EndPort;
-import io.ibemu.core.internal.wire.Endpoint;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
+import io.ibemu.core.kapi.wire.EndPort;
+import io.ibemu.core.kapi.wire.Endpoint;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import io.ibemu.verbs.internal.hca.Pcie;
@@ -28,18 +27,17 @@ public final class Chip implements Endpoint {
     final Pcie pcie;
     final Costs costs;
 
-    private final Wire wire;
     private final List<Egress> senders = new ArrayList<>();
     private final Int2ObjectHashMap<Ingress> userQueues = new Int2ObjectHashMap<>();
     private final @Nullable Ingress[] kernelQueues;
 
-    public Chip(Wire wire, EndPort end, Pcie pcie, Costs costs, int kernelContexts) {
-        this.wire = wire;
+    public Chip(EndPort end, Pcie pcie, Costs costs, int kernelContexts) {
+
         this.end = end;
         this.pcie = pcie;
         this.costs = costs;
-        loop = wire.loop();
-        packets = wire.packets();
+        loop = end.loop();
+        packets = end.packets();
         kernelQueues = new Ingress[kernelContexts];
         end.attach(this);
     }
@@ -50,7 +48,7 @@ public final class Chip implements Endpoint {
 
     /** The time for which the link stood idle because the VLs with packets had no credits. */
     public long blockedPs() {
-        return wire.counters(end.port()).xmitWaitPs();
+        return end.counters().xmitWaitPs;
     }
 
     /** The kernel's receive context for a QP. Context 0 is kept for multicast. */

@@ -1,8 +1,8 @@
 package io.ibemu.hfi1.internal.chip;
 
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.queue.DescriptorRing;

@@ -1,9 +1,9 @@
 package io.ibemu.hfi1.internal.chip;
 
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.wire.Headers;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.Stage;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.Stage;
 import io.ibemu.hfi1.internal.queue.Overflow;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 

@@ -1,8 +1,8 @@
 package io.ibemu.hfi1.internal.chip;
 
-import io.ibemu.core.internal.kernel.Event;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Signal;
+import io.ibemu.core.kapi.event.Event;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.kernel.Signal;
 
 /** An interrupt line. What is raised while an interrupt is on its way goes with that one. */
 final class Line extends Event {

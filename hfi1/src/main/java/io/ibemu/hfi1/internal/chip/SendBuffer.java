@@ -1,8 +1,8 @@
 package io.ibemu.hfi1.internal.chip;
 
-import io.ibemu.core.internal.kernel.Event;
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.Event;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import org.agrona.collections.LongArrayQueue;

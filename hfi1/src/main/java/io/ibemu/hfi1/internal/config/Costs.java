@@ -1,6 +1,6 @@
 package io.ibemu.hfi1.internal.config;
 
-import io.ibemu.core.internal.kernel.ByteRate;
+import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.verbs.internal.profile.DeviceProfile;
 
 /** The times of the chip and of its driver. The profile topic {@code hfi1} explains each. */

@@ -2,9 +2,9 @@ package io.ibemu.hfi1.internal.config;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.ModuleParameters;
-import io.ibemu.core.internal.kernel.ModuleParameters.Setting;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.module.ModuleParameters;
+import io.ibemu.core.kapi.module.ModuleParameters.Setting;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package io.ibemu.hfi1.internal.driver;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.selection.ByContext;
 import io.ibemu.hfi1.internal.selection.VlMap;
 import java.util.function.Consumer;

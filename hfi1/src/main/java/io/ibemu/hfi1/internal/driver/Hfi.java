@@ -1,10 +1,10 @@
 package io.ibemu.hfi1.internal.driver;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.wire.EndPort;
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.packet.PacketPool;
+import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Port;
 import io.ibemu.hfi1.internal.chip.Chip;
@@ -49,7 +49,7 @@ public final class Hfi {
         Kernel kernel = machine.kernel();
         chip = kernel.query(
                 kernel.deviceLoop(),
-                () -> new Chip(slot.wire(), slot.wire().endPort(port), pcie, costs, parameters.kernelContexts()));
+                () -> new Chip(slot.wire().endPort(port), pcie, costs, parameters.kernelContexts()));
         int vls = vlsInOperation(chip.end(), parameters.dataVls());
         engineMap = new VlMap(parameters.engines(), parameters.dataVls(), vls);
         kernelMap = new VlMap(layout.dataContexts(), parameters.dataVls(), vls);

@@ -1,9 +1,9 @@
 package io.ibemu.hfi1.internal.driver;
 
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.chip.Ingress;
 import io.ibemu.hfi1.internal.queue.Overflow;
 import io.ibemu.hfi1.internal.queue.PacketRing;

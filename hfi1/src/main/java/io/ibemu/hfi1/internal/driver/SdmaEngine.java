@@ -1,16 +1,16 @@
 package io.ibemu.hfi1.internal.driver;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.FaultKind;
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.kernel.Trace;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.chip.Fetcher;
 import io.ibemu.hfi1.internal.queue.DescriptorRing;
 import io.ibemu.hfi1.internal.queue.Fragments;

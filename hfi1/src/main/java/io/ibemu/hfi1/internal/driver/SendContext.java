@@ -1,11 +1,11 @@
 package io.ibemu.hfi1.internal.driver;
 
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.chip.SendBuffer;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.config.PioLayout;

@@ -1,7 +1,7 @@
 package io.ibemu.hfi1.internal.driver;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
 
 /** Adds up the time for which something is so. */
 final class Stopwatch {

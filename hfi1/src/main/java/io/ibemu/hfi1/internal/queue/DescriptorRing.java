@@ -1,10 +1,10 @@
 package io.ibemu.hfi1.internal.queue;
 
-import io.ibemu.core.internal.ring.Entry;
-import io.ibemu.core.internal.ring.Ring;
-import io.ibemu.core.internal.ring.RingMemory;
-import io.ibemu.core.internal.wire.Headers;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.ring.Entry;
+import io.ibemu.core.kapi.ring.Ring;
+import io.ibemu.core.kapi.ring.RingMemory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

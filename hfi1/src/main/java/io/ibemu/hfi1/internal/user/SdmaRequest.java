@@ -1,7 +1,7 @@
 package io.ibemu.hfi1.internal.user;
 
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
 import org.agrona.collections.IntArrayList;
 
 /** What a process writes to the device to have data sent. It may be reused once the call has returned. */

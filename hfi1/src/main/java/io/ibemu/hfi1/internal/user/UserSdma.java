@@ -1,9 +1,9 @@
 package io.ibemu.hfi1.internal.user;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.driver.SdmaEngine;
 import io.ibemu.hfi1.internal.queue.Fragments;

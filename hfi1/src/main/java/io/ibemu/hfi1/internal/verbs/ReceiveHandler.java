@@ -1,8 +1,8 @@
 package io.ibemu.hfi1.internal.verbs;
 
-import io.ibemu.core.internal.kernel.ByteRate;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.ByteRate;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.driver.ReceiveContext;

@@ -1,7 +1,7 @@
 package io.ibemu.hfi1.internal.verbs;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Task;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Task;
 import java.util.ArrayDeque;
 
 /** The send work queue of one core. Its QPs take turns by packet. */

@@ -2,10 +2,10 @@ package io.ibemu.hfi1.internal.verbs;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.hfi1.internal.chip.Chip;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.driver.Hfi;

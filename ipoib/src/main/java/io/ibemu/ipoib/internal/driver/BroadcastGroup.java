@@ -1,8 +1,8 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.subnet.SubnetAdministrator;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.subnet.SaClient;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import java.util.ArrayDeque;
@@ -14,7 +14,7 @@ final class BroadcastGroup {
     private static final long MAX_BACK_OFF_PS = 16 * Time.SECOND;
 
     private final NetDevice net;
-    private final SubnetAdministrator administrator;
+    private final SaClient administrator;
     private final ArrayDeque<NetBuffer> held = new ArrayDeque<>(0);
     private final Timer retry;
     private Join.@Nullable Member member;

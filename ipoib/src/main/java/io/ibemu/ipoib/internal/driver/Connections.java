@@ -1,6 +1,6 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.internal.subnet.ConnectionManager;
+import io.ibemu.core.kapi.subnet.ConnectionManager;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.verbs.Completion;

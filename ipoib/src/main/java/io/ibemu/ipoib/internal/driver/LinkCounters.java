@@ -1,6 +1,6 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.internal.kernel.Instrumented;
+import io.ibemu.core.kapi.counters.Instrumented;
 
 /** The counters of {@code ip -s link}, and a few that Linux does not keep. */
 public final class LinkCounters {

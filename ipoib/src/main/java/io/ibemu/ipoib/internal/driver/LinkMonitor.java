@@ -1,11 +1,11 @@
 package io.ibemu.ipoib.internal.driver;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Task;
 import java.util.function.Consumer;
 
 /** An interface's counters and gauges, and the limits that its rings, its core and its join put on a run. */

@@ -1,6 +1,6 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.ipoib.internal.packet.Arp;
 import io.ibemu.ipoib.internal.packet.Ipv4;

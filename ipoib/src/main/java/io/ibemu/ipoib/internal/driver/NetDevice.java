@@ -1,14 +1,14 @@
 package io.ibemu.ipoib.internal.driver;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.subnet.SubnetAdministrator;
-import io.ibemu.core.internal.wire.Headers;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.subnet.SaClient;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
@@ -91,7 +91,7 @@ public final class NetDevice {
         this.buffers = buffers;
         this.upper = upper;
         Machine machine = device.machine();
-        SubnetAdministrator administrator = device.slot().administrator();
+        SaClient administrator = device.slot().administrator();
         if (device.lid() != 0 && !administrator.connectionManager().listen(device.lid(), NetDevice.class, this)) {
             throw new VerbsException(VerbsException.Errno.EBUSY, device.name() + " has an IPoIB interface already");
         }

@@ -1,6 +1,6 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.internal.kernel.Task;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.internal.driver.VerbsCq;
 import java.util.Arrays;

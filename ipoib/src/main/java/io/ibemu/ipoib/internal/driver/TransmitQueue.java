@@ -1,10 +1,10 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.verbs.SendRequest;
 import java.util.ArrayDeque;

@@ -1,6 +1,6 @@
 package io.ibemu.ipoib.internal.ip;
 
-import io.ibemu.core.internal.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import java.util.ArrayDeque;

@@ -1,6 +1,6 @@
 package io.ibemu.ipoib.internal.ip;
 
-import io.ibemu.core.internal.kernel.Task;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.ipoib.internal.packet.Echo;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;

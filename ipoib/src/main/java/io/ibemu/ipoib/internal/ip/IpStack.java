@@ -1,13 +1,13 @@
 package io.ibemu.ipoib.internal.ip;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.FaultKind;
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.kernel.Trace;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.topology.Port;
 import io.ibemu.ipoib.internal.driver.InterfaceSettings;
 import io.ibemu.ipoib.internal.driver.NetDevice;

@@ -1,7 +1,6 @@
 package io.ibemu.ipoib.internal.ip;
 
-import io.ibemu.core.internal.kernel.Mechanism;
-import io.ibemu.core.internal.kernel.VirtualKernel;
+import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.ipoib.internal.driver.InterfaceSettings;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
 import io.ibemu.verbs.internal.host.HostStack;
@@ -38,7 +37,7 @@ public final class IpoibModule {
                 host.settings().parameters(),
                 device.port().mtuCapBytes(),
                 host.testbed().notes());
-        boolean live = !(host.testbed().kernel() instanceof VirtualKernel);
+        boolean live = host.machine().kernel().isLive();
         return new IpStack(device, stacks.size(), settings, live);
     }
 }

@@ -1,6 +1,6 @@
 package io.ibemu.ipoib.internal.ip;
 
-import io.ibemu.core.internal.kernel.Instrumented;
+import io.ibemu.core.kapi.counters.Instrumented;
 
 /** What {@code nstat} would show of one interface's traffic. */
 public final class ProtocolCounters {

@@ -1,7 +1,7 @@
 package io.ibemu.ipoib.internal.ip;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Task;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import java.util.ArrayDeque;
 

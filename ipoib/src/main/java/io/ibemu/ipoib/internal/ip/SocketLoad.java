@@ -1,7 +1,7 @@
 package io.ibemu.ipoib.internal.ip;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Limit;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.ipoib.internal.driver.NetDevice;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.ibemu.ipoib.internal.tcp;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 
 /** The time-out of RFC 6298 as Linux has it: the floor applies to the variance's term, not to the sum. */
 final class RetransmissionTimeout {

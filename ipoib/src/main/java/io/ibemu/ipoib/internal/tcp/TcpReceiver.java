@@ -1,7 +1,7 @@
 package io.ibemu.ipoib.internal.tcp;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.ipoib.internal.ip.Endpoints;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Tcp;

@@ -1,10 +1,10 @@
 package io.ibemu.ipoib.internal.tcp;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.ModuleParameters;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.text.Quantities;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.module.ModuleParameters;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.text.Spelling;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,7 +1,7 @@
 package io.ibemu.ipoib.internal.tcp;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.ipoib.internal.ip.Endpoints;
 import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.ip.Socket;

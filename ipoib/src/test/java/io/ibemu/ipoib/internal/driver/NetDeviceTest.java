@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.FaultKind;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Trace;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.ipoib.internal.Rig;
 import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.Ipv4;
@@ -231,7 +231,7 @@ class NetDeviceTest {
             }
         }
         for (int host = 0; host < 3; host++) {
-            rig.testbed.faults().setCorruption(rig.port(host), 0);
+            rig.testbed.wire().faults().setCorruption(rig.port(host), 0);
             // A stall waits for its core's next slice.
             Task.of(rig.net(host).interruptCpu(), Task.Priority.THREAD, 0, () -> {})
                     .wake();
@@ -256,7 +256,7 @@ class NetDeviceTest {
             case 1, 2 -> net.open();
             case 3 -> rig.stacks.get(host).bounce(random.nextInt(100) * Time.MICROSECOND);
             case 4 -> net.interruptCpu().stall(Time.MICROSECOND << random.nextInt(24));
-            case 5 -> rig.testbed.faults().setCorruption(rig.port(host), random.nextInt(3) / 10.0);
+            case 5 -> rig.testbed.wire().faults().setCorruption(rig.port(host), random.nextInt(3) / 10.0);
             case 6 -> {
                 if (net.hasCarrier()) {
                     net.sends.qp.toError();

@@ -3,7 +3,7 @@ package io.ibemu.ipoib.internal.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.ipoib.internal.Rig;
 import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.Ipv4;
@@ -205,7 +205,7 @@ class TcpTest {
         Random random = new Random(seed);
         long total = 0;
         for (int message = 0; message < 10; message++) {
-            rig.testbed.faults().setCorruption(rig.port(0), random.nextInt(3) * 0.02);
+            rig.testbed.wire().faults().setCorruption(rig.port(0), random.nextInt(3) * 0.02);
             int bytes = 1 + random.nextInt(1 << random.nextInt(19));
             transfer.connection.write(bytes);
             total += bytes;
@@ -215,7 +215,7 @@ class TcpTest {
             }
             assertThat(rig.audit()).isEmpty();
         }
-        rig.testbed.faults().setCorruption(rig.port(0), 0);
+        rig.testbed.wire().faults().setCorruption(rig.port(0), 0);
         rig.pass(1000 * Time.SECOND);
         assertThat(transfer.failure).isNull();
         assertThat(transfer.receivedBytes).isEqualTo(total);

@@ -1,6 +1,5 @@
 package io.ibemu.opensm.internal.check;
 
-import io.ibemu.core.internal.topology.HostGrouping;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -30,7 +29,7 @@ final class Connectivity {
                 if (!gone && sm.port(sm.lid(node.port(0))).isEmpty()) {
                     switches.add(node);
                 }
-            } else if (!HostGrouping.isAggregationNode(node)
+            } else if (!node.isAggregationNode()
                     && cabled.stream().allMatch(port -> sm.port(sm.lid(port)).isEmpty())) {
                 adapters.add(node);
             }

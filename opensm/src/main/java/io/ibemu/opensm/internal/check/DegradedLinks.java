@@ -1,6 +1,5 @@
 package io.ibemu.opensm.internal.check;
 
-import io.ibemu.core.internal.topology.DeviceIds;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;

@@ -1,6 +1,6 @@
 package io.ibemu.opensm.internal.check;
 
-import io.ibemu.core.internal.topology.NodeNames;
+import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;

@@ -1,6 +1,6 @@
 package io.ibemu.opensm.internal.options;
 
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.opensm.Options;
 import java.util.LinkedHashSet;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.ibemu.opensm.internal.sweep;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.Spelling;
+import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.opensm.Fallback;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.internal.minhop.MinHop;

@@ -1,7 +1,7 @@
 package io.ibemu.opensm.internal.tables;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.opensm.routing.Routes;
 import io.ibemu.opensm.routing.RoutingEngine;
 import io.ibemu.opensm.routing.RoutingJob;

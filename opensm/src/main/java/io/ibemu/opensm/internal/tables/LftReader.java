@@ -3,7 +3,7 @@ package io.ibemu.opensm.internal.tables;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.internal.options.Values;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.topology.NodeNames;
+import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.testing.Tsv;

@@ -3,10 +3,10 @@ package io.ibemu.verbs.internal.driver;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.ring.Ring;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
+import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.core.testing.HeapMemory;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;

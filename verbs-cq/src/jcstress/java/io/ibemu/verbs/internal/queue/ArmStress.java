@@ -3,7 +3,7 @@ package io.ibemu.verbs.internal.queue;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.ibemu.core.internal.kernel.EventLoop;
+import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.testing.HeapMemory;
 import io.ibemu.verbs.Completion;
 import org.openjdk.jcstress.annotations.Actor;

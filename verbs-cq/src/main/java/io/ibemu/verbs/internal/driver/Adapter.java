@@ -1,9 +1,9 @@
 package io.ibemu.verbs.internal.driver;
 
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.subnet.SubnetAdministrator;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.subnet.SaClient;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.internal.profile.DeviceProfile;
@@ -21,7 +21,7 @@ public interface Adapter {
             DeviceProfile profile,
             Machine machine,
             Wire wire,
-            SubnetAdministrator administrator,
+            SaClient administrator,
             Notes notes) {}
 
     /** Opens a cabled port. It is called once per port. */

@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.core.internal.kernel.Trace;
-import io.ibemu.core.internal.ring.Ring;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.SharedReceiveQueue;
 import io.ibemu.verbs.internal.queue.WorkEntry;

@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.core.internal.kernel.ByteRate;
+import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.verbs.internal.profile.DeviceProfile;
 
 /**

@@ -3,9 +3,9 @@ package io.ibemu.verbs.internal.driver;
 import static io.ibemu.verbs.moderation.Moderation.MAX_COUNT;
 import static io.ibemu.verbs.moderation.Moderation.MAX_PERIOD_US;
 
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.kernel.Trace;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.CompletionQueue;
 import io.ibemu.verbs.VerbsException;

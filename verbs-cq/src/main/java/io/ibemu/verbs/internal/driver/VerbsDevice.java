@@ -1,11 +1,11 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.kernel.Trace;
-import io.ibemu.core.internal.ring.Ring;
-import io.ibemu.core.internal.wire.EndPort;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.ring.Ring;
+import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;

@@ -1,8 +1,8 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.kernel.Trace;
-import io.ibemu.core.internal.ring.Ring;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;

@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 

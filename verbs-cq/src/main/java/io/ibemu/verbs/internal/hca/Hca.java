@@ -1,11 +1,11 @@
 package io.ibemu.verbs.internal.hca;
 
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.internal.driver.Adapter;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
@@ -74,7 +74,7 @@ public final class Hca implements Adapter, Instrumented {
         Kernel kernel = slot.machine().kernel();
         Wire wire = slot.wire();
         Transport.Constants rc = slot.profile().constants(Transport.Constants.class, Transport.Constants::of);
-        HcaPort opened = kernel.query(kernel.deviceLoop(), () -> new HcaPort(this, wire, wire.endPort(port), rc));
+        HcaPort opened = kernel.query(kernel.deviceLoop(), () -> new HcaPort(this, wire.endPort(port), rc));
         return new VerbsDevice(slot, opened.end(), opened.transport());
     }
 

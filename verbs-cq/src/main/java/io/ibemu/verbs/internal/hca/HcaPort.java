@@ -1,14 +1,13 @@
 package io.ibemu.verbs.internal.hca;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.EndPort;
-import io.ibemu.core.internal.wire.Endpoint;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
-import io.ibemu.core.internal.wire.Stage;
-import io.ibemu.core.internal.wire.Wire;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
+import io.ibemu.core.kapi.packet.Stage;
+import io.ibemu.core.kapi.wire.EndPort;
+import io.ibemu.core.kapi.wire.Endpoint;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.verbs.internal.transport.PacketSource;
 import io.ibemu.verbs.internal.transport.Provider;
@@ -49,12 +48,12 @@ final class HcaPort implements Provider, Endpoint {
     /** On an express wire, the latest ACK or NAK until it reaches the link. */
     private @Nullable Packet latestAck;
 
-    HcaPort(Hca hca, Wire wire, EndPort end, Transport.Constants constants) {
+    HcaPort(Hca hca, EndPort end, Transport.Constants constants) {
         this.hca = hca;
         this.end = end;
-        express = wire.isExpress();
-        loop = wire.loop();
-        packets = wire.packets();
+        express = end.isExpress();
+        loop = end.loop();
+        packets = end.packets();
         transport = new Transport(this, end.port(), constants);
 
         double bytesPerPs = end.port().rate().dataBitsPerSecond() / Byte.SIZE / Time.SECOND;

@@ -1,9 +1,9 @@
 package io.ibemu.verbs.internal.hca;
 
-import io.ibemu.core.internal.kernel.ByteRate;
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.ByteRate;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.verbs.internal.profile.DeviceProfile;
 import java.util.function.Consumer;
 

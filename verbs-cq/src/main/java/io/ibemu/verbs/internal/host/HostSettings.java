@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.host;
 
-import io.ibemu.core.internal.kernel.ModuleParameters;
-import io.ibemu.core.internal.kernel.Revisions;
+import io.ibemu.core.kapi.module.ModuleParameters;
+import io.ibemu.core.kapi.module.Revisions;
 import io.ibemu.verbs.internal.profile.DeviceProfile;
 import org.jspecify.annotations.Nullable;
 

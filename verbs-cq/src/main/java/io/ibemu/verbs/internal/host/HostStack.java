@@ -2,8 +2,8 @@ package io.ibemu.verbs.internal.host;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Jitter;
-import io.ibemu.core.internal.kernel.Machine;
+import io.ibemu.core.kapi.kernel.Jitter;
+import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;

@@ -1,11 +1,9 @@
 package io.ibemu.verbs.internal.host;
 
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.subnet.SubnetAdministrator;
-import io.ibemu.core.internal.wire.LinkFaults;
-import io.ibemu.core.internal.wire.Wire;
-import io.ibemu.core.internal.wire.WireSettings;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.subnet.SaClient;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
@@ -25,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Testbed {
     private final Kernel kernel;
     private final Wire wire;
-    private final LinkFaults faults;
-    private final SubnetAdministrator administrator;
+    private final SaClient administrator;
     private final Function<Host, HostSettings> settings;
     private final long seed;
     private final Notes notes;
@@ -36,21 +33,14 @@ public final class Testbed {
     private final @Nullable HostStack[] stackByNode;
     private final List<HostStack> stacks = new ArrayList<>();
 
-    public Testbed(
-            Kernel kernel,
-            Subnet subnet,
-            WireSettings wireSettings,
-            long sweepDelayPs,
-            Function<Host, HostSettings> settings,
-            long seed,
-            Notes notes) {
+    public Testbed(Kernel kernel, Wire wire, Function<Host, HostSettings> settings, long seed, Notes notes) {
         this.kernel = kernel;
         this.settings = settings;
         this.seed = seed;
         this.notes = notes;
-        wire = new Wire(kernel.deviceLoop(), subnet, wireSettings);
-        faults = new LinkFaults(wire, seed, sweepDelayPs);
-        administrator = new SubnetAdministrator(kernel, subnet);
+        this.wire = wire;
+        Subnet subnet = wire.subnet();
+        administrator = new SaClient(kernel, subnet);
         hostByNode = new Host[subnet.topology().nodes().size()];
         stackByNode = new HostStack[hostByNode.length];
         for (Host host : subnet.topology().hosts()) {
@@ -69,12 +59,7 @@ public final class Testbed {
         return wire;
     }
 
-    /** It belongs to the device loop. */
-    public LinkFaults faults() {
-        return faults;
-    }
-
-    public SubnetAdministrator administrator() {
+    public SaClient administrator() {
         return administrator;
     }
 

@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.memory;
 
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Access;
 import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;

@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.memory;
 
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Packet;
 import org.jspecify.annotations.Nullable;
 
 /** The two local segments of a work request, seen as one message. */

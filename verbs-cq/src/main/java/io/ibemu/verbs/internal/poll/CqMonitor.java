@@ -1,10 +1,10 @@
 package io.ibemu.verbs.internal.poll;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.poll;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Machine;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
 import io.ibemu.verbs.internal.host.HostStack;
 import io.ibemu.verbs.internal.host.Testbed;

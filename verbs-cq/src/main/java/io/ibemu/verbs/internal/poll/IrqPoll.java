@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.poll;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.EventLoop;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.kernel.Cpu;
 
 /** One core's irq_poll softirq. A pass ends on its budget or at the next jiffy, which are tested only between runs. */
 final class IrqPoll extends Poller {

@@ -1,8 +1,8 @@
 package io.ibemu.verbs.internal.poll;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.driver.VerbsCq;

@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.poll;
 
-import io.ibemu.core.internal.ring.Ring;
+import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
 import io.ibemu.verbs.moderation.Moderator;

@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.poll;
 
-import io.ibemu.core.internal.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Cpu;
 
 /** One core's worker for ib-comp-wq and ib-comp-unb-wq. */
 final class Worker extends Poller {

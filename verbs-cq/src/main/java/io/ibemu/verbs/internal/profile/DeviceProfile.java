@@ -2,9 +2,9 @@ package io.ibemu.verbs.internal.profile;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.ByteRate;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.event.ByteRate;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.text.Quantities;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.HashMap;

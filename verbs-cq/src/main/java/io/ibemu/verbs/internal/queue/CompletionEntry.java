@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.queue;
 
-import io.ibemu.core.internal.ring.Entry;
+import io.ibemu.core.kapi.ring.Entry;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.Status;

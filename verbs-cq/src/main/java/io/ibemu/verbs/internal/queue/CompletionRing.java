@@ -1,11 +1,11 @@
 package io.ibemu.verbs.internal.queue;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Signal;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.ring.Ring;
-import io.ibemu.core.internal.ring.RingMemory;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.ring.Ring;
+import io.ibemu.core.kapi.ring.RingMemory;
 import io.ibemu.verbs.Completion;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicInteger;

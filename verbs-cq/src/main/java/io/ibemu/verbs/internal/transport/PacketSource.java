@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Packet;
 import org.jspecify.annotations.Nullable;
 
 /** One direction of a QP's output. Its packets are cut as they are asked for, and must reach the wire in that order. */

@@ -1,8 +1,8 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
 
 /** What moves a {@link Transport}'s packets, and decides how long that takes. */
 public interface Provider {

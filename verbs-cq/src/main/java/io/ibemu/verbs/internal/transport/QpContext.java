@@ -1,8 +1,8 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.ring.Ring;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.QueuePair;

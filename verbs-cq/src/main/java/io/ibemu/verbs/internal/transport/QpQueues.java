@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.ring.Ring;
+import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.verbs.internal.queue.CompletionRing;
 import org.jspecify.annotations.Nullable;
 

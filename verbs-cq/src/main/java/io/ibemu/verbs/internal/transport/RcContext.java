@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.verbs.QueuePair;
 

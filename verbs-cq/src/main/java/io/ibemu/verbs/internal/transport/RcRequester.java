@@ -1,9 +1,9 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.internal.memory.Region;

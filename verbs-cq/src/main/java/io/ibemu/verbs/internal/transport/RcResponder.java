@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.internal.memory.Region;
 import io.ibemu.verbs.internal.memory.ScatterList;

@@ -1,6 +1,6 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Packet;
 import java.util.Arrays;
 
 /** The RDMA reads that a responder has yet to serve, oldest first. */

@@ -1,8 +1,8 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 
 /** The first byte of an AETH. */
 public final class Syndrome {

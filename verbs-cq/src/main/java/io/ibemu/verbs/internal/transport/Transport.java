@@ -1,11 +1,11 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Trace;
-import io.ibemu.core.internal.wire.Packet;
-import io.ibemu.core.internal.wire.Stage;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.Stage;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.QueuePair;

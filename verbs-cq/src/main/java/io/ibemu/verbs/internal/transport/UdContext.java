@@ -1,9 +1,9 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.internal.kernel.DropCause;
-import io.ibemu.core.internal.wire.Headers;
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.internal.memory.ScatterList;
 import io.ibemu.verbs.internal.queue.WorkEntry;

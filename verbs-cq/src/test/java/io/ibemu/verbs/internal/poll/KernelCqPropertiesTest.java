@@ -1,14 +1,13 @@
 package io.ibemu.verbs.internal.poll;
 
-import static io.ibemu.core.internal.kernel.Time.MICROSECOND;
-import static io.ibemu.core.internal.kernel.Time.MILLISECOND;
-import static io.ibemu.core.internal.kernel.Time.NANOSECOND;
+import static io.ibemu.core.kapi.event.Time.MICROSECOND;
+import static io.ibemu.core.kapi.event.Time.MILLISECOND;
+import static io.ibemu.core.kapi.event.Time.NANOSECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.PollContext;
 import java.util.List;
@@ -24,19 +23,19 @@ class KernelCqPropertiesTest {
 
     @Property(tries = 200)
     void noCompletionIsLeftBehind(@ForAll long seed) {
-        checkAllAreHandled(new VirtualKernel(), new Random(seed));
+        checkAllAreHandled(CoreModule.virtualKernel(), new Random(seed));
     }
 
     @Property(tries = 12)
     void noCompletionIsLeftBehindUnderRealRaces(@ForAll long seed) {
-        checkAllAreHandled(LiveKernel.start(), new Random(seed));
+        checkAllAreHandled(CoreModule.liveKernel(), new Random(seed));
     }
 
     /** A modify_cq on a freed CQ would throw, and the restless policy wants one after every run. */
     @Property(tries = 300)
     void nothingRunsForACqOnceItIsFreed(@ForAll long seed) {
         Random random = new Random(seed);
-        Rig rig = rig(new VirtualKernel(), "restless", random);
+        Rig rig = rig(CoreModule.virtualKernel(), "restless", random);
         Rig.Source doomed = source(rig, random);
         Rig.Source other = source(rig, random);
         for (int i = 0; i < 10; i++) {

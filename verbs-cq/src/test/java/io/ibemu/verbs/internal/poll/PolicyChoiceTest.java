@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Trace;
-import io.ibemu.core.internal.kernel.VirtualKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.PollContext;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ class PolicyChoiceTest {
         "CURRENT, cq.moderation=off, ''"
     })
     void theRevisionOrTheNameChooses(Revision revision, String setting, String policy) {
-        Rig rig = new Rig(new VirtualKernel(), revision, "tavor", setting);
+        Rig rig = new Rig(CoreModule.virtualKernel(), revision, "tavor", setting);
         assertThat(rig.notes.list().stream().filter(note -> note.contains("modify_cq")))
                 .isEqualTo(
                         policy.isEmpty()

@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.poll;
 
-import static io.ibemu.core.internal.kernel.Time.MICROSECOND;
-import static io.ibemu.core.internal.kernel.Time.MILLISECOND;
+import static io.ibemu.core.kapi.event.Time.MICROSECOND;
+import static io.ibemu.core.kapi.event.Time.MILLISECOND;
 import static io.ibemu.verbs.moderation.PollContext.DIRECT;
 import static io.ibemu.verbs.moderation.PollContext.SOFTIRQ;
 import static io.ibemu.verbs.moderation.PollContext.UNBOUND_WORKQUEUE;
@@ -10,9 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.PollContext;
 import java.util.ArrayList;
@@ -111,7 +110,7 @@ class PollContextTest {
     @ParameterizedTest
     @EnumSource
     void drainingHandlesAllThatWasPostedOnBothKernels(PollContext context) {
-        for (Kernel kernel : List.of(new VirtualKernel(), LiveKernel.start())) {
+        for (Kernel kernel : List.of(CoreModule.virtualKernel(), CoreModule.liveKernel())) {
             try (Rig rig = new Rig(kernel, Revision.CURRENT, "connectx-5")) {
                 Rig.Source source = rig.source(context, 0, MICROSECOND);
                 List<Integer> handledWhenDrained = new ArrayList<>();

@@ -5,16 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Kernel;
-import io.ibemu.core.internal.kernel.Mechanism;
-import io.ibemu.core.internal.kernel.ModuleParameters;
-import io.ibemu.core.internal.kernel.Revisions;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.VirtualKernel;
-import io.ibemu.core.internal.subnet.ShortestPathSubnet;
-import io.ibemu.core.internal.wire.LinkFaults;
-import io.ibemu.core.internal.wire.WireSettings;
-import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.core.kapi.module.ModuleParameters;
+import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
@@ -49,7 +46,7 @@ final class Rig implements AutoCloseable {
     record Handled(Source source, long id, long timePs) {}
 
     Rig(String profile, String... settings) {
-        this(new VirtualKernel(), Revision.CURRENT, profile, settings);
+        this(CoreModule.virtualKernel(), Revision.CURRENT, profile, settings);
     }
 
     /** A setting is a module's parameter, or {@code profile.} and a constant, with its value. */
@@ -75,9 +72,7 @@ final class Rig implements AutoCloseable {
         Topology topology = Topologies.generate("star:hosts=2", new LinkRate(4, LinkSpeed.EDR));
         Testbed testbed = new Testbed(
                 kernel,
-                new ShortestPathSubnet(topology, PortQos.PLAIN),
-                WireSettings.DEFAULT,
-                LinkFaults.DEFAULT_SWEEP_DELAY_PS,
+                CoreModule.wire(kernel, CoreModule.shortestPathSubnet(topology), WireSettings.DEFAULT, 1),
                 unused -> host,
                 1,
                 notes);

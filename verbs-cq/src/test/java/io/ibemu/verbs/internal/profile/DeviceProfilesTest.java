@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;

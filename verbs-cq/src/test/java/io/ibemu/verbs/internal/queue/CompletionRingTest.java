@@ -2,14 +2,14 @@ package io.ibemu.verbs.internal.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.ring.RingMemory;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.testing.HeapMemory;
 import io.ibemu.verbs.Completion;
 import org.junit.jupiter.api.Test;
 
 class CompletionRingTest {
     private int events;
-    private final CompletionRing cq = new CompletionRing(RingMemory.slabs(), 2, new EventLoop(), () -> events++);
+    private final CompletionRing cq = new CompletionRing(new HeapMemory(), 2, new EventLoop(), () -> events++);
 
     @Test
     void aBatchShowsTogetherAndCountsTowardsModeration() {

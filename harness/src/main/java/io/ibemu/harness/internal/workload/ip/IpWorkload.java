@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.ip;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.Timer;
+import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.Workload;

@@ -1,10 +1,10 @@
 package io.ibemu.harness.internal.workload.ip;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.workload.WorkloadContext;
 import io.ibemu.ipoib.internal.driver.NetDevice;
 import io.ibemu.ipoib.internal.tcp.TcpConnection;

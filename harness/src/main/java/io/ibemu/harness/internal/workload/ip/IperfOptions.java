@@ -2,8 +2,8 @@ package io.ibemu.harness.internal.workload.ip;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.command.ToolArguments;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.command.ToolOptions;

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.ip;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.harness.internal.command.ToolArguments;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.command.ToolOptions;

@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.workload.ip;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.harness.internal.result.LatencyRecorder;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.WorkloadContext;

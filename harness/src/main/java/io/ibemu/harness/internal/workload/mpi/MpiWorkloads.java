@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.mpi;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.scenario.Section;

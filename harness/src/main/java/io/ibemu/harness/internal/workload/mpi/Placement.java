@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.mpi;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.Machine;
+import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.workload.WorkloadContext;

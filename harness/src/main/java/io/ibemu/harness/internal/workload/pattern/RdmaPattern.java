@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.pattern;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.Task;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.LatencyRecorder;

@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.workload.perftest;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.ring.Ring;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.result.LatencyRecorder;

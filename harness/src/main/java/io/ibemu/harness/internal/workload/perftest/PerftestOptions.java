@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.perftest;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.harness.internal.command.ToolArguments;
 import io.ibemu.harness.internal.command.ToolCommand;

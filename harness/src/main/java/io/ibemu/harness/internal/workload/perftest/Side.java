@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.perftest;
 
-import io.ibemu.core.internal.wire.Headers;
+import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.harness.internal.workload.PollingThread;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;

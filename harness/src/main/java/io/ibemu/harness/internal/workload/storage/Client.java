@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.workload.storage;
 
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Machine;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.harness.internal.workload.storage.fio.FioJob;
 import io.ibemu.harness.internal.workload.storage.nvme.Controller;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.workload.storage;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.internal.kernel.Machine;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.scenario.Section;

@@ -1,10 +1,10 @@
 package io.ibemu.harness.internal.workload.storage;
 
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.RandomStream;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Timer;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.harness.internal.workload.storage.fio.FioJob;
 import io.ibemu.harness.internal.workload.storage.nvme.BlockRequest;
 import io.ibemu.harness.internal.workload.storage.nvme.Controller;

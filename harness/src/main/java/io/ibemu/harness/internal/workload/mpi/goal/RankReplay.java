@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.mpi.goal;
 
-import io.ibemu.core.internal.kernel.Task;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.harness.internal.workload.mpi.rank.Computation;
 import io.ibemu.harness.internal.workload.mpi.rank.Program;
 import io.ibemu.harness.internal.workload.mpi.rank.Rank;

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.mpi.goal;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.harness.internal.result.LatencyRecorder;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.WorkloadContext;

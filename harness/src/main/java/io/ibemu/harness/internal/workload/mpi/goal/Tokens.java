@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.mpi.goal;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.text.TextFile;
+import io.ibemu.core.kapi.text.TextFile;
 
 /** The words of a GOAL file, one ahead. Braces and colons are words of their own, and comments are as in C or a shell. */
 final class Tokens {

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.mpi.osu;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.result.LatencyRecorder;
 import io.ibemu.harness.internal.result.Row;

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.mpi.psm;
 
-import io.ibemu.core.internal.wire.Opcode;
-import io.ibemu.core.internal.wire.Packet;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**

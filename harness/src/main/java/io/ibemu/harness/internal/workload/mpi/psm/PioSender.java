@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.mpi.psm;
 
-import io.ibemu.core.internal.wire.Headers;
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.harness.internal.workload.mpi.rank.Rank;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Costs;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.mpi.psm;
 
-import io.ibemu.core.internal.wire.PacketPool;
+import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.harness.internal.workload.mpi.rank.Channel;
 import io.ibemu.harness.internal.workload.mpi.rank.Message;
 import io.ibemu.harness.internal.workload.mpi.rank.Rank;

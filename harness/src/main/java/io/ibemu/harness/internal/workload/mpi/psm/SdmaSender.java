@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.mpi.psm;
 
-import io.ibemu.core.internal.kernel.Time;
-import io.ibemu.core.internal.kernel.Timer;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.harness.internal.workload.mpi.rank.Rank;
 import io.ibemu.hfi1.internal.queue.Fragments;
 import io.ibemu.hfi1.internal.user.SdmaRequest;

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.mpi.rank;
 
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 
 /** Cuts a stretch of computing into slices, so that interrupts and other threads of its core get their turn. */
 public final class Computation {

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.mpi.rank;
 
-import io.ibemu.core.internal.kernel.ByteRate;
+import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.verbs.internal.profile.DeviceProfile;
 
 /** The CPU time of the library on one host, whatever the transport. The profile topic {@code mpi} explains each. */

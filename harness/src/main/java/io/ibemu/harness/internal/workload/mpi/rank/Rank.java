@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.mpi.rank;
 
-import io.ibemu.core.internal.kernel.Task;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
 import java.util.ArrayDeque;

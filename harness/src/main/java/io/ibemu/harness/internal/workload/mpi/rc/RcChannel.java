@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.mpi.rc;
 
-import io.ibemu.core.internal.text.Quantities;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.workload.mpi.rank.Channel;
 import io.ibemu.harness.internal.workload.mpi.rank.Message;
 import io.ibemu.harness.internal.workload.mpi.rank.Rank;

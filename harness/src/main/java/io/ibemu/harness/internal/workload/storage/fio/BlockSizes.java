@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.storage.fio;
 
-import io.ibemu.core.internal.kernel.RandomStream;
+import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.harness.internal.scenario.Setting;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.storage.fio;
 
 import io.ibemu.core.Origin;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import java.math.BigDecimal;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.storage.fio;
 
 import io.ibemu.core.Notes;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.harness.internal.scenario.Setting;
 import java.math.BigInteger;
 import java.util.Arrays;

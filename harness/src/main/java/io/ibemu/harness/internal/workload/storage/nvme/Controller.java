@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.workload.storage.nvme;
 
 import io.ibemu.core.Revision;
-import io.ibemu.core.internal.kernel.Cpu;
-import io.ibemu.core.internal.kernel.Mechanism;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.workload.PathChoice;

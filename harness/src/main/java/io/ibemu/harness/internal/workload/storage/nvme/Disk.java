@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.workload.storage.nvme;
 
-import io.ibemu.core.internal.kernel.Instrumented;
-import io.ibemu.core.internal.kernel.Limit;
-import io.ibemu.core.internal.kernel.Time;
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Limit;
 import java.util.function.Consumer;
 
 /** What lies behind a target: a null device, or one with a fixed latency and perhaps a highest rate. */

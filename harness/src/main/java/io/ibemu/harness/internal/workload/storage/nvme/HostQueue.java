@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.storage.nvme;
 
-import io.ibemu.core.internal.kernel.ByteRate;
+import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.moderation.PollContext;

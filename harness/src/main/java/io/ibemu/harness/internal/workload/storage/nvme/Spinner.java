@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workload.storage.nvme;
 
-import io.ibemu.core.internal.kernel.Task;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.internal.poll.KernelCq;
 import io.ibemu.verbs.internal.poll.PollRun;
 import java.util.Objects;

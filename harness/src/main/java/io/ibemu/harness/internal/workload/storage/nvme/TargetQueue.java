@@ -1,8 +1,8 @@
 package io.ibemu.harness.internal.workload.storage.nvme;
 
-import io.ibemu.core.internal.kernel.EventLoop;
-import io.ibemu.core.internal.kernel.Task;
-import io.ibemu.core.internal.kernel.Timer;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.internal.driver.VerbsMr;

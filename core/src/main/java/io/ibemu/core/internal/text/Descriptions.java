@@ -1,0 +1,27 @@
+package io.ibemu.core.internal.text;
+
+import java.util.List;
+import java.util.Locale;
+
+/** Node descriptions such as {@code node1 mlx5_0}. */
+public final class Descriptions {
+    /** How the names of RDMA devices start, in lower case. */
+    private static final List<String> DEVICE_PREFIXES =
+            List.of("hca", "mlx", "ib", "mthca", "qib", "ipath", "hfi", "opa", "roce", "rdma");
+
+    private Descriptions() {}
+
+    /** The {@code mlx5_0} of {@code node1 mlx5_0}; empty if the description is not of that form. */
+    public static String deviceName(String description) {
+        LineCursor words = new LineCursor(description, 0);
+        words.word();
+        String second = words.word();
+        String lowerCase = second.toLowerCase(Locale.ROOT);
+        for (String prefix : DEVICE_PREFIXES) {
+            if (lowerCase.startsWith(prefix) && Character.isDigit(second.charAt(second.length() - 1))) {
+                return second;
+            }
+        }
+        return "";
+    }
+}

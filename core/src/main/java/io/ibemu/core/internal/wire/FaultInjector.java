@@ -1,0 +1,118 @@
+package io.ibemu.core.internal.wire;
+
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.wire.LinkFaults;
+import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topology;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Keeps which cables are broken, and has the subnet manager sweep after each change. */
+final class FaultInjector implements LinkFaults {
+
+    private final Fabric fabric;
+    private final long seed;
+    private final Timer sweep;
+    private final Set<Port> downLinks = new LinkedHashSet<>();
+    private final Set<Node> downNodes = new LinkedHashSet<>();
+    private final Map<Port, LinkRate> degraded = new LinkedHashMap<>();
+
+    FaultInjector(Fabric fabric, long seed) {
+        this.fabric = fabric;
+        this.seed = seed;
+
+        sweep = new Timer(fabric.loop, this::sweep);
+    }
+
+    @Override
+    public void setLinkDown(Port port, boolean down) {
+        if (down ? downLinks.add(link(port)) : downLinks.remove(link(port))) {
+            update(link(port));
+        }
+    }
+
+    @Override
+    public void setNodeDown(Node node, boolean down) {
+        Node built = fabric.topology().nodes().get(node.index());
+        if (down ? downNodes.add(built) : downNodes.remove(built)) {
+            built.cabledPorts().forEach(port -> update(link(port)));
+        }
+    }
+
+    @Override
+    public void setRate(Port port, LinkRate rate) {
+        Port link = link(port);
+        degraded.put(link, rate);
+        fabric.transmitter(link).setRate(rate);
+        fabric.transmitter(link.peer()).setRate(rate);
+        record(link, FaultKind.LINK_DEGRADED, (long) rate.dataBitsPerSecond());
+        trap();
+    }
+
+    @Override
+    public void setCorruption(Port port, double share) {
+        Port link = link(port);
+        for (Port end : List.of(link, link.peer())) {
+            LinkCondition condition = fabric.transmitter(end).condition();
+            condition.corruptShare = share;
+            if (condition.random == null) {
+                condition.random = new RandomStream(seed, "link" + end.index());
+            }
+        }
+        record(link, FaultKind.LINK_CORRUPT, Math.round(share * 1e9));
+    }
+
+    private void update(Port link) {
+        boolean down = isDown(link);
+        for (Port end : List.of(link, link.peer())) {
+            LinkCondition condition = fabric.transmitter(end).condition();
+            condition.timesDowned += down && !condition.down ? 1 : 0;
+            condition.down = down;
+        }
+        record(link, down ? FaultKind.LINK_DOWN : FaultKind.LINK_UP, 0);
+        trap();
+    }
+
+    private boolean isDown(Port link) {
+        return downLinks.contains(link)
+                || downNodes.contains(link.node())
+                || downNodes.contains(link.peer().node());
+    }
+
+    private void trap() {
+        if (!sweep.isSet()) {
+            sweep.setAfter(fabric.settings.sweepDelayPs());
+        }
+    }
+
+    private void sweep() {
+        Topology.Builder present = fabric.topology().edit();
+        degraded.forEach((link, rate) -> present.cable(link, link.peer(), rate));
+        downLinks.forEach(present::uncable);
+        downNodes.forEach(node -> node.cabledPorts().forEach(present::uncable));
+        fabric.subnet.sweep(present.build());
+        fabric.reloadTables();
+        record(fabric.topology().smPort(), FaultKind.SWEEP, 0);
+    }
+
+    /** A cable goes by its end with the lower index. */
+    private Port link(Port port) {
+        Port built = fabric.topology().ports().get(port.index());
+        if (!built.isCabled()) {
+            throw new IllegalArgumentException(built + " has no cable");
+        }
+        return built.index() < built.peer().index() ? built : built.peer();
+    }
+
+    private void record(Port port, FaultKind kind, long size) {
+        fabric.loop.trace().record(Trace.Kind.FAULT, port.node().index(), port.number(), kind.ordinal(), size);
+    }
+}

@@ -1,8 +1,0 @@
-package io.ibemu.core.internal.wire;
-
-/** A place that packets reach after a delay: a switch, a port, or a step of an adapter's pipeline. */
-@FunctionalInterface
-public interface Stage {
-    /** Takes the packet over: passes it on, or recycles it. */
-    void accept(Packet packet);
-}

@@ -1,0 +1,51 @@
+package io.ibemu.core.kapi;
+
+import io.ibemu.core.Origin;
+import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.internal.subnet.ShortestPathSubnet;
+import io.ibemu.core.internal.topology.Generators;
+import io.ibemu.core.internal.topology.TopologyWriter;
+import io.ibemu.core.internal.virtual.VirtualKernel;
+import io.ibemu.core.internal.wire.Fabric;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.kapi.wire.WireSettings;
+import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.Topology;
+
+/** Makes the parts of this module that others know only by their interfaces. */
+public final class CoreModule {
+    private CoreModule() {}
+
+    /** One thread and virtual time: the same inputs give the same run on any machine. */
+    public static Kernel virtualKernel() {
+        return new VirtualKernel();
+    }
+
+    /** Two threads on the real clock, which run until it is closed. */
+    public static Kernel liveKernel() {
+        return LiveKernel.start();
+    }
+
+    /** The links and switches of a subnet, on a kernel's device loop. The seed is that of packet corruption. */
+    public static Wire wire(Kernel kernel, Subnet subnet, WireSettings settings, long seed) {
+        return new Fabric(kernel.deviceLoop(), subnet, settings, seed);
+    }
+
+    /** The least that a fabric needs to carry traffic: LIDs in order, shortest paths and one partition. */
+    public static Subnet shortestPathSubnet(Topology topology) {
+        return new ShortestPathSubnet(topology, PortQos.PLAIN);
+    }
+
+    /** Generates a fabric as {@code Topologies} does, and names a place in its errors. */
+    public static Topology generate(String spec, LinkRate rate, Origin origin) {
+        return Generators.generate(spec, rate, origin);
+    }
+
+    /** A topology as {@code ibnetdiscover} prints it, which ibsim can load. */
+    public static String ibnetdiscoverText(Topology topology) {
+        return TopologyWriter.write(topology);
+    }
+}

@@ -1,0 +1,169 @@
+package io.ibemu.core.kapi.names;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.core.internal.text.Guids;
+import io.ibemu.core.internal.text.LineCursor;
+import io.ibemu.core.internal.text.NaturalOrder;
+import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.core.topology.Host;
+import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topology;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * The names by which a user points at nodes and ports: a description, a node or port GUID, a host's name, or the
+ * {@code leaf1} of {@code MF0;leaf1:SX6036/U1}, each with {@code [port]} after it or not.
+ */
+public final class NodeNames {
+    private static final int SHOWN_CHOICES = 3;
+
+    private final Map<String, List<Node>> byName = new LinkedHashMap<>();
+    private final Map<Long, Node> byGuid = new HashMap<>();
+    private final Map<Long, Port> adapterPortsByGuid = new HashMap<>();
+
+    public NodeNames(Topology topology) {
+        for (Node node : topology.nodes()) {
+            byGuid.put(node.guid(), node);
+            byName.computeIfAbsent(node.description(), name -> new ArrayList<>())
+                    .add(node);
+        }
+        Map<String, List<Node>> aliases = new LinkedHashMap<>();
+        for (Node node : topology.nodes()) {
+            if (node.isSwitch()) {
+                byGuid.putIfAbsent(node.port(0).guid(), node);
+                aliases.computeIfAbsent(systemName(node.description()), name -> new ArrayList<>())
+                        .add(node);
+            } else {
+                node.cabledPorts().forEach(port -> adapterPortsByGuid.put(port.guid(), port));
+            }
+        }
+        for (Host host : topology.hosts()) {
+            byName.putIfAbsent(host.name(), host.adapters());
+        }
+        aliases.forEach(byName::putIfAbsent);
+    }
+
+    /** The one node that the text names. */
+    public Node node(String text, Origin origin) {
+        List<Node> nodes = nodes(text, origin);
+        if (nodes.size() > 1) {
+            throw new InputException(
+                    origin,
+                    "'" + text + "' fits " + nodes.size() + " nodes; name one, such as "
+                            + nodes.stream()
+                                    .limit(SHOWN_CHOICES)
+                                    .map(this::name)
+                                    .collect(Collectors.joining(" or ")));
+        }
+        return nodes.get(0);
+    }
+
+    /** The cabled port that the text names. The number may be left out where a node has one cable. */
+    public Port port(String text, Origin origin) {
+        List<Port> ports = ports(text, origin);
+        if (ports.size() > 1) {
+            throw new InputException(
+                    origin, "'" + text + "' has " + ports.size() + " cables; name a port, as in " + name(ports.get(0)));
+        }
+        return ports.get(0);
+    }
+
+    /** The cabled port that the text names, or all those of the node that it names; at least one. */
+    public List<Port> ports(String text, Origin origin) {
+        String name = text.strip();
+        Port byPortGuid = adapterPortsByGuid.get(Guids.parse(name));
+        if (byPortGuid != null) {
+            return List.of(byPortGuid);
+        }
+        int open = name.lastIndexOf('[');
+        boolean numbered = open > 0 && name.endsWith("]") && !byName.containsKey(name);
+        Node node = node(numbered ? name.substring(0, open) : name, origin);
+        List<Port> cabled = node.cabledPorts();
+        if (cabled.isEmpty()) {
+            throw new InputException(origin, "'" + node + "' has no cable; name another node");
+        }
+        return numbered ? List.of(cabledPort(node, name.substring(open + 1, name.length() - 1), origin)) : cabled;
+    }
+
+    /** The node's description or, where that would not tell it from others, its GUID. {@link #node} reads it back. */
+    public String name(Node node) {
+        return isUnique(node) ? node.description() : Guids.format(node.guid());
+    }
+
+    /** As {@code leaf1[7]}. {@link #port} reads it back. */
+    public String name(Port port) {
+        return name(port.node()) + "[" + port.number() + "]";
+    }
+
+    /** Orders names as people do: node2 before node10. */
+    public static int compare(String a, String b) {
+        return NaturalOrder.compare(a, b);
+    }
+
+    /** As {@code ibnetdiscover} heads a node's record: {@code H-0002c9030004e938}. */
+    public static String id(Node node) {
+        return (node.isSwitch() ? "S-" : "H-") + Guids.digits(node.guid());
+    }
+
+    boolean isName(String text) {
+        return byName.containsKey(text);
+    }
+
+    static Port cabledPort(Node node, String number, Origin origin) {
+        LineCursor cursor = new LineCursor(number, 0);
+        int wanted = cursor.decimal();
+        if (cursor.atEnd()
+                && wanted > 0
+                && wanted <= node.portCount()
+                && node.port(wanted).isCabled()) {
+            return node.port(wanted);
+        }
+        throw new InputException(
+                origin,
+                "'" + node + "' has no cable in port " + number + "; choose from "
+                        + node.cabledPorts().stream()
+                                .map(port -> Integer.toString(port.number()))
+                                .collect(Collectors.joining(", ")));
+    }
+
+    private boolean isUnique(Node node) {
+        return !node.description().isEmpty()
+                && byName.getOrDefault(node.description(), List.of()).size() == 1;
+    }
+
+    private List<Node> nodes(String text, Origin origin) {
+        String name = text.strip();
+        List<Node> named = byName.get(name);
+        if (named != null) {
+            return named;
+        }
+        long guid = Guids.parse(name);
+        Node node = byGuid.get(guid);
+        Port port = adapterPortsByGuid.get(guid);
+        if (node != null) {
+            return List.of(node);
+        }
+        if (port != null) {
+            return List.of(port.node());
+        }
+        throw new InputException(
+                origin,
+                "no node '" + name + "' in the topology; "
+                        + (guid != 0 ? "check the GUID" : Spelling.advice(name, byName.keySet())));
+    }
+
+    /** The name that an admin gave to a managed switch, or else the whole description. */
+    private static String systemName(String description) {
+        int colon = description.indexOf(':');
+        return description.startsWith("MF0;") && colon > 0
+                ? description.substring("MF0;".length(), colon)
+                : description;
+    }
+}

@@ -1,0 +1,91 @@
+package io.ibemu.core.kapi.packet;
+
+/** The BTH opcodes in use, and the extension headers that each brings. */
+public enum Opcode {
+    SEND_FIRST(0x00, Kind.SEND, Part.FIRST, false),
+    SEND_MIDDLE(0x01, Kind.SEND, Part.MIDDLE, false),
+    SEND_LAST(0x02, Kind.SEND, Part.LAST, false),
+    SEND_LAST_IMMEDIATE(0x03, Kind.SEND, Part.LAST, true),
+    SEND_ONLY(0x04, Kind.SEND, Part.ONLY, false),
+    SEND_ONLY_IMMEDIATE(0x05, Kind.SEND, Part.ONLY, true),
+    WRITE_FIRST(0x06, Kind.WRITE, Part.FIRST, false),
+    WRITE_MIDDLE(0x07, Kind.WRITE, Part.MIDDLE, false),
+    WRITE_LAST(0x08, Kind.WRITE, Part.LAST, false),
+    WRITE_LAST_IMMEDIATE(0x09, Kind.WRITE, Part.LAST, true),
+    WRITE_ONLY(0x0a, Kind.WRITE, Part.ONLY, false),
+    WRITE_ONLY_IMMEDIATE(0x0b, Kind.WRITE, Part.ONLY, true),
+    READ_REQUEST(0x0c, Kind.READ_REQUEST, Part.ONLY, false),
+    READ_RESPONSE_FIRST(0x0d, Kind.READ_RESPONSE, Part.FIRST, false),
+    READ_RESPONSE_MIDDLE(0x0e, Kind.READ_RESPONSE, Part.MIDDLE, false),
+    READ_RESPONSE_LAST(0x0f, Kind.READ_RESPONSE, Part.LAST, false),
+    READ_RESPONSE_ONLY(0x10, Kind.READ_RESPONSE, Part.ONLY, false),
+    ACKNOWLEDGE(0x11, Kind.ACKNOWLEDGE, Part.ONLY, false),
+    UD_SEND(0x64, Kind.DATAGRAM, Part.ONLY, false),
+    UD_SEND_IMMEDIATE(0x65, Kind.DATAGRAM, Part.ONLY, true),
+    /** The first of the opcodes left to manufacturers. Omni-Path's PSM uses it, with its own header in the payload. */
+    MANUFACTURER(0xc0, Kind.MANUFACTURER, Part.ONLY, false);
+
+    /** What a packet is part of. */
+    public enum Kind {
+        SEND,
+        WRITE,
+        READ_REQUEST,
+        READ_RESPONSE,
+        ACKNOWLEDGE,
+        DATAGRAM,
+        MANUFACTURER
+    }
+
+    private enum Part {
+        FIRST,
+        MIDDLE,
+        LAST,
+        ONLY
+    }
+
+    private static final Opcode[] ALL = values();
+
+    public final int code;
+    public final Kind kind;
+    public final boolean first;
+    public final boolean last;
+    public final boolean hasImmediate;
+    final boolean hasDeth;
+    final boolean hasReth;
+    final boolean hasAeth;
+    final int extensionBytes;
+
+    Opcode(int code, Kind kind, Part part, boolean hasImmediate) {
+        this.code = code;
+        this.kind = kind;
+        this.hasImmediate = hasImmediate;
+        first = part == Part.FIRST || part == Part.ONLY;
+        last = part == Part.LAST || part == Part.ONLY;
+        hasDeth = kind == Kind.DATAGRAM;
+        hasReth = kind == Kind.READ_REQUEST || (kind == Kind.WRITE && first);
+        hasAeth = kind == Kind.ACKNOWLEDGE || (kind == Kind.READ_RESPONSE && part != Part.MIDDLE);
+        extensionBytes = (hasDeth ? Headers.DETH_BYTES : 0)
+                + (hasReth ? Headers.RETH_BYTES : 0)
+                + (hasAeth ? Headers.AETH_BYTES : 0)
+                + (hasImmediate ? Headers.IMMEDIATE_BYTES : 0);
+    }
+
+    public static Opcode ofCode(int code) {
+        if (code <= ACKNOWLEDGE.code) {
+            return ALL[code];
+        }
+        return code == UD_SEND.code ? UD_SEND : code == UD_SEND_IMMEDIATE.code ? UD_SEND_IMMEDIATE : MANUFACTURER;
+    }
+
+    /** The opcode of one packet of a send or an RDMA write. */
+    public static Opcode ofRequest(boolean write, boolean first, boolean last, boolean immediate) {
+        Opcode send = !last ? (first ? SEND_FIRST : SEND_MIDDLE) : first ? SEND_ONLY : SEND_LAST;
+        return ALL[send.code + (last && immediate ? 1 : 0) + (write ? WRITE_FIRST.code : 0)];
+    }
+
+    public static Opcode ofReadResponse(boolean first, boolean last) {
+        return first
+                ? (last ? READ_RESPONSE_ONLY : READ_RESPONSE_FIRST)
+                : last ? READ_RESPONSE_LAST : READ_RESPONSE_MIDDLE;
+    }
+}

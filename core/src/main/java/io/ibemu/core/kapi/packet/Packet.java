@@ -1,0 +1,104 @@
+package io.ibemu.core.kapi.packet;
+
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.subnet.Subnet;
+import java.util.Arrays;
+import java.util.Objects;
+import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A packet with its headers as fields; {@link Headers} turns them into bytes. It has one owner at a time. */
+public final class Packet extends Frame {
+    private static final byte[] NO_DATA = {};
+
+    public int slid;
+    public Opcode opcode = Opcode.SEND_ONLY;
+    public int pkey;
+    public int destinationQp;
+    public int psn;
+    public boolean ackRequest;
+    public boolean solicited;
+
+    public int qkey;
+    public int sourceQp;
+
+    public long remoteAddress;
+    public int rkey;
+    public int dmaBytes;
+
+    public int syndrome;
+    public int msn;
+
+    public int immediate;
+
+    public int payloadBytes;
+
+    /** How much of the payload, from its start, is really in {@link #data()}. The rest is only a length. */
+    public int dataBytes;
+
+    private byte[] data = NO_DATA;
+
+    /** For the wire: set on the copies of a multicast packet, which free its buffer when the last of them has left. */
+    public @Nullable Packet original;
+
+    public int copies;
+
+    Packet() {}
+
+    public byte[] data() {
+        return data;
+    }
+
+    /** Makes this much of the payload real, and returns where to write it. Bytes already there are kept. */
+    public byte[] reserveData(int bytes) {
+        if (data.length < bytes) {
+            data = Arrays.copyOf(data, BitUtil.findNextPositivePowerOfTwo(bytes));
+        }
+        dataBytes = bytes;
+        return data;
+    }
+
+    public boolean isMulticast() {
+        return dlid >= Subnet.FIRST_MULTICAST_LID;
+    }
+
+    /** The size from the LRH to the VCRC. */
+    public int wireBytes() {
+        return Headers.bytes(this) + BitUtil.align(payloadBytes, Integer.BYTES) + Headers.CRC_BYTES;
+    }
+
+    /** Has the packet reach a stage at a later time. */
+    public void travel(EventLoop loop, Stage to, long arrivalPs) {
+        stage = to;
+        loop.schedule(this, arrivalPs);
+    }
+
+    @Override
+    protected void fire() {
+        Objects.requireNonNull(stage).accept(this);
+    }
+
+    /** Takes the headers and payload of another packet. */
+    public void copyFrom(Packet other) {
+        dlid = other.dlid;
+        sl = other.sl;
+        wireBytes = other.wireBytes;
+        slid = other.slid;
+        opcode = other.opcode;
+        pkey = other.pkey;
+        destinationQp = other.destinationQp;
+        psn = other.psn;
+        ackRequest = other.ackRequest;
+        solicited = other.solicited;
+        qkey = other.qkey;
+        sourceQp = other.sourceQp;
+        remoteAddress = other.remoteAddress;
+        rkey = other.rkey;
+        dmaBytes = other.dmaBytes;
+        syndrome = other.syndrome;
+        msn = other.msn;
+        immediate = other.immediate;
+        payloadBytes = other.payloadBytes;
+        System.arraycopy(other.data, 0, reserveData(other.dataBytes), 0, other.dataBytes);
+    }
+}

@@ -1,0 +1,38 @@
+package io.ibemu.core.kapi.packet;
+
+import org.jspecify.annotations.Nullable;
+
+/** Spare packets for one event loop. It grows to the most that were ever in flight. */
+public final class PacketPool {
+    private @Nullable Packet spare;
+    private int inUse;
+
+    /** A packet with no payload and no flags. Its other fields hold whatever they last held. */
+    public Packet take() {
+        Packet packet = spare;
+        inUse++;
+        if (packet == null) {
+            return new Packet();
+        }
+        spare = packet.nextOfInput;
+        packet.payloadBytes = 0;
+        packet.dataBytes = 0;
+        packet.ackRequest = false;
+        packet.solicited = false;
+        return packet;
+    }
+
+    public void recycle(Packet packet) {
+        if (packet.creditor != null || packet.isScheduled()) {
+            throw new IllegalStateException("recycled a packet that is still in flight");
+        }
+        inUse--;
+        packet.nextOfInput = spare;
+        spare = packet;
+    }
+
+    /** Packets taken and not yet recycled. */
+    public int inUse() {
+        return inUse;
+    }
+}

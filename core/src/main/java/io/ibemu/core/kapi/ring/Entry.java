@@ -1,0 +1,16 @@
+package io.ibemu.core.kapi.ring;
+
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** A flyweight over one slot of a {@link Ring}. Subclasses name the fields. Each thread uses its own. */
+public abstract class Entry {
+    private static final UnsafeBuffer NOWHERE = new UnsafeBuffer(new byte[0]);
+
+    protected UnsafeBuffer buffer = NOWHERE;
+    protected int offset;
+
+    final void moveTo(UnsafeBuffer chunk, int offsetInChunk) {
+        buffer = chunk;
+        offset = offsetInChunk;
+    }
+}

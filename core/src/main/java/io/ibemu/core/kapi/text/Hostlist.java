@@ -1,0 +1,88 @@
+package io.ibemu.core.kapi.text;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.core.internal.text.LineCursor;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Slurm's notation for many names: {@code node[001-008,010],rack[1-2]n[3,5]}. */
+public final class Hostlist {
+    /** Twice what one subnet can hold. */
+    private static final int MOST_NAMES = 100_000;
+
+    private static final int LONGEST_NAME = 256;
+
+    private final String text;
+    private final Origin origin;
+    private final List<String> names = new ArrayList<>();
+
+    private Hostlist(String text, Origin origin) {
+        this.text = text;
+        this.origin = origin;
+    }
+
+    /** The names in the order written. A range keeps the zero padding of its first number. */
+    public static List<String> expand(String text, Origin origin) {
+        Hostlist list = new Hostlist(text, origin);
+        int start = 0;
+        boolean inBrackets = false;
+        for (int at = 0; at < text.length(); at++) {
+            char c = text.charAt(at);
+            inBrackets = c == '[' || (inBrackets && c != ']');
+            if (!inBrackets && (c == ',' || c == '\n' || c == '\r')) {
+                list.expandItem(text.substring(start, at).strip());
+                start = at + 1;
+            }
+        }
+        list.expandItem(text.substring(start).strip());
+        if (list.names.isEmpty()) {
+            throw list.error("it names no host");
+        }
+        return list.names;
+    }
+
+    private void expandItem(String item) {
+        if (!item.isEmpty()) {
+            expandRest("", item, 0);
+        }
+    }
+
+    private void expandRest(String done, String item, int from) {
+        int open = item.indexOf('[', from);
+        int close = item.indexOf(']', from);
+        if (done.length() + (open < 0 ? item.length() : open) - from > LONGEST_NAME) {
+            throw error("a name is longer than " + LONGEST_NAME + " characters");
+        }
+        if (open < 0 && close < 0) {
+            if (names.size() == MOST_NAMES) {
+                throw error("it has more than " + MOST_NAMES + " names");
+            }
+            names.add(done + item.substring(from));
+            return;
+        }
+        if (open < 0 || close < open) {
+            throw error("its brackets do not match");
+        }
+        String prefix = done + item.substring(from, open);
+        for (String range : item.substring(open + 1, close).split(",", -1)) {
+            LineCursor cursor = new LineCursor(range, 0);
+            int first = cursor.decimal();
+            int last = cursor.take('-') ? cursor.decimal() : first;
+            if (first < 0 || last < first || last > LineCursor.LARGEST_EXACT || !cursor.atEnd()) {
+                throw error(LineCursor.excerpt(range) + " is not a number or a rising range");
+            }
+            int width = range.split("-", 2)[0].strip().length();
+            for (int number = first; number <= last; number++) {
+                String digits = Integer.toString(number);
+                expandRest(prefix + "0".repeat(Math.max(0, width - digits.length())) + digits, item, close + 1);
+            }
+        }
+    }
+
+    private InputException error(String cause) {
+        return new InputException(
+                origin,
+                LineCursor.excerpt(text) + " is not a hostlist: " + cause + "; write one such as node[001-008],login1");
+    }
+}

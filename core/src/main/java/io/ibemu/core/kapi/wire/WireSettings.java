@@ -1,0 +1,33 @@
+package io.ibemu.core.kapi.wire;
+
+import io.ibemu.core.kapi.event.Time;
+
+/**
+ * What a topology file does not say about the wire. The defaults are estimates.
+ *
+ * @param linkDelayPs one way through a cable: 50 ns is about 10 m
+ * @param switchDelayPs from a packet's head entering a switch to its leaving an idle port
+ * @param vlBufferBytes the receive buffer of each VL of each port
+ * @param sweepDelayPs from a trap to new tables in the switches; the default is for a fabric of modest size
+ * @param express whether to give up true timing for speed, as a live cluster does: only a sending adapter keeps its
+ *     rate, it sends in bursts, and HCAs merge their ACKs. Routes, credits, order and losses still hold.
+ */
+public record WireSettings(
+        long linkDelayPs, long switchDelayPs, int vlBufferBytes, long sweepDelayPs, boolean express) {
+    public static final WireSettings DEFAULT =
+            new WireSettings(50 * Time.NANOSECOND, 90 * Time.NANOSECOND, 64 << 10, 100 * Time.MILLISECOND, false);
+
+    /** Room for the largest packet, which is Omni-Path's. */
+    public static final int MIN_VL_BUFFER_BYTES = 11 << 10;
+
+    public WireSettings {
+        if (linkDelayPs < 0 || switchDelayPs < 0 || vlBufferBytes < MIN_VL_BUFFER_BYTES) {
+            throw new IllegalArgumentException(
+                    "delays cannot be negative, and a VL buffers at least " + MIN_VL_BUFFER_BYTES + " bytes");
+        }
+    }
+
+    public WireSettings asExpress() {
+        return new WireSettings(linkDelayPs, switchDelayPs, vlBufferBytes, sweepDelayPs, true);
+    }
+}
