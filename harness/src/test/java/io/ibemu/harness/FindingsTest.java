@@ -3,6 +3,7 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.ResultText;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.result.RunResult;
@@ -42,7 +43,7 @@ class FindingsTest {
     void aHealthyRunNamesItsLimitAndRaisesNoAlarm(String device, String command, String kind) {
         RunResult result = Runs.finished(Runs.ideal(TREE, command, "node0", "node20"), "hosts.device=" + device);
         assertThat(result.findings()).singleElement().satisfies(finding -> {
-            assertThat(finding.kind()).isEqualTo(kind);
+            assertThat(finding.kind()).hasToString(kind);
             assertThat(finding.isWarning()).isFalse();
             assertThat(finding.workloads()).containsExactly("w");
         });
@@ -306,7 +307,7 @@ class FindingsTest {
     @Test
     void theWaitForLateDatagramsDoesNotHideAFullLink() {
         RunResult result = Runs.finished(Runs.ideal(STAR, "ib_send_bw -c UD -s 4096 -n 500", "node0", "node1"));
-        assertThat(result.findings()).extracting(RunFinding::kind).containsExactly("link");
+        assertThat(result.findings()).extracting(RunFinding::kind).containsExactly(FindingKind.LINK);
         assertThat(result.findings().get(0).share()).isGreaterThan(0.97);
     }
 
@@ -339,7 +340,7 @@ class FindingsTest {
     private static RunFinding first(RunResult result, String kind) {
         assertThat(result.findings()).isNotEmpty();
         RunFinding first = result.findings().get(0);
-        assertThat(first.kind()).as("%s", result.findings()).isEqualTo(kind);
+        assertThat(first.kind()).as("%s", result.findings()).hasToString(kind);
         assertThat(first.isWarning()).as("%s", first).isTrue();
         return first;
     }

@@ -8,15 +8,15 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.testing.Prerequisites;
+import io.ibemu.harness.internal.findings.WholeRun;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.setup.Setup;
 import io.ibemu.harness.internal.simulation.Simulation;
 import io.ibemu.harness.internal.workload.Workload;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -150,9 +150,9 @@ class FioTest {
                 fio("--number_ios=500").with("hosts.cq.moderation=fixed").with("hosts.cq.period_us=100");
         RunResult held = Runs.finished(planted);
         RunResult eased = Runs.finished(planted, "hosts.cq.period_us=1");
-        assertThat(held.findings().get(0).kind()).isEqualTo("moderation");
+        assertThat(held.findings().get(0).kind()).isEqualTo(FindingKind.MODERATION);
         assertThat(held.findings().get(0).message()).contains("lower hosts.cq.period_us");
-        assertThat(eased.findings()).noneMatch(finding -> finding.kind().equals("moderation"));
+        assertThat(eased.findings()).noneMatch(finding -> finding.kind() == FindingKind.MODERATION);
         assertThat(Runs.row(eased, 0).latency().p50Ns())
                 .isLessThan(Runs.row(held, 0).latency().p50Ns() - 190_000);
     }
@@ -161,31 +161,23 @@ class FioTest {
     void aCoreFullOfInterruptsIsNamedAndItsKnobsHelp() {
         Scenario planted = fio("--iodepth=64 --number_ios=4000").with("revisions.cq-moderation=before");
         RunResult result = Runs.finished(planted);
-        assertThat(result.findings().get(0).kind()).isEqualTo("cpu");
+        assertThat(result.findings().get(0).kind()).isEqualTo(FindingKind.CPU);
         assertThat(result.findings().get(0).where()).isEqualTo("node0 cpu0");
         assertThat(result.findings())
-                .anyMatch(finding ->
-                        finding.kind().equals("moderation") && finding.message().contains("set hosts.cq.moderation"));
+                .anyMatch(finding -> finding.kind() == FindingKind.MODERATION
+                        && finding.message().contains("set hosts.cq.moderation"));
         RunResult moderated = Runs.finished(planted, "hosts.cq.moderation=fixed");
-        assertThat(moderated.findings()).noneMatch(finding -> finding.kind().equals("moderation"));
+        assertThat(moderated.findings()).noneMatch(finding -> finding.kind() == FindingKind.MODERATION);
         assertThat(iops(Runs.row(moderated, 0))).isGreaterThan(1.15 * iops(Runs.row(result, 0)));
     }
 
     @Test
     void oneQueueForManyJobsIsNamed() {
-        Simulation simulation =
-                new Simulation(fio("--iodepth=32 --numjobs=8 --number_ios=1000").with("workload.w.queues=1"));
-        RunResult result = simulation.run(fraction -> {});
-        List<Limit> limits = new ArrayList<>();
-        simulation
-                .setup()
-                .testbed()
-                .hostsInUse()
-                .forEach(host -> host.machine().limits(result.simulatedNs() * Time.NANOSECOND, limits::add));
-        assertThat(limits)
-                .anyMatch(limit -> limit.kind().equals("cpu") && limit.message().contains("queues"));
-        Row spread = Runs.row(Runs.finished(fio("--iodepth=32 --numjobs=8 --number_ios=1000")), 0);
-        assertThat(iops(spread)).isGreaterThan(2 * iops(Runs.row(result, 0)));
+        Scenario spread = fio("--iodepth=32 --numjobs=8 --number_ios=1000");
+        Scenario oneQueue = spread.with("workload.w.queues=1");
+        assertThat(WholeRun.messages(oneQueue, FindingKind.CPU)).anyMatch(message -> message.contains("queues"));
+        assertThat(iops(Runs.row(Runs.finished(spread), 0)))
+                .isGreaterThan(2 * iops(Runs.row(Runs.finished(oneQueue), 0)));
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.testing.Prerequisites;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.run.ScenarioOptions;
@@ -73,7 +74,7 @@ class IpoibTest {
                 "hosts.ipoib.mtu=" + mtu,
                 "hosts.profile.host.clock_ghz=2.26");
         assertThat(Runs.row(result, 0).gbps()).isBetween(0.75 * measuredGbps, 1.25 * measuredGbps);
-        assertThat(result.findings().get(0).kind()).isEqualTo("cpu");
+        assertThat(result.findings().get(0).kind()).isEqualTo(FindingKind.CPU);
         assertThat(result.findings().get(0).message()).contains("iperf3 -P");
     }
 
@@ -396,7 +397,7 @@ class IpoibTest {
 
     private static void assertFirstFinding(RunResult result, String kind, String where, String knob) {
         assertThat(result.findings()).first().satisfies(finding -> {
-            assertThat(finding.kind()).isEqualTo(kind);
+            assertThat(finding.kind()).hasToString(kind);
             assertThat(finding.where()).isEqualTo(where);
             assertThat(finding.message()).contains(knob);
         });

@@ -1,21 +1,18 @@
 package io.ibemu.harness;
 
+import static io.ibemu.harness.internal.findings.WholeRun.messages;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.run.ScenarioOptions;
 import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.simulation.Simulation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -30,9 +27,9 @@ class OmniPathTest {
     void aStarvedContextIsNamedAndItsKnobLiftsIt() {
         RunResult starved = run(PIO_STREAM, "hosts.hfi1.num_user_contexts=140");
         RunResult fed = run(PIO_STREAM, "hosts.hfi1.num_user_contexts=16");
-        assertThat(starved.findings().get(0).kind()).isEqualTo("pio-credits");
+        assertThat(starved.findings().get(0).kind()).isEqualTo(FindingKind.PIO_CREDITS);
         assertThat(starved.findings().get(0).message()).contains("113 credits", "num_user_contexts");
-        assertThat(messages(with(pair(PIO_STREAM), "hosts.hfi1.num_user_contexts=16"), "pio-credits"))
+        assertThat(messages(with(pair(PIO_STREAM), "hosts.hfi1.num_user_contexts=16"), FindingKind.PIO_CREDITS))
                 .isEmpty();
         assertThat(gbps(fed)).isGreaterThan(1.5 * gbps(starved));
     }
@@ -47,7 +44,7 @@ class OmniPathTest {
                 """, "osu_bw -m 4096:4096 -W 512 -i 1");
         RunResult result = Runs.finished(slow);
         assertThat(counter(result, "pio_stall_ns")).isGreaterThan(result.simulatedNs() / 2);
-        assertThat(messages(slow, "pio-credits")).isEmpty();
+        assertThat(messages(slow, FindingKind.PIO_CREDITS)).isEmpty();
     }
 
     @Test
@@ -55,11 +52,13 @@ class OmniPathTest {
         String writes = "ib_write_bw -s 256 -n 500";
         String quickPosts = "hosts.profile.verbs.post_send=0";
         String slowBus = "hosts.profile.pcie.latency=2us";
-        assertThat(messages(with(pair(writes), quickPosts, slowBus), "pio-credits"))
+        assertThat(messages(with(pair(writes), quickPosts, slowBus), FindingKind.PIO_CREDITS))
                 .singleElement()
                 .asString()
                 .contains("piothreshold");
-        assertThat(messages(with(pair(writes), quickPosts, slowBus, "hosts.hfi1.piothreshold=4096"), "pio-credits"))
+        assertThat(messages(
+                        with(pair(writes), quickPosts, slowBus, "hosts.hfi1.piothreshold=4096"),
+                        FindingKind.PIO_CREDITS))
                 .isEmpty();
     }
 
@@ -67,11 +66,11 @@ class OmniPathTest {
     void aFullRingIsNamedAndItsKnobLiftsIt() {
         String bulk = "osu_bw -m 1048576:1048576 -W 4 -i 2";
         String slowBus = "hosts.profile.pcie.rate=10Gb/s";
-        assertThat(messages(with(pair(bulk), slowBus, "hosts.hfi1.sdma_descq_cnt=64"), "sdma-engine"))
+        assertThat(messages(with(pair(bulk), slowBus, "hosts.hfi1.sdma_descq_cnt=64"), FindingKind.SDMA_ENGINE))
                 .singleElement()
                 .asString()
                 .contains("sdma_descq_cnt from 64");
-        assertThat(messages(with(pair(bulk), slowBus), "sdma-engine")).isEmpty();
+        assertThat(messages(with(pair(bulk), slowBus), FindingKind.SDMA_ENGINE)).isEmpty();
     }
 
     @Test
@@ -84,15 +83,16 @@ class OmniPathTest {
         Scenario fan = ScenarioOptions.example("sdma-dlid")
                 .without("workload")
                 .withWorkload("fan", Map.of("goal", goal.toString()), Origin.NONE);
-        assertThat(messages(with(fan, "revisions.sdma-dlid=before"), "sdma-engine"))
+        assertThat(messages(with(fan, "revisions.sdma-dlid=before"), FindingKind.SDMA_ENGINE))
                 .singleElement()
                 .asString()
                 .contains("hosts.sdma.selection");
-        assertThat(messages(with(fan, "hosts.hfi1.num_vls=8"), "sdma-engine"))
+        assertThat(messages(with(fan, "hosts.hfi1.num_vls=8"), FindingKind.SDMA_ENGINE))
                 .singleElement()
                 .asString()
                 .contains("2 of the 16 engines", "num_vls");
-        assertThat(messages(with(fan, "revisions.sdma-dlid=before", "hosts.sdma.selection=dlid"), "sdma-engine"))
+        assertThat(messages(
+                        with(fan, "revisions.sdma-dlid=before", "hosts.sdma.selection=dlid"), FindingKind.SDMA_ENGINE))
                 .isEmpty();
     }
 
@@ -179,23 +179,6 @@ class OmniPathTest {
             scenario = scenario.with(assignment);
         }
         return scenario;
-    }
-
-    /** What the drivers report, before findings weigh it against the rest. */
-    private static List<String> messages(Scenario scenario, String kind) {
-        Simulation simulation = new Simulation(scenario);
-        RunResult result = simulation.run(part -> {});
-        assertThat(result.failed()).isFalse();
-        List<Limit> limits = new ArrayList<>();
-        simulation
-                .setup()
-                .testbed()
-                .hostsInUse()
-                .forEach(host -> host.machine().limits(result.simulatedNs() * Time.NANOSECOND, limits::add));
-        return limits.stream()
-                .filter(limit -> limit.kind().equals(kind))
-                .map(Limit::message)
-                .toList();
     }
 
     private static long counter(RunResult result, String name) {

@@ -3,6 +3,7 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.run.ScenarioOptions;
@@ -52,7 +53,7 @@ class QuestionsTest {
         assertThat(gbps(larger) / gbps(usual)).isBetween(1.0, 1.15);
         assertThat(larger.findings())
                 .anyMatch(finding ->
-                        finding.kind().equals("cpu") && finding.where().startsWith("node0"));
+                        finding.kind() == FindingKind.CPU && finding.where().startsWith("node0"));
         assertThat(gbps(run("eighty-clients", "hosts.ipoib.mode=connected"))).isCloseTo(25.6, withinPercentage(5));
     }
 

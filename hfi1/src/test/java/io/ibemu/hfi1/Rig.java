@@ -6,6 +6,7 @@ import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.module.Mechanism;
@@ -123,12 +124,15 @@ final class Rig implements AutoCloseable {
                 .isTrue();
     }
 
-    /** The sum of a host's counters of one name, at places whose names contain a word. */
-    long counter(int host, String place, String name) {
+    /** The sum of one of a host's counters, at places whose names contain a word. */
+    long counter(int host, String place, Metric wanted) {
         long[] sum = {0};
-        testbed.host(port(host).node()).machine().counters((where, each, value) -> {
-            sum[0] += each.equals(name) && where.contains(place) ? value : 0;
-        });
+        testbed.host(port(host).node())
+                .machine()
+                .counters(part -> part.forEach(
+                        Metric.Role.COUNTER,
+                        (metric, value) ->
+                                sum[0] += metric == wanted && part.where().contains(place) ? value : 0));
         return sum[0];
     }
 

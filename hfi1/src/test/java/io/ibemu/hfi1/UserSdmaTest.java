@@ -3,6 +3,7 @@ package io.ibemu.hfi1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.packet.Opcode;
@@ -84,7 +85,7 @@ class UserSdmaTest {
         assertThat(List.of(caller.sdma.state(0), caller.sdma.state(1))).containsOnly(State.ERROR);
         assertThat(caller.submit(0)).isEqualTo(Errno.OK);
         rig.await(() -> caller.sdma.state(0) == State.COMPLETE);
-        assertThat(rig.counter(0, "sdma0", "sdma_bytes")).isEqualTo(8192);
+        assertThat(rig.counter(0, "sdma0", Metric.SDMA_BYTES)).isEqualTo(8192);
     }
 
     @Test
@@ -95,9 +96,9 @@ class UserSdmaTest {
         caller.request.packets = 30;
         caller.submit(0);
         assertThat(caller.sdma.isAsleep()).isTrue();
-        assertThat(rig.counter(0, "sdma", "sdma_peak_descriptors")).isEqualTo(21 * 3);
+        assertThat(rig.counter(0, "sdma", Metric.SDMA_PEAK_DESCRIPTORS)).isEqualTo(21 * 3);
         rig.await(() -> caller.sdma.state(0) == State.COMPLETE);
-        assertThat(rig.counter(0, "sdma", "sdma_packets")).isEqualTo(30);
+        assertThat(rig.counter(0, "sdma", Metric.SDMA_PACKETS)).isEqualTo(30);
         assertThat(rig.kernel.nowPs()).as("woken, not timed out").isLessThan(Time.MILLISECOND);
     }
 
@@ -147,7 +148,7 @@ class UserSdmaTest {
             rig.await(() -> streamers.stream().allMatch(Streamer::isDone));
             long sentBytes = rig.kernel.query(
                     rig.kernel.hostLoop(),
-                    () -> rig.counter(0, "sdma", "sdma_bytes") - rig.counter(0, "sdma", "sdma_packets"));
+                    () -> rig.counter(0, "sdma", Metric.SDMA_BYTES) - rig.counter(0, "sdma", Metric.SDMA_PACKETS));
             rig.await(() -> received[0] == sentBytes);
             long completeBytes =
                     streamers.stream().mapToLong(each -> each.completeBytes).sum();

@@ -3,6 +3,7 @@ package io.ibemu.hfi1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.hfi1.internal.module.Hfi1Module;
@@ -44,9 +45,9 @@ class VerbsPathTest {
         Link link = new Link(rig);
         link.send(bytes);
         link.awaitAll();
-        assertThat(rig.counter(0, "kernel", "pio_packets")).isEqualTo(byPio);
-        assertThat(rig.counter(0, "sdma", "sdma_packets")).isEqualTo(bySdma);
-        assertThat(rig.counter(1, "ack", "pio_packets")).isEqualTo(1);
+        assertThat(rig.counter(0, "kernel", Metric.PIO_PACKETS)).isEqualTo(byPio);
+        assertThat(rig.counter(0, "sdma", Metric.SDMA_PACKETS)).isEqualTo(bySdma);
+        assertThat(rig.counter(1, "ack", Metric.PIO_PACKETS)).isEqualTo(1);
     }
 
     @Test
@@ -64,7 +65,7 @@ class VerbsPathTest {
         request.remoteQp = qp.number();
         qp.postSend(request);
         rig.await(() -> cq.size() == 1);
-        assertThat(rig.counter(0, "sdma", "sdma_packets")).isEqualTo(1);
+        assertThat(rig.counter(0, "sdma", Metric.SDMA_PACKETS)).isEqualTo(1);
     }
 
     @Property(tries = 60)
@@ -85,7 +86,7 @@ class VerbsPathTest {
             rig.kernel.await(() -> false, Time.MICROSECOND * random.nextInt(2) * random.nextInt(5));
         }
         links.forEach(Link::awaitAll);
-        assertThat(rig.counter(0, "", "packet_seq_err") + rig.counter(0, "", "local_ack_timeout_err"))
+        assertThat(rig.counter(0, "", Metric.PACKET_SEQ_ERR) + rig.counter(0, "", Metric.LOCAL_ACK_TIMEOUT_ERR))
                 .isZero();
     }
 
@@ -99,7 +100,7 @@ class VerbsPathTest {
         rig.kernel.await(() -> false, 50 * Time.MICROSECOND);
         Hfi1Module.haltEngine(rig.testbed, rig.port(0), 0, Time.MILLISECOND);
         link.awaitAll();
-        assertThat(rig.counter(0, "", "packet_seq_err")).isEqualTo(1);
+        assertThat(rig.counter(0, "", Metric.PACKET_SEQ_ERR)).isEqualTo(1);
     }
 
     /** A connection from host 0 to host 1. */

@@ -6,9 +6,10 @@ import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.core.kapi.module.ModuleParameters;
@@ -114,10 +115,13 @@ public final class Rig {
                 .toList();
     }
 
-    public List<Limit> limits(int host) {
-        List<Limit> limits = new ArrayList<>();
-        net(host).device().machine().limits(kernel.nowPs(), limits::add);
-        return limits;
+    public Readings readings(int host) {
+        List<Readings> parts = new ArrayList<>();
+        net(host).device().machine().counters(parts::add);
+        return parts.stream()
+                .filter(part -> part.part() == Part.IPOIB_INTERFACE)
+                .findFirst()
+                .orElseThrow();
     }
 
     public List<String> audit() {

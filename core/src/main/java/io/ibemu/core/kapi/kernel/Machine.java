@@ -1,8 +1,10 @@
 package io.ibemu.core.kapi.kernel;
 
 import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.EventLoop;
-import io.ibemu.core.kapi.event.Time;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,41 +84,29 @@ public final class Machine implements Instrumented {
         return List.copyOf(log);
     }
 
-    /** Adds a component's counters, gauges and limits to the host's own. */
+    /** Adds a component's counters and gauges to the host's own. */
     public void register(Instrumented component) {
         instruments.add(component);
     }
 
     @Override
-    public void counters(Readings out) {
+    public void counters(Consumer<Readings> out) {
         for (Cpu cpu : cpus) {
             if (cpu != null) {
-                out.add(name + " cpu" + cpu.number(), "busy_ns", cpu.busyPs() / Time.NANOSECOND);
+                out.accept(new Readings(Part.CORE, name + " cpu" + cpu.number())
+                        .with(Metric.CORE, cpu.number())
+                        .with(Metric.BUSY, cpu.busyPs())
+                        .with(Metric.KERNEL_BUSY, cpu.busyPs() - cpu.busyPs(Task.Priority.THREAD))
+                        .with(
+                                Metric.INTERRUPT_BUSY,
+                                cpu.busyPs(Task.Priority.INTERRUPT) + cpu.busyPs(Task.Priority.SOFTIRQ)));
             }
         }
         instruments.forEach(component -> component.counters(out));
     }
 
     @Override
-    public void gauges(Readings out) {
+    public void gauges(Consumer<Readings> out) {
         instruments.forEach(component -> component.gauges(out));
-    }
-
-    @Override
-    public void limits(long elapsedPs, Consumer<Limit> out) {
-        for (Cpu cpu : cpus) {
-            if (cpu != null && Limit.isNotable(cpu.busyPs(), elapsedPs)) {
-                long kernelPs = cpu.busyPs() - cpu.busyPs(Task.Priority.THREAD);
-                out.accept(
-                        new Limit(
-                                "cpu",
-                                name + " cpu" + cpu.number(),
-                                Limit.share(cpu.busyPs(), elapsedPs),
-                                "this core was busy " + Limit.percent(cpu.busyPs(), elapsedPs) + " of the time ("
-                                        + Limit.percent(kernelPs, elapsedPs)
-                                        + " in interrupts and deferred work); spread the work over more cores, or use larger messages if they are small"));
-            }
-        }
-        instruments.forEach(component -> component.limits(elapsedPs, out));
     }
 }

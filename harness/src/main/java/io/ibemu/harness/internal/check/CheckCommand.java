@@ -108,7 +108,9 @@ public final class CheckCommand implements Subcommand {
             out.println("Busiest link in an all-to-all: " + PlainText.line(busiest.port()) + ", offered "
                     + TextTable.figure(busiest.load()) + " times its rate");
         }
-        out.print(
-                check.findings().isEmpty() ? "No findings.\n" : "\nFindings\n" + ResultText.findings(check.findings()));
+        out.print(check.findings().isEmpty() ? "No findings.\n" : "\nFindings\n");
+        check.findings()
+                .forEach(finding ->
+                        out.print(ResultText.finding(finding.kind().toString(), finding.where(), finding.message())));
     }
 }

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.result.WorkloadResult;
 import io.ibemu.harness.internal.workload.Workload;
@@ -44,7 +44,7 @@ final class Diagnosis {
     private final Wording wording;
     private final WorkloadResult result;
     private final Map<LinkTrouble, Set<Link>> links = new EnumMap<>(LinkTrouble.class);
-    private final Map<String, Set<Limit>> limits = new LinkedHashMap<>();
+    private final Map<FindingKind, Set<Limit>> limits = new LinkedHashMap<>();
     private final Set<String> spreaders = new HashSet<>();
     private @Nullable Limit busiestResource;
     private @Nullable Link busiestLink;
@@ -60,7 +60,7 @@ final class Diagnosis {
     List<RunFinding> findings() {
         traffic.routes().forEach(this::examine);
         if (result.error() != null) {
-            hosts.everywhere(Kinds.IPOIB_JOIN).forEach(this::blame);
+            hosts.everywhere(FindingKind.IPOIB_JOIN).forEach(this::blame);
         }
         List<RunFinding> findings = new ArrayList<>();
         links.forEach((trouble, places) -> findings.add(tell(trouble, places)));
@@ -81,7 +81,7 @@ final class Diagnosis {
         ends.addAll(hosts.of(route.flow().to().node()));
         double hostBusy = 0;
         for (Limit limit : ends) {
-            if (Kinds.isCapacity(limit.kind())) {
+            if (limit.kind().isCapacity()) {
                 hostBusy = Math.max(hostBusy, limit.share());
                 busiestResource =
                         busiestResource == null || limit.share() > busiestResource.share() ? limit : busiestResource;
@@ -89,7 +89,7 @@ final class Diagnosis {
         }
         Holdup holdup = route.links().isEmpty() ? Holdup.NONE : examineWire(route, hostBusy);
         for (Limit limit : ends) {
-            if (holdup.isElsewhere() && limit.kind().equals(Kinds.SDMA_ENGINE)) {
+            if (holdup.isElsewhere() && limit.kind() == FindingKind.SDMA_ENGINE) {
                 spreaders.add(limit.where());
                 blame(limit);
             } else if (matters(limit, hostBusy, holdup.busy())) {
@@ -100,11 +100,11 @@ final class Diagnosis {
 
     /** A queue in a host is full whenever the wire is, so behind something saturated it is a symptom. */
     private boolean matters(Limit limit, double hostBusy, double wireBusy) {
-        if (Kinds.isCapacity(limit.kind())) {
+        if (limit.kind().isCapacity()) {
             return wireBusy == 0 && limit.share() >= Math.max(Link.FULL, hostBusy - UNHINDERED);
         }
-        double busyBeyond = limit.kind().equals(Kinds.SEND_RING) ? Math.max(wireBusy, hostBusy) : wireBusy;
-        return Kinds.isLoss(limit.kind()) || busyBeyond < SATURATED || workload.measuresLatency();
+        double busyBeyond = limit.kind() == FindingKind.SEND_RING ? Math.max(wireBusy, hostBusy) : wireBusy;
+        return limit.kind().isLoss() || busyBeyond < SATURATED || workload.measuresLatency();
     }
 
     /** Blames what held the flow up on the wire, or at the far end of it. */
@@ -140,7 +140,7 @@ final class Diagnosis {
 
     private double examineReceiver(Link link) {
         Optional<Limit> slowest = hosts.of(link.port.peer().node()).stream()
-                .filter(limit -> Kinds.isCapacity(limit.kind()) && !limit.kind().equals(Kinds.CPU))
+                .filter(limit -> limit.kind().isCapacity() && limit.kind() != FindingKind.CPU)
                 .filter(limit -> limit.share() >= link.pressure() - UNHINDERED)
                 .max(Comparator.comparingDouble(Limit::share));
         if (slowest.isPresent()) {

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.findings;
 
 import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.verbs.internal.host.Testbed;
@@ -86,11 +87,11 @@ public final class Findings {
     public List<RunFinding> list() {
         List<RunFinding> all = new ArrayList<>(byPlace.values());
         all.sort(Comparator.comparing(RunFinding::severity)
-                .thenComparing(finding -> !Kinds.isLoss(finding.kind()))
+                .thenComparing(finding -> !finding.kind().isLoss())
                 .thenComparing(finding -> !spreaders.contains(finding.where()))
                 .thenComparingDouble(finding -> -finding.share()));
         int afterDeadlocks = (int) all.stream()
-                .takeWhile(finding -> finding.kind().equals(Kinds.CREDIT_LOOP))
+                .takeWhile(finding -> finding.kind() == FindingKind.CREDIT_LOOP)
                 .count();
         all.addAll(afterDeadlocks, losses.findings());
         return all.subList(0, Math.min(all.size(), MAX_FINDINGS));

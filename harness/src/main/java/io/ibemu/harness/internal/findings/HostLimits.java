@@ -1,13 +1,12 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.verbs.internal.host.HostStack;
 import io.ibemu.verbs.internal.host.Testbed;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -27,32 +26,28 @@ final class HostLimits {
     List<Limit> of(Node adapter) {
         List<Limit> limits = byAdapter.get(adapter);
         if (limits == null) {
-            HostStack host = testbed.host(adapter);
-            limits = read(host);
-            for (Node other : host.host().adapters()) {
-                if (other.index() != adapter.index()) {
-                    String name = host.nameOf(other);
-                    limits.removeIf(limit -> limit.where().split("[ /]", 2)[0].equals(name));
-                }
-            }
+            limits = read(testbed.host(adapter));
+            limits.removeIf(limit -> !serves(limit.place(), adapter));
             byAdapter.put(adapter, limits);
         }
         return limits;
     }
 
     /** Of every host, for a workload that failed before it had flows. */
-    List<Limit> everywhere(String kind) {
+    List<Limit> everywhere(FindingKind kind) {
         return testbed.hostsInUse().stream()
                 .flatMap(host -> read(host).stream())
-                .filter(limit -> limit.kind().equals(kind))
+                .filter(limit -> limit.kind() == kind)
                 .toList();
     }
 
-    /** A driver that speaks of a core comes after the machine, and knows better what kept it busy. */
     private List<Limit> read(HostStack host) {
-        Map<List<String>, Limit> limits = new LinkedHashMap<>();
-        host.machine().limits(activePs(host.host()), limit -> limits.put(List.of(limit.kind(), limit.where()), limit));
-        return new ArrayList<>(limits.values());
+        return HostEvidence.judge(host.machine(), host.settings().revisions(), activePs(host.host()));
+    }
+
+    private static boolean serves(Readings part, Node adapter) {
+        Node only = part.adapter();
+        return only == null || only.index() == adapter.index();
     }
 
     private long activePs(Host host) {

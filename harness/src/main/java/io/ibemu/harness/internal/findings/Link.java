@@ -1,9 +1,9 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.result.Share;
 import io.ibemu.harness.internal.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,8 +48,8 @@ final class Link {
         long busyPs = after.busyPs - before.busyPs;
         double bytes = (double) (after.xmitWords - before.xmitWords) * Integer.BYTES;
         long packets = after.xmitPackets - before.xmitPackets;
-        busy = Limit.share(busyPs, elapsedPs);
-        wait = Limit.share(after.xmitWaitPs - before.xmitWaitPs, elapsedPs);
+        busy = Share.of(busyPs, elapsedPs);
+        wait = Share.of(after.xmitWaitPs - before.xmitWaitPs, elapsedPs);
 
         // PortXmitData leaves out the VCRC.
         bytes += (double) packets * Headers.VCRC_BYTES;

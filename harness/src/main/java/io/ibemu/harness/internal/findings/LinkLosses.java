@@ -1,11 +1,12 @@
 package io.ibemu.harness.internal.findings;
 
 import io.ibemu.core.kapi.event.DropCause;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunFinding;
+import io.ibemu.harness.internal.result.Share;
 import io.ibemu.harness.internal.workload.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -74,11 +75,11 @@ final class LinkLosses {
             losses.sort(Comparator.comparingLong(loss -> -loss.packets()));
             Loss worst = losses.get(0);
             findings.add(new RunFinding(
-                    cause == DropCause.OVER_MTU ? Kinds.MTU : Kinds.LINK,
+                    cause == DropCause.OVER_MTU ? FindingKind.MTU : FindingKind.LINK,
                     wording.name(worst.port()),
                     message(cause, worst) + Wording.alike(losses, loss -> wording.name(loss.port())),
                     RunFinding.Severity.WARNING,
-                    Wording.rounded(Limit.share(
+                    Wording.rounded(Share.of(
                             wire.counters(worst.port()).xmitWaitPs, wire.loop().nowPs())),
                     losses.stream()
                             .flatMap(loss -> victims.getOrDefault(loss.port(), Set.of()).stream())

@@ -1,27 +1,29 @@
 package io.ibemu.harness.internal.findings;
 
+import io.ibemu.harness.internal.result.FindingKind;
+
 /** The ways in which a link limits a flow. Each has a remedy of its own. */
 enum LinkTrouble {
     /** It is part of a ring of links that wait for each other. */
-    DEADLOCKED(Kinds.CREDIT_LOOP),
+    DEADLOCKED(FindingKind.CREDIT_LOOP),
     /** It is slower than the links of the flow's hosts or, if it is one of those, than the other. */
-    SLOW(Kinds.LINK),
+    SLOW(FindingKind.LINK),
     /** Several flows end at the host behind it. */
-    INCAST(Kinds.LINK),
+    INCAST(FindingKind.LINK),
     /** It joins two switches, and several flows are routed over it. */
-    CONGESTED(Kinds.LINK),
+    CONGESTED(FindingKind.LINK),
     /** It is the sender's own, and another workload uses it too. */
-    SHARED(Kinds.LINK),
+    SHARED(FindingKind.LINK),
     /** It waits for credits with nothing in the way. */
-    STARVED(Kinds.LINK),
+    STARVED(FindingKind.LINK),
     /** It is full, and headers take much of it. */
-    SMALL_MTU(Kinds.MTU),
+    SMALL_MTU(FindingKind.MTU),
     /** It is the sender's own, and full: all is well. */
-    LINE_RATE(Kinds.LINK);
+    LINE_RATE(FindingKind.LINK);
 
-    final String kind;
+    final FindingKind kind;
 
-    LinkTrouble(String kind) {
+    LinkTrouble(FindingKind kind) {
         this.kind = kind;
     }
 

@@ -1,10 +1,11 @@
 package io.ibemu.harness.internal.findings;
 
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunFinding;
+import io.ibemu.harness.internal.result.Share;
 import io.ibemu.harness.internal.workload.Workload;
 import java.util.Collections;
 import java.util.Comparator;
@@ -31,10 +32,10 @@ final class Wording {
     }
 
     String message(LinkTrouble trouble, Link link) {
-        String busy = "this " + link.port.rate() + " link was sending " + percent(link.busy) + " of the time";
+        String busy = "this " + link.port.rate() + " link was sending " + Share.percent(link.busy) + " of the time";
         String crowd = busy + ", for " + count(link.flows, "flow")
                 + (link.longestWaitBefore >= Link.STALLED
-                        ? ", and ports before it waited for credits up to " + percent(link.longestWaitBefore)
+                        ? ", and ports before it waited for credits up to " + Share.percent(link.longestWaitBefore)
                                 + " of the time"
                         : "");
         return switch (trouble) {
@@ -49,18 +50,18 @@ final class Wording {
                 busy + ", shared with " + Objects.requireNonNull(link.rival).name()
                         + "; give them separate ports, or separate SLs with qos TRUE in opensm.conf";
             case SLOW ->
-                "this link was sending " + percent(link.busy) + " of the time at only " + Math.round(link.gbps)
+                "this link was sending " + Share.percent(link.busy) + " of the time at only " + Math.round(link.gbps)
                         + " Gb/s, which is less than a host at one end of the flow can do; check its cable, width and speed ("
                         + link.port.rate() + " in the topology)";
             case STARVED ->
-                busy + " and waited for credits " + percent(link.wait)
+                busy + " and waited for credits " + Share.percent(link.wait)
                         + ", with nothing full beyond it; its buffer does not cover the round trip, so shorten fabric.link_delay or raise fabric.vl_buffer";
             case DEADLOCKED ->
-                "this link waited for credits " + percent(link.wait)
+                "this link waited for credits " + Share.percent(link.wait)
                         + " of the time, in a ring of links that wait for each other; use routing_engine updn, ftree or dfsssp";
             case SMALL_MTU ->
                 busy + ", but in packets of " + Math.round(link.meanPacketBytes) + " bytes, so headers took "
-                        + percent(headerShare(link))
+                        + Share.percent(headerShare(link))
                         + " of it; raise the MTU of the workload, or of the narrowest port on its way";
         };
     }
@@ -71,11 +72,11 @@ final class Wording {
                 routes, Comparator.comparingInt(route -> route.links().size()));
         double linkBusy = link == null ? 0 : link.busy;
         boolean hostIsBusier = resource != null && resource.share() > linkBusy;
-        String evidence = "nothing on its way was full (the busiest link was sending " + percent(linkBusy)
+        String evidence = "nothing on its way was full (the busiest link was sending " + Share.percent(linkBusy)
                 + " of the time"
                 + (resource != null && hostIsBusier
                         ? ", and " + resource.kind() + " at " + resource.where() + " was busy "
-                                + percent(resource.share())
+                                + Share.percent(resource.share())
                         : "")
                 + "), so the time goes in "
                 + (longest.links().isEmpty()
@@ -88,7 +89,7 @@ final class Wording {
                         ? ""
                         : "; the workload keeps too little in flight, or ends too soon, to fill anything";
         return new RunFinding(
-                Kinds.DELAY,
+                FindingKind.DELAY,
                 names.name(longest.flow().from()) + " -> "
                         + names.name(longest.flow().to()),
                 evidence + advice,
@@ -118,9 +119,5 @@ final class Wording {
 
     static double rounded(double share) {
         return Math.round(share * 1000) / 1000.0;
-    }
-
-    private static String percent(double share) {
-        return Math.round(100 * share) + "%";
     }
 }

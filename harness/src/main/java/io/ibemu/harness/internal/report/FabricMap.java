@@ -1,6 +1,5 @@
 package io.ibemu.harness.internal.report;
 
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
@@ -10,6 +9,7 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.result.PlainText;
 import io.ibemu.harness.internal.result.RunFinding;
+import io.ibemu.harness.internal.result.Share;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -68,10 +68,8 @@ record FabricMap(
     private static IntStream end(Wire wire, Port port, long elapsedPs) {
         PortCounters counters = wire.counters(port);
         return IntStream.of(
-                port.node().index(),
-                port.number(),
-                (int) Math.round(100 * Limit.share(counters.busyPs, elapsedPs)),
-                (int) Math.round(100 * Limit.share(counters.xmitWaitPs, elapsedPs)));
+                port.node().index(), port.number(), (int) Math.round(100 * Share.of(counters.busyPs, elapsedPs)), (int)
+                        Math.round(100 * Share.of(counters.xmitWaitPs, elapsedPs)));
     }
 
     /** A place within a host begins with the host's name. */

@@ -102,17 +102,29 @@ public final class Page {
     }
 
     public Page finding(RunFinding finding) {
+        Object limits = finding.workloads().isEmpty() ? false : text(PlainText.line(ResultText.limited(finding)));
+        return card(finding.severity(), finding.kind().toString(), finding.where(), limits, finding.message());
+    }
+
+    /** A workload's error, shown as a warning is. */
+    public Page failure(String workload, String error) {
+        return card(RunFinding.Severity.WARNING, "failed", workload, false, error);
+    }
+
+    private Page card(RunFinding.Severity severity, String kind, String where, Object limits, String text) {
         return add(
                 "finding",
                 Map.of(
-                        "severity", finding.severity().toString(),
-                        "kind", finding.kind(),
-                        "where", PlainText.line(finding.where()),
+                        "severity",
+                        severity.toString(),
+                        "kind",
+                        kind,
+                        "where",
+                        PlainText.line(where),
                         "limits",
-                                finding.workloads().isEmpty()
-                                        ? false
-                                        : text(PlainText.line(ResultText.limited(finding))),
-                        "text", PlainText.lines(finding.message())));
+                        limits,
+                        "text",
+                        PlainText.lines(text)));
     }
 
     public String html() {

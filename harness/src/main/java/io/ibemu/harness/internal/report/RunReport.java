@@ -1,6 +1,5 @@
 package io.ibemu.harness.internal.report;
 
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
@@ -10,6 +9,7 @@ import io.ibemu.harness.internal.result.ResultText;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.result.RunResult;
+import io.ibemu.harness.internal.result.Share;
 import io.ibemu.harness.internal.result.TextTable;
 import io.ibemu.harness.internal.result.WorkloadResult;
 import io.ibemu.harness.internal.scenario.Scenario;
@@ -63,8 +63,7 @@ public final class RunReport {
     private static void findings(Page page, RunResult result) {
         for (WorkloadResult workload : result.workloads()) {
             if (workload.error() != null) {
-                page.finding(new RunFinding(
-                        "failed", workload.name(), workload.error(), RunFinding.Severity.WARNING, 1, List.of()));
+                page.failure(workload.name(), workload.error());
             }
         }
         if (!result.failed() && result.findings().stream().noneMatch(RunFinding::isWarning)) {
@@ -92,8 +91,8 @@ public final class RunReport {
                         names.name(link.getKey()) + " -> "
                                 + names.name(link.getKey().peer()),
                         link.getKey().rate().toString(),
-                        Limit.percent(link.getValue().busyPs, elapsedPs),
-                        Limit.percent(link.getValue().xmitWaitPs, elapsedPs),
+                        Share.percent(link.getValue().busyPs, elapsedPs),
+                        Share.percent(link.getValue().xmitWaitPs, elapsedPs),
                         TextTable.figure(Workload.gbps((double) link.getValue().xmitWords * Integer.BYTES, elapsedPs)),
                         Long.toString(link.getValue().xmitPackets),
                         Long.toString(link.getValue().xmitDiscards)));

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.report;
 
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
@@ -48,7 +49,7 @@ final class Timelines implements Sampler {
     private final Map<String, long[]> completedBytes = new LinkedHashMap<>();
     private final Map<String, long[]> receivedBytes = new LinkedHashMap<>();
     private final long[] deliveredPackets = new long[MAX_SAMPLES];
-    private final Map<String, Map<String, long[]>> gauges = new TreeMap<>();
+    private final Map<Metric, Map<String, long[]>> gauges = new TreeMap<>(Comparator.comparing(Metric::name));
     private final Set<HostStack> watched = new LinkedHashSet<>();
     private final long startPs;
     private long intervalPs = FIRST_INTERVAL_PS;
@@ -115,9 +116,9 @@ final class Timelines implements Sampler {
                     Map.of("whole fabric", deliveredPackets),
                     totals -> rates(totals, (double) Time.MICROSECOND / intervalPs));
         }
-        gauges.forEach((name, series) -> addChart(
+        gauges.forEach((gauge, series) -> addChart(
                 charts,
-                name.replace('_', ' '),
+                gauge.label().replace('_', ' '),
                 "",
                 series,
                 levels -> Arrays.stream(levels, 0, samples).asDoubleStream().toArray()));
@@ -135,10 +136,11 @@ final class Timelines implements Sampler {
     private void readGauges() {
         readings = watched.size();
         for (HostStack host : watched) {
-            host.machine().gauges((where, name, value) -> {
-                readings++;
-                record(gauges.computeIfAbsent(name, unused -> new LinkedHashMap<>()), where, value);
-            });
+            host.machine()
+                    .gauges(part -> part.forEach(Metric.Role.GAUGE, (gauge, value) -> {
+                        readings++;
+                        record(gauges.computeIfAbsent(gauge, unused -> new LinkedHashMap<>()), part.where(), value);
+                    }));
         }
     }
 

@@ -1,10 +1,10 @@
 package io.ibemu.harness.internal.reproduce;
 
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.harness.internal.result.Share;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Simulation;
 import io.ibemu.hfi1.internal.config.ChipSize;
@@ -57,7 +57,7 @@ final class ManagementBurst extends Task {
                 context.capacity(),
                 context.returnThreshold(),
                 (double) burst.sent * Time.MICROSECOND / elapsedPs,
-                Limit.share(context.stalledPs(), elapsedPs));
+                Share.of(context.stalledPs(), elapsedPs));
     }
 
     @Override

@@ -2,8 +2,10 @@ package io.ibemu.harness.internal.reproduce;
 
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
+import io.ibemu.harness.internal.result.Share;
 import io.ibemu.harness.internal.run.ScenarioOptions;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Batch;
@@ -130,11 +132,11 @@ final class PioCreditsExperiment implements Experiment {
                 List.of(
                         each.contexts(),
                         each.revision().toString(),
-                        largest(pair, "user", "pio_credits"),
+                        largest(pair, "user", Metric.PIO_CREDITS),
                         mpps(pair),
                         stalled(pair, "user"),
                         mpps(all),
-                        largest(rate, "kernel", "pio_credits"),
+                        largest(rate, "kernel", Metric.PIO_CREDITS),
                         Objects.requireNonNull(row(latency).latency()).p50Ns() / 1000,
                         mpps(rate)));
     }
@@ -160,7 +162,7 @@ final class PioCreditsExperiment implements Experiment {
     private static List<Object> burst(String label, Scenario scenario, Function<Hfi, SendContext> open) {
         ManagementBurst.Result result = ManagementBurst.run(scenario, open);
         return List.of(
-                label, result.credits(), result.returnThreshold(), result.mpps(), percent(result.stalledShare()));
+                label, result.credits(), result.returnThreshold(), result.mpps(), Share.percent(result.stalledShare()));
     }
 
     private static Outcome.Table withoutSdma() {
@@ -170,9 +172,9 @@ final class PioCreditsExperiment implements Experiment {
             rows.add(List.of(
                     each.contexts(),
                     each.revision().toString(),
-                    largest(result, "kernel", "pio_credits"),
-                    largest(result, "kernel", "pio_return_threshold"),
-                    largest(result, "kernel", "pio_credit_returns"),
+                    largest(result, "kernel", Metric.PIO_CREDITS),
+                    largest(result, "kernel", Metric.PIO_RETURN_THRESHOLD),
+                    largest(result, "kernel", Metric.PIO_CREDIT_RETURNS),
                     stalled(result, "kernel"),
                     row(result).gbps()));
         }
@@ -183,17 +185,16 @@ final class PioCreditsExperiment implements Experiment {
     }
 
     /** Of the contexts of one type. */
-    private static long largest(RunResult result, String type, String name) {
+    private static long largest(RunResult result, String type, Metric metric) {
         return result.counters().stream()
-                .filter(counter ->
-                        counter.name().equals(name) && counter.where().contains(" " + type + " "))
+                .filter(counter -> counter.is(metric) && counter.where().contains(" " + type + " "))
                 .mapToLong(RunResult.Counter::value)
                 .max()
                 .orElse(0);
     }
 
     private static String stalled(RunResult result, String type) {
-        return percent((double) largest(result, type, "pio_stall_ns") / result.simulatedNs());
+        return Share.percent((double) largest(result, type, Metric.PIO_STALL) / result.simulatedNs());
     }
 
     /** The geometric mean over sizes. At any one size, much depends on how whole packets happen to divide the threshold. */
@@ -208,9 +209,5 @@ final class PioCreditsExperiment implements Experiment {
 
     private static Row row(RunResult result) {
         return result.workloads().get(0).rows().get(0);
-    }
-
-    private static String percent(double share) {
-        return Math.round(100 * share) + "%";
     }
 }

@@ -1,8 +1,10 @@
 package io.ibemu.harness.internal.reproduce;
 
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
+import io.ibemu.harness.internal.result.Share;
 import io.ibemu.harness.internal.run.ScenarioOptions;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Batch;
@@ -87,12 +89,12 @@ final class SdmaDlidExperiment implements Experiment {
         for (int i = 0; i < cases.size(); i++) {
             RunResult result = results.get(i);
             double elapsedNs = (double) result.simulatedNs();
-            double sharedShare = senderCounters(result, "sdma_shared_ns")
+            double sharedShare = senderCounters(result, Metric.SDMA_SHARED)
                             .mapToLong(RunResult.Counter::value)
                             .max()
                             .orElse(0)
                     / elapsedNs;
-            double blockedShare = senderCounters(result, "port_xmit_wait_ns")
+            double blockedShare = senderCounters(result, Metric.PORT_XMIT_WAIT)
                             .mapToLong(RunResult.Counter::value)
                             .sum()
                     / elapsedNs;
@@ -102,8 +104,8 @@ final class SdmaDlidExperiment implements Experiment {
                     othersLatencyUs(result),
                     others(result).mapToDouble(Row::gbps).average().orElseThrow(),
                     rows(result).get(FIRST_OTHER_ROW - 1).gbps(),
-                    percent(sharedShare),
-                    percent(blockedShare),
+                    Share.percent(sharedShare),
+                    Share.percent(blockedShare),
                     engineLoads(result)));
         }
         return new Outcome.Table(
@@ -123,7 +125,7 @@ final class SdmaDlidExperiment implements Experiment {
     private static String engineLoads(RunResult result) {
         String prefix = SENDER + " sdma";
         Map<Integer, Long> bytes = new TreeMap<>();
-        senderCounters(result, "sdma_bytes")
+        senderCounters(result, Metric.SDMA_BYTES)
                 .forEach(counter ->
                         bytes.put(Integer.valueOf(counter.where().substring(prefix.length())), counter.value()));
         return bytes.entrySet().stream()
@@ -131,10 +133,9 @@ final class SdmaDlidExperiment implements Experiment {
                 .collect(Collectors.joining(" "));
     }
 
-    private static Stream<RunResult.Counter> senderCounters(RunResult result, String name) {
+    private static Stream<RunResult.Counter> senderCounters(RunResult result, Metric metric) {
         return result.counters().stream()
-                .filter(counter ->
-                        counter.name().equals(name) && counter.where().startsWith(SENDER));
+                .filter(counter -> counter.is(metric) && counter.where().startsWith(SENDER));
     }
 
     private static double othersLatencyUs(RunResult result) {
@@ -150,9 +151,5 @@ final class SdmaDlidExperiment implements Experiment {
 
     private static List<Row> rows(RunResult result) {
         return result.workloads().get(0).rows();
-    }
-
-    private static String percent(double share) {
-        return Math.round(100 * share) + "%";
     }
 }

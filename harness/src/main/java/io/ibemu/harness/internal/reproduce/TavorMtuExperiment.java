@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.reproduce;
 
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.run.ScenarioOptions;
@@ -41,7 +42,7 @@ final class TavorMtuExperiment implements Experiment {
         for (int i = 0; i < cases.size(); i++) {
             RunResult result = results.get(i);
             long slowPackets = result.counters().stream()
-                    .filter(counter -> counter.name().equals("slow_packets"))
+                    .filter(counter -> counter.is(Metric.SLOW_PACKETS))
                     .mapToLong(RunResult.Counter::value)
                     .sum();
             rows.add(List.of(

@@ -114,7 +114,7 @@ public final class ResultJson {
 
     private static RunFinding finding(JsonElement json) {
         return new RunFinding(
-                text(json, "kind"),
+                FindingKind.ofLabel(text(json, "kind")),
                 text(json, "where"),
                 text(json, "message"),
                 RunFinding.Severity.valueOf(text(json, "severity").toUpperCase(Locale.ROOT)),

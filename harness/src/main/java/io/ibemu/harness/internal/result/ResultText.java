@@ -1,7 +1,6 @@
 package io.ibemu.harness.internal.result;
 
 import io.ibemu.core.kapi.text.Quantities;
-import io.ibemu.opensm.internal.check.Finding;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -58,13 +57,9 @@ public final class ResultText {
                 + ", " + count(size.links(), "link", "links");
     }
 
-    /** Each finding's kind and place, with its message below. */
-    public static String findings(List<Finding> findings) {
-        StringBuilder text = new StringBuilder();
-        for (Finding finding : findings) {
-            text.append(entry(finding.kind() + ": " + finding.where(), finding.message()));
-        }
-        return text.toString();
+    /** A finding's kind and place, with its message below. */
+    public static String finding(String kind, String where, String message) {
+        return entry(kind + ": " + where, message);
     }
 
     /** The workloads, such as "bw, lat and 3 more"; empty if they are not known. */

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.result;
 
+import io.ibemu.core.kapi.counters.Metric;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +46,12 @@ public record RunResult(
         }
     }
 
-    /** A counter of a port, host, ring or engine. */
-    public record Counter(String where, String name, long value) {}
+    /** A counter of a port, host, ring or engine. Its name is text, since a stored result may outlive a metric. */
+    public record Counter(String where, String name, long value) {
+        public boolean is(Metric metric) {
+            return name.equals(metric.label());
+        }
+    }
 
     /** Whether any workload failed or did not finish. */
     public boolean failed() {

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.simulation;
 
-import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.names.NodeNames;
@@ -12,10 +12,10 @@ import io.ibemu.verbs.internal.host.HostStack;
 import io.ibemu.verbs.internal.host.Testbed;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
 /** Reads the counters and kernel logs of a cluster. A result stays small however large the cluster is. */
@@ -24,20 +24,25 @@ final class Readout {
     private static final int KEPT_PER_NAME = 32;
 
     private static final int KEPT_LOG_LINES = 200;
-    private static final List<String> PORT_COUNTERS = List.of(
-            "port_xmit_packets", "port_xmit_bytes", "port_xmit_wait_ns", "port_xmit_discards", "port_rcv_errors");
 
     private Readout() {}
 
     static List<RunResult.Counter> counters(Testbed testbed, NodeNames names) {
-        Map<String, Largest<String>> byName = new TreeMap<>();
-        Instrumented.Readings readings = (where, name, value) ->
-                byName.computeIfAbsent(name, unused -> new Largest<>()).offer(where, value);
-        testbed.hostsInUse().forEach(host -> host.machine().counters(readings));
-        readPorts(testbed.wire(), names, readings);
+        Map<Metric, Largest<String>> byMetric = new EnumMap<>(Metric.class);
+        for (HostStack host : testbed.hostsInUse()) {
+            host.machine()
+                    .counters(part -> part.forEach(
+                            Metric.Role.COUNTER,
+                            (metric, value) -> byMetric.computeIfAbsent(metric, unused -> new Largest<>())
+                                    .offer(part.where(), value)));
+        }
         List<RunResult.Counter> counters = new ArrayList<>();
-        byName.forEach((name, largest) ->
-                largest.forEach((where, value) -> counters.add(new RunResult.Counter(where, name, value))));
+        byMetric.forEach((metric, largest) ->
+                largest.forEach((where, value) -> counters.add(new RunResult.Counter(where, metric.label(), value))));
+        busiestPorts(testbed.wire())
+                .forEach((metric, largest) -> largest.forEach(
+                        (port, value) -> counters.add(new RunResult.Counter(names.name(port), metric.label(), value))));
+        counters.sort(Comparator.comparing(RunResult.Counter::name));
         return counters;
     }
 
@@ -67,24 +72,33 @@ final class Readout {
     }
 
     /** Ports are named only once chosen, since there can be a quarter of a million. */
-    private static void readPorts(Wire wire, NodeNames names, Instrumented.Readings readings) {
-        List<Largest<Port>> largest =
-                PORT_COUNTERS.stream().map(name -> new Largest<Port>()).toList();
+    private static Map<Metric, Largest<Port>> busiestPorts(Wire wire) {
+        Largest<Port> packets = new Largest<>();
+        Largest<Port> bytes = new Largest<>();
+        Largest<Port> waits = new Largest<>();
+        Largest<Port> discards = new Largest<>();
+        Largest<Port> errors = new Largest<>();
         for (Port port : wire.topology().ports()) {
             if (port.isCabled()) {
                 PortCounters counters = wire.counters(port);
-                largest.get(0).offer(port, counters.xmitPackets);
-                largest.get(1).offer(port, counters.xmitWords * Integer.BYTES);
-                largest.get(2).offer(port, counters.xmitWaitPs / Time.NANOSECOND);
-                largest.get(3).offer(port, counters.xmitDiscards);
-                largest.get(4).offer(port, counters.rcvErrors);
+                packets.offer(port, counters.xmitPackets);
+                bytes.offer(port, counters.xmitWords * Integer.BYTES);
+                waits.offer(port, Metric.PORT_XMIT_WAIT.shown(counters.xmitWaitPs));
+                discards.offer(port, counters.xmitDiscards);
+                errors.offer(port, counters.rcvErrors);
             }
         }
-
-        for (int i = 0; i < largest.size(); i++) {
-            String name = PORT_COUNTERS.get(i);
-            largest.get(i).forEach((port, value) -> readings.add(names.name(port), name, value));
-        }
+        return Map.of(
+                Metric.PORT_XMIT_PACKETS,
+                packets,
+                Metric.PORT_XMIT_BYTES,
+                bytes,
+                Metric.PORT_XMIT_WAIT,
+                waits,
+                Metric.PORT_XMIT_DISCARDS,
+                discards,
+                Metric.PORT_RCV_ERRORS,
+                errors);
     }
 
     /** The places with the largest values above 0, largest first, and the earlier first among equals. */

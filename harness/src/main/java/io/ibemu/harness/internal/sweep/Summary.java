@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.sweep;
 
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.result.WorkloadResult;
@@ -131,7 +132,7 @@ record Summary(String id, List<String> keys, int seeds, List<Point> points, List
 
     /** A warning that names the workload goes before one about the whole run. */
     private static @Nullable RunFinding commonFinding(String workload, List<Seeded> runs) {
-        Map<String, List<RunFinding>> byKind = runs.stream()
+        Map<FindingKind, List<RunFinding>> byKind = runs.stream()
                 .flatMap(run -> run.sample().findings().stream()
                         .filter(finding -> finding.workloads().isEmpty()
                                 || finding.workloads().contains(workload))

@@ -39,7 +39,10 @@ final class SweepCsv {
                                     : List.of(spread.mean(), spread.sd(), spread.min(), spread.max()));
                 }
                 RunFinding finding = line.finding();
-                cells.addAll(finding == null ? List.of("", "") : List.of(finding.kind(), finding.where()));
+                cells.addAll(
+                        finding == null
+                                ? List.of("", "")
+                                : List.of(finding.kind().toString(), finding.where()));
                 csv.append(record(cells));
             }
         }

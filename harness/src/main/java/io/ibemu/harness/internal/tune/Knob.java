@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.tune;
 
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunResult;
 import java.util.List;
 import java.util.Set;
@@ -12,4 +13,4 @@ import java.util.function.Predicate;
  * @param inUse whether a run has the part that it acts on
  * @param positions what to try, the mildest first
  */
-record Knob(Set<String> kinds, Predicate<RunResult> inUse, List<Change> positions) {}
+record Knob(Set<FindingKind> kinds, Predicate<RunResult> inUse, List<Change> positions) {}

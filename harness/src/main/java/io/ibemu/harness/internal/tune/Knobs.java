@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.tune;
 
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.scenario.Section;
@@ -37,11 +38,11 @@ final class Knobs {
     private void addIpoib() {
         Revision revision = revision(Mechanism.IPOIB_QUEUES);
         if (revision == Revision.PATCH) {
-            add("recv-ring", module("ib_ipoib", "recvq_size", 256, 512, 1024, 2048, 4096));
-            add("send-ring", module("ib_ipoib", "sendq_size", 128, 512, 2048));
+            add(Set.of(FindingKind.RECV_RING), module("ib_ipoib", "recvq_size", 256, 512, 1024, 2048, 4096));
+            add(Set.of(FindingKind.SEND_RING), module("ib_ipoib", "sendq_size", 128, 512, 2048));
         } else if (revision == Revision.CURRENT) {
-            add("recv-ring", module("ib_ipoib", "recv_queue_size", 512, 1024, 2048, 4096, 8192));
-            add("send-ring", module("ib_ipoib", "send_queue_size", 256, 1024, 4096));
+            add(Set.of(FindingKind.RECV_RING), module("ib_ipoib", "recv_queue_size", 512, 1024, 2048, 4096, 8192));
+            add(Set.of(FindingKind.SEND_RING), module("ib_ipoib", "send_queue_size", 256, 1024, 4096));
             Change connected = Change.command(
                     "hosts.ipoib.mode",
                     "connected",
@@ -49,10 +50,13 @@ final class Knobs {
                     "ip link set ib0 mtu 65520");
             Change datagram = Change.command("hosts.ipoib.mode", "datagram", "echo datagram > /sys/class/net/ib0/mode");
             add(
-                    "cpu mtu recv-ring",
+                    Set.of(FindingKind.CPU, FindingKind.MTU, FindingKind.RECV_RING),
                     HAS_IPOIB,
                     Stream.of(connected, datagram).map(mode -> mode.and("hosts.ipoib.mtu", "")));
-            add("moderation cpu delay", HAS_IPOIB, Stream.of(coalescing(0, 0), coalescing(16, 16), coalescing(64, 64)));
+            add(
+                    Set.of(FindingKind.MODERATION, FindingKind.CPU, FindingKind.DELAY),
+                    HAS_IPOIB,
+                    Stream.of(coalescing(0, 0), coalescing(16, 16), coalescing(64, 64)));
         }
     }
 
@@ -67,35 +71,38 @@ final class Knobs {
                         Change.command(policy, "off", command + "off"),
                         Change.command(policy, "rdma_dim", command + "on"));
         };
-        add("moderation cpu delay", HAS_KERNEL_CQS, positions);
+        add(Set.of(FindingKind.MODERATION, FindingKind.CPU, FindingKind.DELAY), HAS_KERNEL_CQS, positions);
     }
 
     private void addHfi1() {
-        add("sdma-engine", module("hfi1", "num_vls", 4, 2, 1));
-        add("sdma-engine", module("hfi1", "sdma_descq_cnt", 8192, 32_768));
-        add("pio-credits", module("hfi1", "num_user_contexts", 64, 32, 16, 8));
-        add("pio-credits", module("hfi1", "user_credit_return_threshold", 20, 10, 50));
-        add("pio-credits", module("hfi1", "piothreshold", 1024, 4096, 0));
-        add("cpu", HAS_HFI1, module("hfi1", "krcvqs", 4, 8));
+        add(Set.of(FindingKind.SDMA_ENGINE), module("hfi1", "num_vls", 4, 2, 1));
+        add(Set.of(FindingKind.SDMA_ENGINE), module("hfi1", "sdma_descq_cnt", 8192, 32_768));
+        add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "num_user_contexts", 64, 32, 16, 8));
+        add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "user_credit_return_threshold", 20, 10, 50));
+        add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "piothreshold", 1024, 4096, 0));
+        add(Set.of(FindingKind.CPU), HAS_HFI1, module("hfi1", "krcvqs", 4, 8));
     }
 
     /** sssp is left out, since it gives no thought to credit loops. */
     private void addOpenSm() {
         Predicate<RunResult> hasRoutes = result -> result.fabric().switches() > 1;
-        add("link credit-loop", hasRoutes, opensm("routing_engine", "minhop", "updn", "ftree", "dfsssp"));
-        add("link", hasRoutes, opensm("port_shifting", "TRUE", "FALSE"));
+        add(
+                Set.of(FindingKind.LINK, FindingKind.CREDIT_LOOP),
+                hasRoutes,
+                opensm("routing_engine", "minhop", "updn", "ftree", "dfsssp"));
+        add(Set.of(FindingKind.LINK), hasRoutes, opensm("port_shifting", "TRUE", "FALSE"));
         if (revision(Mechanism.TAVOR_MTU) != Revision.BEFORE) {
-            add("mtu", opensm("enable_quirks", "TRUE", "FALSE"));
+            add(Set.of(FindingKind.MTU), opensm("enable_quirks", "TRUE", "FALSE"));
         }
     }
 
     /** For findings that only the knob's own part can raise. */
-    private void add(String kinds, Stream<Change> positions) {
+    private void add(Set<FindingKind> kinds, Stream<Change> positions) {
         add(kinds, result -> true, positions);
     }
 
-    private void add(String kinds, Predicate<RunResult> inUse, Stream<Change> positions) {
-        knobs.add(new Knob(Set.of(kinds.split(" ", -1)), inUse, positions.toList()));
+    private void add(Set<FindingKind> kinds, Predicate<RunResult> inUse, Stream<Change> positions) {
+        knobs.add(new Knob(kinds, inUse, positions.toList()));
     }
 
     private Revision revision(Mechanism mechanism) {

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.tune;
 
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.result.RunResult;
 import java.util.ArrayList;
@@ -21,9 +22,6 @@ final class Search {
 
     /** A milder position wins over one that is no more than this much better. */
     private static final double TIE = 1.01;
-
-    /** This finding raises no alarm, but a held interrupt may be part of the delay. */
-    private static final String DELAY = "delay";
 
     private static final int SEARCH_SEEDS = 3;
     private static final int FINALISTS = 3;
@@ -97,9 +95,9 @@ final class Search {
     /** A knob that has been turned stays where it is. */
     private List<Candidate> candidates() {
         RunResult now = trials.result(chosen, 0).orElseThrow();
-        Set<String> kinds = now.findings().stream()
+        Set<FindingKind> kinds = now.findings().stream()
                 .filter(objective::concerns)
-                .filter(finding -> finding.isWarning() || (finding.kind().equals(DELAY) && !now.failed()))
+                .filter(finding -> finding.isWarning() || (finding.kind() == FindingKind.DELAY && !now.failed()))
                 .map(RunFinding::kind)
                 .collect(Collectors.toSet());
         return knobs.stream()

@@ -7,7 +7,6 @@ import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.result.TextTable;
 import io.ibemu.harness.internal.result.WorkloadResult;
 import io.ibemu.harness.internal.sweep.Spread;
-import io.ibemu.opensm.internal.check.Finding;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -43,9 +42,9 @@ final class VerdictText {
         }
         if (!verdict.remainingFindings().isEmpty()) {
             text.append(verdict.helps() ? "\nWhat limits it then\n" : "\nWhat limits it\n");
-            text.append(ResultText.findings(verdict.remainingFindings().stream()
-                    .map(finding -> new Finding(finding.kind(), finding.where(), finding.message()))
-                    .toList()));
+            verdict.remainingFindings()
+                    .forEach(finding -> text.append(
+                            ResultText.finding(finding.kind().toString(), finding.where(), finding.message())));
         }
         return text.toString();
     }

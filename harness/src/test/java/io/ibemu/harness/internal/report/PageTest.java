@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunFinding;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,7 @@ class PageTest {
                 .figures(text, text)
                 .table(List.of(text), List.of(List.of(text)))
                 .chart(Chart.over(text, text, List.of(text, text), text).line(text, y, y, y))
-                .finding(new RunFinding(text, text, text, RunFinding.Severity.WARNING, 1, List.of(text)))
+                .finding(new RunFinding(FindingKind.LINK, text, text, RunFinding.Severity.WARNING, 1, List.of(text)))
                 .map(Map.of("names", List.of(text)))
                 .html();
     }

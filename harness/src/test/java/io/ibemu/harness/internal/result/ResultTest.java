@@ -36,8 +36,8 @@ class ResultTest {
                                     .with("iops", 2e5)),
                             "timed out")),
             List.of(
-                    new RunFinding("link", "sw/1", "Full.", RunFinding.Severity.WARNING, 0.99, List.of("bw")),
-                    new RunFinding("delay", "a -> b", "Idle.", RunFinding.Severity.INFO, 0, List.of())),
+                    new RunFinding(FindingKind.LINK, "sw/1", "Full.", RunFinding.Severity.WARNING, 0.99, List.of("bw")),
+                    new RunFinding(FindingKind.DELAY, "a -> b", "Idle.", RunFinding.Severity.INFO, 0, List.of())),
             List.of("a note"),
             List.of(new RunResult.Counter("sw/1", "PortXmitWait", Long.MAX_VALUE)),
             List.of("node0: up"));

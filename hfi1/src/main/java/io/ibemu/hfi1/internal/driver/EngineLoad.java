@@ -1,16 +1,14 @@
 package io.ibemu.hfi1.internal.driver;
 
-import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.EventLoop;
-import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.packet.Packet;
-import io.ibemu.hfi1.internal.selection.ByContext;
 import io.ibemu.hfi1.internal.selection.VlMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What an SDMA engine has carried, and whether it held anything up. */
+/** What an SDMA engine has carried, and for how long it held things up. */
 final class EngineLoad {
     final String where;
 
@@ -71,57 +69,24 @@ final class EngineLoad {
         asleep.set(sleepers > 0);
     }
 
-    void counters(long heldPs, Instrumented.Readings out) {
-        out.add(where, "sdma_packets", packets);
-        out.add(where, "sdma_bytes", bytes);
-        out.add(where, "sdma_peak_descriptors", peakDescriptors);
-        out.add(where, "sdma_busy_ns", busy.totalNs());
-        out.add(where, "sdma_shared_ns", shared.totalNs());
-        out.add(where, "sdma_ring_full_ns", full.totalNs());
-        out.add(where, "sdma_vl_wait_ns", heldPs / Time.NANOSECOND);
-        out.add(where, "sdma_interrupts", interrupts);
-        out.add(where, "sdma_halts", halts);
-    }
-
-    /**
-     * A busy engine is no limit in itself, since it mostly waits for the bus or the link. It is one if it passes a blocked
-     * destination's wait on to others, or keeps processes asleep.
-     */
-    void limits(long elapsedPs, Consumer<Limit> out) {
-        if (Limit.isNotable(shared.totalPs(), elapsedPs)
-                && Limit.isNotable(hfi.chip.blockedPs(), elapsedPs)
-                && hfi.hasEngineBusyLessThan(busy.totalPs() / 2)) {
-            out.accept(limit(
-                    shared,
-                    elapsedPs,
-                    "packets for one destination waited behind another's in this engine "
-                            + Limit.percent(shared.totalPs(), elapsedPs)
-                            + " of the time, while the port waited for credits "
-                            + Limit.percent(hfi.chip.blockedPs(), elapsedPs)
-                            + " of it and other engines had little to do; "
-                            + spreadingAdvice()));
-        } else if (Limit.isNotable(asleep.totalPs(), elapsedPs)) {
-            out.accept(limit(
-                    asleep,
-                    elapsedPs,
-                    "processes slept on this engine's full ring " + Limit.percent(asleep.totalPs(), elapsedPs)
-                            + " of the time; raise hfi1 sdma_descq_cnt from "
-                            + hfi.parameters().ringDescriptors() + " so that they can do other work"));
-        }
-    }
-
-    private String spreadingAdvice() {
-        if (hfi.chooser().name().equals(ByContext.NAME)) {
-            return "choose engines by destination, with hosts.sdma.selection = \"dlid\"";
-        }
+    Readings readings() {
         VlMap map = hfi.engineMap();
-        return map.mappedVls() > 1
-                ? "its VL has " + map.count(map.vlOf(number)) + " of the " + map.members()
-                        + " engines, so lower hfi1 num_vls to the VLs in use"
-                : "its destinations collide, so renumber their LIDs or try another hosts.sdma.selection";
-    }
-
-    private Limit limit(Stopwatch part, long elapsedPs, String message) {
-        return new Limit("sdma-engine", where, Limit.share(part.totalPs(), elapsedPs), message);
+        return new Readings(Part.SDMA_ENGINE, where)
+                .of(hfi.port().node())
+                .with(Metric.SDMA_PACKETS, packets)
+                .with(Metric.SDMA_BYTES, bytes)
+                .with(Metric.SDMA_PEAK_DESCRIPTORS, peakDescriptors)
+                .with(Metric.SDMA_BUSY, busy.totalPs())
+                .with(Metric.SDMA_SHARED, shared.totalPs())
+                .with(Metric.SDMA_RING_FULL, full.totalPs())
+                .with(Metric.SDMA_ASLEEP, asleep.totalPs())
+                .with(Metric.SDMA_INTERRUPTS, interrupts)
+                .with(Metric.SDMA_HALTS, halts)
+                .with(Metric.SDMA_IDLEST_BUSY, hfi.idlestEngineBusyPs())
+                .with(Metric.SDMA_PORT_WAIT, hfi.chip.blockedPs())
+                .with(Metric.SDMA_RING_SIZE, hfi.parameters().ringDescriptors())
+                .with(Metric.SDMA_SELECTION, hfi.chooser().name())
+                .with(Metric.SDMA_ENGINES, map.members())
+                .with(Metric.SDMA_ENGINES_OF_VL, map.count(map.vlOf(number)));
     }
 }

@@ -161,8 +161,11 @@ public final class Hfi {
         return receiveCpu(0);
     }
 
-    boolean hasEngineBusyLessThan(long busyPs) {
-        return Arrays.stream(engines).anyMatch(engine -> engine == null || engine.busyPs() < busyPs);
+    long idlestEngineBusyPs() {
+        return Arrays.stream(engines)
+                .mapToLong(engine -> engine == null ? 0 : engine.busyPs())
+                .min()
+                .orElse(0);
     }
 
     private SendContext context(Pool pool, int index, int returnThreshold) {

@@ -1,6 +1,9 @@
 package io.ibemu.hfi1.internal.driver;
 
 import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.packet.Packet;
@@ -8,6 +11,7 @@ import io.ibemu.hfi1.internal.chip.Ingress;
 import io.ibemu.hfi1.internal.queue.Overflow;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** A queue of received packets, as the kernel or a process reads it. */
 public final class ReceiveContext implements Instrumented {
@@ -45,8 +49,9 @@ public final class ReceiveContext implements Instrumented {
     }
 
     @Override
-    public void counters(Readings out) {
-        out.add(where, "rcv_packets", packets);
-        out.add(where, "rcv_queue_full", overflow.count());
+    public void counters(Consumer<Readings> out) {
+        out.accept(new Readings(Part.RECEIVE_CONTEXT, where)
+                .with(Metric.RCV_PACKETS, packets)
+                .with(Metric.RCV_QUEUE_FULL, overflow.count()));
     }
 }

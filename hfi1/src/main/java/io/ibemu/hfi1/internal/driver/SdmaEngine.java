@@ -1,12 +1,14 @@
 package io.ibemu.hfi1.internal.driver;
 
 import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Kernel;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.kernel.Task;
@@ -138,18 +140,13 @@ public final class SdmaEngine implements Instrumented {
     }
 
     @Override
-    public void counters(Readings out) {
-        load.counters(fetcher.heldPs(), out);
+    public void counters(Consumer<Readings> out) {
+        out.accept(load.readings().with(Metric.SDMA_VL_WAIT, fetcher.heldPs()));
     }
 
     @Override
-    public void gauges(Readings out) {
-        out.add(load.where, "sdma_descriptors", occupancy());
-    }
-
-    @Override
-    public void limits(long elapsedPs, Consumer<Limit> out) {
-        load.limits(elapsedPs, out);
+    public void gauges(Consumer<Readings> out) {
+        out.accept(new Readings(Part.SDMA_ENGINE, load.where).with(Metric.SDMA_DESCRIPTORS, occupancy()));
     }
 
     long busyPs() {

@@ -1,8 +1,10 @@
 package io.ibemu.hfi1.internal.driver;
 
 import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Kernel;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.packet.Packet;
@@ -19,9 +21,6 @@ import java.util.function.Consumer;
 public final class SendContext implements Instrumented {
     /** The kernel's credit interrupt wakes so many senders. */
     private static final int WOKEN_PER_INTERRUPT = 5;
-
-    /** A stall is idle time taken straight from the sender, so far less than half of a run is worth a finding. */
-    private static final double NOTABLE_STALL_SHARE = 0.2;
 
     private final Hfi hfi;
     private final String where;
@@ -122,49 +121,32 @@ public final class SendContext implements Instrumented {
     }
 
     @Override
-    public void counters(Readings out) {
-        out.add(where, "pio_credits", capacity());
-        out.add(where, "pio_return_threshold", returnThreshold);
-        out.add(where, "pio_packets", packets);
-        out.add(where, "pio_bytes", bytes);
-        out.add(where, "pio_peak_blocks", peakBlocks);
-        out.add(where, "pio_credit_returns", buffer.returns());
-        out.add(where, "pio_stalls", stalls);
-        out.add(where, "pio_stall_ns", stalled.totalNs());
-    }
-
-    @Override
-    public void gauges(Readings out) {
-        out.add(where, "pio_blocks_in_use", (long) capacity() - credits());
-    }
-
-    /** Stalls while the bus or the link held the buffer up do not count, since more credits would not have helped. */
-    @Override
-    public void limits(long elapsedPs, Consumer<Limit> out) {
-        double share = Limit.share(stalled.totalPs() - buffer.heldPs(), elapsedPs);
-        if (share >= NOTABLE_STALL_SHARE) {
-            out.accept(new Limit(
-                    "pio-credits",
-                    where,
-                    share,
-                    "senders waited for this context's " + capacity() + " credits, returned " + returnThreshold
-                            + " at a time, " + Limit.percent(stalled.totalPs(), elapsedPs) + " of the time; "
-                            + advice()));
-        }
-    }
-
-    private String advice() {
+    public void counters(Consumer<Readings> out) {
         Parameters parameters = hfi.parameters();
-        String fewerContexts =
-                "lower hfi1 num_user_contexts from " + parameters.userContexts() + " to the ranks per host";
-        if (pool.type() == PioLayout.Type.USER) {
-            return fewerContexts + ", or set user_credit_return_threshold (now " + parameters.userReturnPercent()
-                    + ") to a small share above 0";
-        }
-        return parameters.hasSdma()
-                ? "raise hfi1 piothreshold from " + parameters.pioThresholdBytes()
-                        + ", which sizes the kernel's contexts, or set it to 0 to send by SDMA"
-                : "turn SDMA on (bit 1 of hfi1 cap_mask), or " + fewerContexts;
+        out.accept(readings()
+                .with(Metric.PIO_CREDITS, capacity())
+                .with(Metric.PIO_RETURN_THRESHOLD, returnThreshold)
+                .with(Metric.PIO_PACKETS, packets)
+                .with(Metric.PIO_BYTES, bytes)
+                .with(Metric.PIO_PEAK_BLOCKS, peakBlocks)
+                .with(Metric.PIO_CREDIT_RETURNS, buffer.returns())
+                .with(Metric.PIO_STALLS, stalls)
+                .with(Metric.PIO_STALL, stalled.totalPs())
+                .with(Metric.PIO_HELD, buffer.heldPs())
+                .with(Metric.PIO_THRESHOLD, parameters.pioThresholdBytes())
+                .with(Metric.PIO_USER_CONTEXTS, parameters.userContexts())
+                .with(Metric.PIO_USER_RETURN, parameters.userReturnPercent())
+                .with(Metric.SDMA_ENGINES, parameters.engines()));
+    }
+
+    @Override
+    public void gauges(Consumer<Readings> out) {
+        out.accept(readings().with(Metric.PIO_BLOCKS_IN_USE, (long) capacity() - credits()));
+    }
+
+    private Readings readings() {
+        return new Readings(isPolled() ? Part.USER_SEND_CONTEXT : Part.KERNEL_SEND_CONTEXT, where)
+                .of(hfi.port().node());
     }
 
     private boolean isPolled() {

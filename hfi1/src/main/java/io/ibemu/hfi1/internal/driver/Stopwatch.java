@@ -1,7 +1,6 @@
 package io.ibemu.hfi1.internal.driver;
 
 import io.ibemu.core.kapi.event.EventLoop;
-import io.ibemu.core.kapi.event.Time;
 
 /** Adds up the time for which something is so. */
 final class Stopwatch {
@@ -22,9 +21,5 @@ final class Stopwatch {
 
     long totalPs() {
         return running ? totalPs + loop.nowPs() : totalPs;
-    }
-
-    long totalNs() {
-        return totalPs() / Time.NANOSECOND;
     }
 }

@@ -80,7 +80,7 @@ public final class Hfi1Module {
     }
 
     Adapter probe(Adapter.Slot slot) {
-        Pcie pcie = new Pcie(slot.name(), slot.profile().constants(Pcie.Constants.class, Pcie.Constants::of));
+        Pcie pcie = new Pcie(slot);
         slot.machine().register(pcie);
         return port -> {
             Hfi hfi = new Hfi(slot, port, pcie, parameters, layout, chooser);

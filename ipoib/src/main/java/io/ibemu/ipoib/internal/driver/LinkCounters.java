@@ -1,6 +1,8 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 
 /** The counters of {@code ip -s link}, and a few that Linux does not keep. */
 public final class LinkCounters {
@@ -28,18 +30,19 @@ public final class LinkCounters {
     public long interrupts;
     public long connectionFailures;
 
-    void report(String where, Instrumented.Readings out) {
-        out.add(where, "rx_packets", rxPackets);
-        out.add(where, "rx_bytes", rxBytes);
-        out.add(where, "rx_dropped", rxDropped);
-        out.add(where, "tx_packets", txPackets);
-        out.add(where, "tx_bytes", txBytes);
-        out.add(where, "tx_errors", txErrors);
-        out.add(where, "tx_dropped", txDropped);
-        out.add(where, "tx_queue_drops", txQueueDrops);
-        out.add(where, "tx_queue_stops", txQueueStops);
-        out.add(where, "tx_timeouts", txTimeouts);
-        out.add(where, "ipoib_interrupts", interrupts);
-        out.add(where, "ipoib_connection_failures", connectionFailures);
+    Readings readings(String where) {
+        return new Readings(Part.IPOIB_INTERFACE, where)
+                .with(Metric.RX_PACKETS, rxPackets)
+                .with(Metric.RX_BYTES, rxBytes)
+                .with(Metric.RX_DROPPED, rxDropped)
+                .with(Metric.TX_PACKETS, txPackets)
+                .with(Metric.TX_BYTES, txBytes)
+                .with(Metric.TX_ERRORS, txErrors)
+                .with(Metric.TX_DROPPED, txDropped)
+                .with(Metric.TX_QUEUE_DROPS, txQueueDrops)
+                .with(Metric.TX_QUEUE_STOPS, txQueueStops)
+                .with(Metric.TX_TIMEOUTS, txTimeouts)
+                .with(Metric.IPOIB_INTERRUPTS, interrupts)
+                .with(Metric.IPOIB_CONNECTION_FAILURES, connectionFailures);
     }
 }

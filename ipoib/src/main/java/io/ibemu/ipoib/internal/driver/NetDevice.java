@@ -201,22 +201,6 @@ public final class NetDevice {
         return hasCarrier() && (queue.room() >= packets || queue.waiting() == 0);
     }
 
-    /** What to change so that the same data takes fewer packets, or empty if nothing can. */
-    public Optional<String> adviceOnPacketSize() {
-        if (mtuBytes == InterfaceSettings.CONNECTED_MTU_BYTES) {
-            return Optional.empty();
-        }
-        if (settings.connected()) {
-            return Optional.of("raise hosts.ipoib.mtu from " + mtuBytes + " (up to "
-                    + InterfaceSettings.CONNECTED_MTU_BYTES + ")");
-        }
-        String wider = "raise the broadcast group's mtu= in the partition file";
-        return Optional.of(
-                settings.revision() == Revision.CURRENT
-                        ? "the MTU is " + mtuBytes + ": set hosts.ipoib.mode to \"connected\", or " + wider
-                        : "the MTU is " + mtuBytes + ": " + wider);
-    }
-
     /** Enters a peer in the ARP table, as a static entry would. */
     public void addNeighbour(NetDevice peer) {
         neighbours.learn(peer.station, peer.device.lid());

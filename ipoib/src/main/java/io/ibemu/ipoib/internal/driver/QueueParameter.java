@@ -1,7 +1,6 @@
 package io.ibemu.ipoib.internal.driver;
 
 import io.ibemu.core.Revision;
-import java.util.Optional;
 import org.agrona.BitUtil;
 
 /** The two queue sizes that the module takes, and what each revision makes of a value. */
@@ -71,16 +70,7 @@ public enum QueueParameter {
                 : "kept within " + PATCH_MIN + " to " + PATCH_MAX + ", and rounded down to a power of two";
     }
 
-    /** How to get a larger queue than this, or empty if there is none. */
-    Optional<String> adviceToRaise(Revision revision, int entries) {
-        if (revision == Revision.BEFORE) {
-            return Optional.of(
-                    "its size is fixed in this revision; set revisions.ipoib-queues to \"patch\" and raise ib_ipoib "
-                            + patchName);
-        }
-        int max = revision == Revision.CURRENT ? CURRENT_MAX : PATCH_MAX;
-        return entries < max
-                ? Optional.of("raise ib_ipoib " + name(revision) + " (up to " + max + ")")
-                : Optional.empty();
+    public int maxEntries(Revision revision) {
+        return size(revision, LARGEST_POWER_OF_TWO).entries();
     }
 }

@@ -1,12 +1,12 @@
 package io.ibemu.ipoib.internal.ip;
 
 import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Cpu;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.topology.Port;
 import io.ibemu.ipoib.internal.driver.InterfaceSettings;
@@ -259,13 +259,9 @@ public final class IpStack {
         }
 
         @Override
-        public void counters(Readings out) {
-            counters.report(net.where(), out);
-        }
-
-        @Override
-        public void limits(long elapsedPs, Consumer<Limit> out) {
-            load.limits(net, elapsedPs, out);
+        public void counters(Consumer<Readings> out) {
+            out.accept(counters.readings(net.where()));
+            load.report(net.where(), out);
         }
     }
 }

@@ -1,6 +1,8 @@
 package io.ibemu.ipoib.internal.ip;
 
-import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 
 /** What {@code nstat} would show of one interface's traffic. */
 public final class ProtocolCounters {
@@ -10,11 +12,12 @@ public final class ProtocolCounters {
     public long retransmittedSegments;
     public long timeouts;
 
-    void report(String where, Instrumented.Readings out) {
-        out.add(where, "ip_checksum_errors", checksumErrors);
-        out.add(where, "ip_reassembly_failures", reassemblyFailures);
-        out.add(where, "socket_buffer_drops", socketBufferDrops);
-        out.add(where, "tcp_retransmitted_segments", retransmittedSegments);
-        out.add(where, "tcp_timeouts", timeouts);
+    Readings readings(String where) {
+        return new Readings(Part.IP_STACK, where)
+                .with(Metric.IP_CHECKSUM_ERRORS, checksumErrors)
+                .with(Metric.IP_REASSEMBLY_FAILURES, reassemblyFailures)
+                .with(Metric.SOCKET_BUFFER_DROPS, socketBufferDrops)
+                .with(Metric.TCP_RETRANSMITTED_SEGMENTS, retransmittedSegments)
+                .with(Metric.TCP_TIMEOUTS, timeouts);
     }
 }

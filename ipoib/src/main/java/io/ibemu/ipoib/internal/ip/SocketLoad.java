@@ -1,8 +1,9 @@
 package io.ibemu.ipoib.internal.ip;
 
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Cpu;
-import io.ibemu.core.kapi.kernel.Limit;
-import io.ibemu.ipoib.internal.driver.NetDevice;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -19,21 +20,9 @@ final class SocketLoad {
         return cores.computeIfAbsent(cpu, unused -> new Core());
     }
 
-    void limits(NetDevice net, long elapsedPs, Consumer<Limit> out) {
-        cores.forEach((cpu, core) -> {
-            if (Limit.isNotable(core.busyPs, elapsedPs)) {
-                out.accept(new Limit(
-                        "cpu",
-                        net.device().machine().name() + " cpu" + cpu.number(),
-                        Limit.share(cpu.busyPs(), elapsedPs),
-                        "this core spent " + Limit.percent(core.busyPs, elapsedPs)
-                                + " of the time on the copies and protocol work of sockets on "
-                                + net.where() + "; "
-                                + net.adviceOnPacketSize()
-                                        .map(advice -> advice + "; or ")
-                                        .orElse("")
-                                + "spread the data over more streams (iperf3 -P)"));
-            }
-        });
+    void report(String where, Consumer<Readings> out) {
+        cores.forEach((cpu, core) -> out.accept(new Readings(Part.SOCKETS, where)
+                .with(Metric.CORE, cpu.number())
+                .with(Metric.SOCKETS_BUSY, core.busyPs)));
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Time;
@@ -46,10 +47,9 @@ class NetDeviceTest {
         assertThat(rig.audit()).as("and now it is awake").isEmpty();
         rig.pass(10 * Time.MILLISECOND);
         assertThat(net.counters.txPackets - before).isEqualTo(3L * entries);
-        assertThat(rig.limits(0)).singleElement().satisfies(limit -> {
-            assertThat(limit.kind()).isEqualTo("send-ring");
-            assertThat(limit.message()).contains("5 packets found it full", QueueParameter.SEND.name(revision));
-        });
+        assertThat(rig.readings(0).get(Metric.TX_QUEUE_DROPS)).isEqualTo(5);
+        assertThat(rig.readings(0).get(Metric.SEND_RING_SIZE)).isEqualTo(entries);
+        assertThat(rig.readings(0).get(Metric.TX_QUEUE_STOPPED)).isPositive();
     }
 
     @Test
@@ -75,11 +75,9 @@ class NetDeviceTest {
         assertThat(rig.net(1).counters.rxPackets - before).isEqualTo(entries);
         assertThat(rig.net(1).receiveRingDrops()).isEqualTo(30);
         assertThat(rig.net(1).counters.rxDropped).isZero();
-        assertThat(rig.limits(1)).singleElement().satisfies(limit -> {
-            assertThat(limit.kind()).isEqualTo("recv-ring");
-            assertThat(limit.where()).isEqualTo("node1 ib0");
-            assertThat(limit.message()).contains("30 packets", QueueParameter.RECEIVE.name(revision));
-        });
+        assertThat(rig.readings(1).where()).isEqualTo("node1 ib0");
+        assertThat(rig.readings(1).get(Metric.RX_RING_DROPS)).isEqualTo(30);
+        assertThat(rig.readings(1).get(Metric.RECV_RING_SIZE)).isEqualTo(entries);
     }
 
     @Test

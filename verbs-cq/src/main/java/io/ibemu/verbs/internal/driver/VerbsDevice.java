@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.core.kapi.counters.Instrumented;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Machine;
@@ -39,12 +38,7 @@ public final class VerbsDevice implements Device {
         lid = end.lid();
         costs = profile().constants(VerbsCosts.class, VerbsCosts::of);
         moderates = profile().flag("adapter.cq_moderation");
-        machine().register(new Instrumented() {
-            @Override
-            public void counters(Readings out) {
-                transport.counters(name(), out);
-            }
-        });
+        machine().register(out -> out.accept(transport.readings(name())));
     }
 
     public Adapter.Slot slot() {

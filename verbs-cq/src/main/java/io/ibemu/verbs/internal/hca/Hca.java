@@ -1,8 +1,10 @@
 package io.ibemu.verbs.internal.hca;
 
 import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Kernel;
-import io.ibemu.core.kapi.kernel.Limit;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.Wire;
@@ -51,7 +53,6 @@ public final class Hca implements Adapter, Instrumented {
     private static final int DESCRIPTOR_BYTES = 64;
 
     private final Slot slot;
-    private final String where;
     private final Constants constants;
     private final Pcie pcie;
     private long sendEngineFreePs;
@@ -63,9 +64,9 @@ public final class Hca implements Adapter, Instrumented {
     public Hca(Slot slot) {
         this.slot = slot;
         DeviceProfile profile = slot.profile();
-        where = slot.name();
+
         constants = profile.constants(Constants.class, Constants::of);
-        pcie = new Pcie(where, profile.constants(Pcie.Constants.class, Pcie.Constants::of));
+        pcie = new Pcie(slot);
         slot.machine().register(this);
     }
 
@@ -132,31 +133,13 @@ public final class Hca implements Adapter, Instrumented {
     }
 
     @Override
-    public void counters(Readings out) {
+    public void counters(Consumer<Readings> out) {
         pcie.counters(out);
-        out.add(where, "slow_packets", slowPackets);
-    }
-
-    @Override
-    public void limits(long elapsedPs, Consumer<Limit> out) {
-        pcie.limits(elapsedPs, out);
-        long busyPs = Math.max(sendEngineBusyPs, receiveEngineBusyPs);
-        if (!Limit.isNotable(busyPs, elapsedPs)) {
-            return;
-        }
-        String evidence = "this adapter's packet engine was busy " + Limit.percent(busyPs, elapsedPs) + " of the time";
-        double share = Limit.share(busyPs, elapsedPs);
-        if (2 * slowPackets * constants.slowPacketPs() > busyPs) {
-            out.accept(
-                    new Limit(
-                            "mtu",
-                            where,
-                            share,
-                            evidence + ", on " + slowPackets + " packets above " + constants.slowAboveBytes()
-                                    + " bytes, whose cost is an estimate; set enable_quirks TRUE in opensm.conf, or ask for a smaller MTU"));
-        } else {
-            out.accept(new Limit(
-                    "adapter", where, share, evidence + "; send fewer and larger messages, or use a larger MTU"));
-        }
+        out.accept(new Readings(Part.PACKET_ENGINE, slot.name())
+                .of(slot.node())
+                .with(Metric.ENGINE_BUSY, Math.max(sendEngineBusyPs, receiveEngineBusyPs))
+                .with(Metric.SLOW_PACKETS, slowPackets)
+                .with(Metric.SLOW_ABOVE, constants.slowAboveBytes())
+                .with(Metric.SLOW_PACKETS_BUSY, slowPackets * constants.slowPacketPs()));
     }
 }

@@ -1,9 +1,11 @@
 package io.ibemu.verbs.internal.hca;
 
 import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.ByteRate;
-import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.kernel.Limit;
+import io.ibemu.verbs.internal.driver.Adapter;
 import io.ibemu.verbs.internal.profile.DeviceProfile;
 import java.util.function.Consumer;
 
@@ -49,16 +51,16 @@ public final class Pcie implements Instrumented {
         }
     }
 
-    private final String where;
+    private final Adapter.Slot slot;
     private final Constants constants;
     private long toDeviceFreePs;
     private long toHostFreePs;
     private long toDeviceBusyPs;
     private long toHostBusyPs;
 
-    public Pcie(String where, Constants constants) {
-        this.where = where;
-        this.constants = constants;
+    public Pcie(Adapter.Slot slot) {
+        this.slot = slot;
+        constants = slot.profile().constants(Constants.class, Constants::of);
     }
 
     public Constants constants() {
@@ -89,22 +91,10 @@ public final class Pcie implements Instrumented {
     }
 
     @Override
-    public void counters(Readings out) {
-        out.add(where, "pcie_to_device_busy_ns", toDeviceBusyPs / Time.NANOSECOND);
-        out.add(where, "pcie_to_host_busy_ns", toHostBusyPs / Time.NANOSECOND);
-    }
-
-    @Override
-    public void limits(long elapsedPs, Consumer<Limit> out) {
-        long busyPs = Math.max(toDeviceBusyPs, toHostBusyPs);
-        if (Limit.isNotable(busyPs, elapsedPs)) {
-            out.accept(new Limit(
-                    "pcie",
-                    where,
-                    Limit.share(busyPs, elapsedPs),
-                    "this adapter's PCIe link was busy " + Limit.percent(busyPs, elapsedPs) + " of the time "
-                            + (toDeviceBusyPs > toHostBusyPs ? "reading" : "writing")
-                            + " memory; its ports share it, so only a faster slot or a second adapter helps"));
-        }
+    public void counters(Consumer<Readings> out) {
+        out.accept(new Readings(Part.PCIE, slot.name())
+                .of(slot.node())
+                .with(Metric.PCIE_TO_DEVICE_BUSY, toDeviceBusyPs)
+                .with(Metric.PCIE_TO_HOST_BUSY, toHostBusyPs));
     }
 }

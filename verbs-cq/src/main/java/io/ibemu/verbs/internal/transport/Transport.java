@@ -1,6 +1,8 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Trace;
@@ -144,12 +146,12 @@ public final class Transport implements Stage {
         return outOfBuffer;
     }
 
-    /** The counters go by the names of mlx5's {@code hw_counters}. */
-    public void counters(String where, Instrumented.Readings out) {
-        out.add(where, "out_of_buffer", outOfBuffer);
-        out.add(where, "local_ack_timeout_err", ackTimeouts);
-        out.add(where, "packet_seq_err", sequenceNaks);
-        out.add(where, "rnr_nak_received", rnrNaks);
+    public Readings readings(String where) {
+        return new Readings(Part.TRANSPORT, where)
+                .with(Metric.OUT_OF_BUFFER, outOfBuffer)
+                .with(Metric.LOCAL_ACK_TIMEOUT_ERR, ackTimeouts)
+                .with(Metric.PACKET_SEQ_ERR, sequenceNaks)
+                .with(Metric.RNR_NAK_RECEIVED, rnrNaks);
     }
 
     void drop(Packet packet, DropCause cause) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.verbs.moderation.Moderation;
@@ -78,9 +79,9 @@ class PolicyChoiceTest {
         rig.source(PollContext.SOFTIRQ, 0, 0).complete(1);
         rig.sleep(Time.MILLISECOND);
         assertThat(changes).containsExactly("7/0", "7/1");
-        Map<String, Long> gauges = new HashMap<>();
-        rig.device.verbs().machine().gauges((where, name, value) -> gauges.put(name, value));
-        assertThat(gauges).containsEntry("moderation_count", 7L).containsEntry("moderation_period_us", 1L);
+        Map<Metric, Long> gauges = new HashMap<>();
+        rig.device.verbs().machine().gauges(part -> part.forEach(Metric.Role.GAUGE, gauges::put));
+        assertThat(gauges).containsEntry(Metric.MODERATION_COUNT, 7L).containsEntry(Metric.MODERATION_PERIOD_US, 1L);
     }
 
     @Test

@@ -1,13 +1,14 @@
 package io.ibemu.harness.internal.workload.storage.nvme;
 
 import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.kernel.Limit;
 import java.util.function.Consumer;
 
 /** What lies behind a target: a null device, or one with a fixed latency and perhaps a highest rate. */
 public final class Disk implements Instrumented {
-    private static final double SATURATED = 0.9;
 
     private final String where;
     private final long latencyPs;
@@ -36,14 +37,7 @@ public final class Disk implements Instrumented {
     }
 
     @Override
-    public void limits(long elapsedPs, Consumer<Limit> out) {
-        if (Limit.share(busyPs, elapsedPs) >= SATURATED) {
-            out.accept(new Limit(
-                    "disk",
-                    where,
-                    Limit.share(busyPs, elapsedPs),
-                    "this target's device ran at " + Limit.percent(busyPs, elapsedPs)
-                            + " of its device_iops; only a faster device or a second target helps"));
-        }
+    public void counters(Consumer<Readings> out) {
+        out.accept(new Readings(Part.DISK, where).with(Metric.DISK_BUSY, busyPs));
     }
 }

@@ -1,0 +1,188 @@
+package io.ibemu.core.kapi.counters;
+
+import io.ibemu.core.kapi.event.Time;
+import java.util.Locale;
+
+/**
+ * The catalogue of all that devices report. Results show counters and gauges by their {@link #label}, so those names
+ * are part of the JSON's contract.
+ */
+public enum Metric {
+    // A core.
+    BUSY(Role.COUNTER, Unit.PICOSECONDS),
+    /** The part of {@link #BUSY} in interrupts and deferred work. */
+    KERNEL_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The part in interrupts and softirqs alone. */
+    INTERRUPT_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The number of a core, or of the core that a part runs on. */
+    CORE(Role.EVIDENCE, Unit.NUMBER),
+
+    // A port of the fabric, as perfquery shows it.
+    PORT_XMIT_PACKETS(Role.COUNTER, Unit.PACKETS),
+    PORT_XMIT_BYTES(Role.COUNTER, Unit.BYTES),
+    PORT_XMIT_WAIT(Role.COUNTER, Unit.PICOSECONDS),
+    PORT_XMIT_DISCARDS(Role.COUNTER, Unit.PACKETS),
+    PORT_RCV_ERRORS(Role.COUNTER, Unit.PACKETS),
+
+    // An adapter's PCIe link and packet engines.
+    PCIE_TO_DEVICE_BUSY(Role.COUNTER, Unit.PICOSECONDS),
+    PCIE_TO_HOST_BUSY(Role.COUNTER, Unit.PICOSECONDS),
+    /** Of the busier engine, that for sending or that for receiving. */
+    ENGINE_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** Those with more payload than {@link #SLOW_ABOVE}. */
+    SLOW_PACKETS(Role.COUNTER, Unit.PACKETS),
+    SLOW_ABOVE(Role.EVIDENCE, Unit.BYTES),
+    SLOW_PACKETS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+
+    // A port's transport, by the names of mlx5's hw_counters.
+    OUT_OF_BUFFER(Role.COUNTER, Unit.PACKETS),
+    LOCAL_ACK_TIMEOUT_ERR(Role.COUNTER, Unit.EVENTS),
+    PACKET_SEQ_ERR(Role.COUNTER, Unit.EVENTS),
+    RNR_NAK_RECEIVED(Role.COUNTER, Unit.EVENTS),
+
+    // A completion vector and its CQs.
+    CQ_INTERRUPTS(Role.COUNTER, Unit.EVENTS),
+    CQ_RUNS(Role.COUNTER, Unit.EVENTS),
+    CQ_COMPLETIONS(Role.COUNTER, Unit.EVENTS),
+    CQ_MODERATION_CHANGES(Role.COUNTER, Unit.EVENTS),
+    /** The price of interrupts, and of entering the softirq or the worker. */
+    CQ_OVERHEAD(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The most that one CQ has held its events after their last completion had come. */
+    CQ_HELD_IN_VAIN(Role.EVIDENCE, Unit.PICOSECONDS),
+    CQ_CAN_MODERATE(Role.EVIDENCE, Unit.FLAG),
+    CQ_POLICY(Role.EVIDENCE, Unit.TEXT),
+    MODERATION_PERIOD_US(Role.GAUGE, Unit.MICROSECONDS),
+    MODERATION_COUNT(Role.GAUGE, Unit.ENTRIES),
+
+    // An NVMe target's device.
+    DISK_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+
+    // An IPoIB interface, first as ip -s link shows it.
+    RX_PACKETS(Role.COUNTER, Unit.PACKETS),
+    RX_BYTES(Role.COUNTER, Unit.BYTES),
+    RX_DROPPED(Role.COUNTER, Unit.PACKETS),
+    TX_PACKETS(Role.COUNTER, Unit.PACKETS),
+    TX_BYTES(Role.COUNTER, Unit.BYTES),
+    TX_ERRORS(Role.COUNTER, Unit.PACKETS),
+    TX_DROPPED(Role.COUNTER, Unit.PACKETS),
+    TX_QUEUE_DROPS(Role.COUNTER, Unit.PACKETS),
+    TX_QUEUE_STOPS(Role.COUNTER, Unit.EVENTS),
+    TX_QUEUE_STOPPED(Role.EVIDENCE, Unit.PICOSECONDS),
+    TX_TIMEOUTS(Role.COUNTER, Unit.EVENTS),
+    RX_RING_DROPS(Role.COUNTER, Unit.PACKETS),
+    /** The time that lay within TCP's least time-out of one of those drops. */
+    RX_RING_AFTER_DROP(Role.EVIDENCE, Unit.PICOSECONDS),
+    IPOIB_INTERRUPTS(Role.COUNTER, Unit.EVENTS),
+    IPOIB_CONNECTION_FAILURES(Role.COUNTER, Unit.EVENTS),
+    /** Why it cannot join its broadcast group; empty if it can. */
+    IPOIB_JOIN_REFUSAL(Role.EVIDENCE, Unit.TEXT),
+    IPOIB_CONNECTED(Role.EVIDENCE, Unit.FLAG),
+    IPOIB_MTU(Role.EVIDENCE, Unit.BYTES),
+    RECV_RING_SIZE(Role.EVIDENCE, Unit.ENTRIES),
+    SEND_RING_SIZE(Role.EVIDENCE, Unit.ENTRIES),
+    RECV_RING_FILLED(Role.GAUGE, Unit.ENTRIES),
+    SEND_RING_OUTSTANDING(Role.GAUGE, Unit.ENTRIES),
+    TX_QUEUE_PACKETS(Role.GAUGE, Unit.PACKETS),
+
+    // The protocols above it, as nstat shows them.
+    IP_CHECKSUM_ERRORS(Role.COUNTER, Unit.PACKETS),
+    IP_REASSEMBLY_FAILURES(Role.COUNTER, Unit.EVENTS),
+    SOCKET_BUFFER_DROPS(Role.COUNTER, Unit.PACKETS),
+    TCP_RETRANSMITTED_SEGMENTS(Role.COUNTER, Unit.PACKETS),
+    TCP_TIMEOUTS(Role.COUNTER, Unit.EVENTS),
+    SOCKETS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+
+    // An SDMA engine of hfi1.
+    SDMA_PACKETS(Role.COUNTER, Unit.PACKETS),
+    SDMA_BYTES(Role.COUNTER, Unit.BYTES),
+    SDMA_PEAK_DESCRIPTORS(Role.COUNTER, Unit.ENTRIES),
+    SDMA_BUSY(Role.COUNTER, Unit.PICOSECONDS),
+    /** While packets for one destination waited behind those for another. */
+    SDMA_SHARED(Role.COUNTER, Unit.PICOSECONDS),
+    SDMA_RING_FULL(Role.COUNTER, Unit.PICOSECONDS),
+    SDMA_VL_WAIT(Role.COUNTER, Unit.PICOSECONDS),
+    SDMA_INTERRUPTS(Role.COUNTER, Unit.EVENTS),
+    SDMA_HALTS(Role.COUNTER, Unit.EVENTS),
+    SDMA_DESCRIPTORS(Role.GAUGE, Unit.ENTRIES),
+    /** While processes slept on its full ring. */
+    SDMA_ASLEEP(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** {@link #SDMA_BUSY} of its port's least used engine. */
+    SDMA_IDLEST_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** {@link #PORT_XMIT_WAIT} of its port. */
+    SDMA_PORT_WAIT(Role.EVIDENCE, Unit.PICOSECONDS),
+    SDMA_RING_SIZE(Role.EVIDENCE, Unit.ENTRIES),
+    SDMA_SELECTION(Role.EVIDENCE, Unit.TEXT),
+    /** Those of the port; 0 with SDMA off. */
+    SDMA_ENGINES(Role.EVIDENCE, Unit.NUMBER),
+    SDMA_ENGINES_OF_VL(Role.EVIDENCE, Unit.NUMBER),
+
+    // A send or receive context of hfi1.
+    PIO_CREDITS(Role.COUNTER, Unit.BLOCKS),
+    PIO_RETURN_THRESHOLD(Role.COUNTER, Unit.BLOCKS),
+    PIO_PACKETS(Role.COUNTER, Unit.PACKETS),
+    PIO_BYTES(Role.COUNTER, Unit.BYTES),
+    PIO_PEAK_BLOCKS(Role.COUNTER, Unit.BLOCKS),
+    PIO_CREDIT_RETURNS(Role.COUNTER, Unit.EVENTS),
+    PIO_STALLS(Role.COUNTER, Unit.EVENTS),
+    PIO_STALL(Role.COUNTER, Unit.PICOSECONDS),
+    PIO_BLOCKS_IN_USE(Role.GAUGE, Unit.BLOCKS),
+    /** While the bus or the link held its next packet up. */
+    PIO_HELD(Role.EVIDENCE, Unit.PICOSECONDS),
+    PIO_THRESHOLD(Role.EVIDENCE, Unit.BYTES),
+    PIO_USER_CONTEXTS(Role.EVIDENCE, Unit.NUMBER),
+    PIO_USER_RETURN(Role.EVIDENCE, Unit.PERCENT),
+    RCV_PACKETS(Role.COUNTER, Unit.PACKETS),
+    RCV_QUEUE_FULL(Role.COUNTER, Unit.EVENTS);
+
+    /** Who reads a metric. */
+    public enum Role {
+        /** A figure for the whole run so far, which results list. */
+        COUNTER,
+        /** A present level, which a run samples for its timelines. */
+        GAUGE,
+        /** A total or a setting that only findings read. */
+        EVIDENCE
+    }
+
+    public enum Unit {
+        PICOSECONDS,
+        MICROSECONDS,
+        BYTES,
+        PACKETS,
+        EVENTS,
+        /** Of a ring or a queue. */
+        ENTRIES,
+        /** Of 64 bytes, each a credit. */
+        BLOCKS,
+        PERCENT,
+        NUMBER,
+        FLAG,
+        TEXT
+    }
+
+    private final Role role;
+    private final Unit unit;
+
+    Metric(Role role, Unit unit) {
+        this.role = role;
+        this.unit = unit;
+    }
+
+    public Role role() {
+        return role;
+    }
+
+    public Unit unit() {
+        return unit;
+    }
+
+    /** The name in results, which give times in nanoseconds. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT) + (unit == Unit.PICOSECONDS ? "_ns" : "");
+    }
+
+    /** A reading in the unit of the {@link #label}. */
+    public long shown(long reading) {
+        return unit == Unit.PICOSECONDS ? reading / Time.NANOSECOND : reading;
+    }
+}

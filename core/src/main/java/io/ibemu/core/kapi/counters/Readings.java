@@ -1,0 +1,97 @@
+package io.ibemu.core.kapi.counters;
+
+import io.ibemu.core.topology.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** What one part reports at one moment. Asking for a metric that it does not report is an error, and never gives 0. */
+public final class Readings {
+    private final Part part;
+    private final String where;
+    private final List<Metric> metrics = new ArrayList<>();
+    private final List<Object> values = new ArrayList<>();
+    private @Nullable Node adapter;
+
+    /** @param where what results call the part, such as {@code node0 cpu3} */
+    public Readings(Part part, String where) {
+        this.part = part;
+        this.where = where;
+    }
+
+    /** Says that the part serves only one of its host's adapters. */
+    public Readings of(Node onlyAdapter) {
+        adapter = onlyAdapter;
+        return this;
+    }
+
+    public Readings with(Metric metric, long value) {
+        return put(metric, value);
+    }
+
+    public Readings with(Metric metric, boolean flag) {
+        return put(metric, flag);
+    }
+
+    public Readings with(Metric metric, String text) {
+        return put(metric, text);
+    }
+
+    public Part part() {
+        return part;
+    }
+
+    public String where() {
+        return where;
+    }
+
+    /** Null if it serves the whole host. */
+    public @Nullable Node adapter() {
+        return adapter;
+    }
+
+    /** In the metric's own unit. */
+    public long get(Metric metric) {
+        return (Long) valueOf(metric);
+    }
+
+    public boolean is(Metric flag) {
+        return (Boolean) valueOf(flag);
+    }
+
+    public String text(Metric metric) {
+        return (String) valueOf(metric);
+    }
+
+    /** Gives each metric of a role, with its value as results show it. */
+    public void forEach(Metric.Role role, ObjLongConsumer<Metric> action) {
+        for (Metric metric : metrics) {
+            if (metric.role() == role) {
+                action.accept(metric, metric.shown(get(metric)));
+            }
+        }
+    }
+
+    private Readings put(Metric metric, Object value) {
+        boolean fits = switch (metric.unit()) {
+            case FLAG -> value instanceof Boolean;
+            case TEXT -> value instanceof String;
+            default -> value instanceof Long;
+        };
+        if (!fits) {
+            throw new IllegalArgumentException(metric + " is in " + metric.unit() + ", and cannot be " + value);
+        }
+        metrics.add(metric);
+        values.add(value);
+        return this;
+    }
+
+    private Object valueOf(Metric metric) {
+        int index = metrics.indexOf(metric);
+        if (index < 0) {
+            throw new IllegalArgumentException(where + ", a " + part + ", does not report " + metric);
+        }
+        return values.get(index);
+    }
+}
