@@ -18,7 +18,7 @@ import io.ibemu.harness.internal.run.ScenarioOptions;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Simulation;
 import io.ibemu.harness.internal.workload.TrafficPattern;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,13 +8,13 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.hfi1.internal.module.Hfi1Module;
 import io.ibemu.verbs.Completion;
+import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.SendRequest;
-import io.ibemu.verbs.internal.driver.VerbsCq;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.driver.VerbsMr;
-import io.ibemu.verbs.internal.driver.VerbsPd;
+import io.ibemu.verbs.kapi.device.IbCq;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbPd;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -53,9 +53,9 @@ class VerbsPathTest {
     @Test
     void aDatagramGoesBySdmaHoweverSmall() {
         Rig rig = new Rig();
-        VerbsDevice device = rig.testbed.device(rig.port(0));
-        VerbsPd pd = device.allocateProtectionDomain();
-        VerbsCq cq = device.createCompletionQueue(1);
+        IbDevice device = rig.testbed.device(rig.port(0));
+        IbPd pd = device.allocateProtectionDomain();
+        IbCq cq = device.createCompletionQueue(1);
         QueuePair qp = pd.createQueuePair(QueuePair.Type.UD, cq, 1, cq, 1);
         qp.toInit(Subnet.DEFAULT_PKEY, 7);
         qp.toReadyToReceive();
@@ -106,16 +106,16 @@ class VerbsPathTest {
     /** A connection from host 0 to host 1. */
     private static final class Link {
         private final Rig rig;
-        private final VerbsCq[] cqs = new VerbsCq[2];
-        private final VerbsMr[] regions = new VerbsMr[2];
+        private final IbCq[] cqs = new IbCq[2];
+        private final MemoryRegion[] regions = new MemoryRegion[2];
         private final QueuePair[] qps = new QueuePair[2];
         private final List<Integer> sizes = new ArrayList<>();
 
         Link(Rig rig) {
             this.rig = rig;
-            VerbsDevice[] devices = {rig.testbed.device(rig.port(0)), rig.testbed.device(rig.port(1))};
+            IbDevice[] devices = {rig.testbed.device(rig.port(0)), rig.testbed.device(rig.port(1))};
             for (int end = 0; end < 2; end++) {
-                VerbsPd pd = devices[end].allocateProtectionDomain();
+                IbPd pd = devices[end].allocateProtectionDomain();
                 cqs[end] = devices[end].createCompletionQueue(300);
                 regions[end] = pd.registerLengthOnly(REGION_BYTES);
                 qps[end] = pd.createQueuePair(QueuePair.Type.RC, cqs[end], 300, cqs[end], 300);

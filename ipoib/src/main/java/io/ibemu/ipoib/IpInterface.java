@@ -15,8 +15,7 @@ import io.ibemu.ipoib.internal.packet.Udp;
 import io.ibemu.verbs.Cluster;
 import io.ibemu.verbs.Device;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.driver.Waits;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -67,7 +66,7 @@ public final class IpInterface implements AutoCloseable {
     private final Queue<Datagram> unread = new ArrayBlockingQueue<>(MAX_UNREAD);
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private IpInterface(VerbsDevice device, InterfaceSettings settings) {
+    private IpInterface(IbDevice device, InterfaceSettings settings) {
         kernel = device.machine().kernel();
         stack = new IpStack(device, 0, settings, true);
         socket = new DatagramSocket(
@@ -82,7 +81,7 @@ public final class IpInterface implements AutoCloseable {
 
     /** Starts to describe the interface of a device that {@link Cluster#device} gave. */
     public static Builder on(Device device) {
-        if (device instanceof VerbsDevice own) {
+        if (device instanceof IbDevice own) {
             return new Builder(own);
         }
         throw invalid("the device must come from a Cluster");
@@ -141,13 +140,15 @@ public final class IpInterface implements AutoCloseable {
     /** Takes the oldest unread datagram, or waits for one. Up to 4,096 are kept. */
     public Optional<Datagram> receive(Duration timeout) {
         AtomicReference<@Nullable Datagram> taken = new AtomicReference<>();
-        Waits.await(
-                kernel,
-                () -> {
-                    taken.set(unread.poll());
-                    return taken.get() != null;
-                },
-                timeout);
+        stack.net()
+                .device()
+                .host()
+                .await(
+                        () -> {
+                            taken.set(unread.poll());
+                            return taken.get() != null;
+                        },
+                        timeout);
         return Optional.ofNullable(taken.get());
     }
 
@@ -246,14 +247,14 @@ public final class IpInterface implements AutoCloseable {
 
     /** The choices for an interface, all optional. */
     public static final class Builder {
-        private final VerbsDevice device;
+        private final IbDevice device;
         private Revision revision = Revision.CURRENT;
         private OptionalInt sendQueueSize = OptionalInt.empty();
         private OptionalInt receiveQueueSize = OptionalInt.empty();
         private OptionalInt mtuBytes = OptionalInt.empty();
         private boolean connected;
 
-        private Builder(VerbsDevice device) {
+        private Builder(IbDevice device) {
             this.device = device;
         }
 

@@ -4,7 +4,7 @@ import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.harness.internal.result.FindingKind;
 import io.ibemu.harness.internal.result.RunFinding;
 import io.ibemu.harness.internal.workload.Workload;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -4,8 +4,8 @@ import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.harness.internal.result.FindingKind;
-import io.ibemu.verbs.internal.host.HostStack;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,8 +41,8 @@ final class HostLimits {
                 .toList();
     }
 
-    private List<Limit> read(HostStack host) {
-        return HostEvidence.judge(host.machine(), host.settings().revisions(), activePs(host.host()));
+    private List<Limit> read(IbHost host) {
+        return HostEvidence.judge(host.machine(), host.settings().revisions(), activePs(host.computer()));
     }
 
     private static boolean serves(Readings part, Node adapter) {

@@ -7,7 +7,7 @@ import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Simulation;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

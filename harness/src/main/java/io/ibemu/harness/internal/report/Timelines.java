@@ -8,8 +8,8 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.setup.Setup;
 import io.ibemu.harness.internal.simulation.Sampler;
 import io.ibemu.harness.internal.workload.Workload;
-import io.ibemu.verbs.internal.host.HostStack;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -50,7 +50,7 @@ final class Timelines implements Sampler {
     private final Map<String, long[]> receivedBytes = new LinkedHashMap<>();
     private final long[] deliveredPackets = new long[MAX_SAMPLES];
     private final Map<Metric, Map<String, long[]>> gauges = new TreeMap<>(Comparator.comparing(Metric::name));
-    private final Set<HostStack> watched = new LinkedHashSet<>();
+    private final Set<IbHost> watched = new LinkedHashSet<>();
     private final long startPs;
     private long intervalPs = FIRST_INTERVAL_PS;
     private int samples;
@@ -73,7 +73,7 @@ final class Timelines implements Sampler {
         watchMoreHosts();
         workloads.forEach(workload -> record(completedBytes, workload.name(), workload.deliveredBytes()));
         deliveredPackets[samples] = testbed.wire().dataPacketsDelivered();
-        watched.forEach(host -> record(receivedBytes, host.host().name(), receivedBytes(host.host())));
+        watched.forEach(host -> record(receivedBytes, host.computer().name(), receivedBytes(host.computer())));
         readGauges();
         if (++samples == MAX_SAMPLES) {
             completedBytes.values().forEach(Timelines::halve);
@@ -135,7 +135,7 @@ final class Timelines implements Sampler {
 
     private void readGauges() {
         readings = watched.size();
-        for (HostStack host : watched) {
+        for (IbHost host : watched) {
             host.machine()
                     .gauges(part -> part.forEach(Metric.Role.GAUGE, (gauge, value) -> {
                         readings++;
@@ -146,12 +146,12 @@ final class Timelines implements Sampler {
 
     /** Hosts come into use as the run goes on. Once watched, a host stays so. */
     private void watchMoreHosts() {
-        List<HostStack> inUse = testbed.hostsInUse();
+        List<IbHost> inUse = testbed.hostsInUse();
         if (inUse.size() <= MAX_HOSTS) {
             watched.addAll(inUse);
         } else if (watched.size() < MAX_HOSTS
                 && workloads.stream().anyMatch(workload -> !workload.flows().isEmpty())) {
-            Map<HostStack, Integer> flows = new HashMap<>();
+            Map<IbHost, Integer> flows = new HashMap<>();
             for (Workload workload : workloads) {
                 for (Workload.Flow flow : workload.flows()) {
                     flows.merge(testbed.host(flow.from().node()), 1, Integer::sum);

@@ -12,7 +12,7 @@ import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.driver.SendContext;
 import io.ibemu.hfi1.internal.module.Hfi1Module;
 import io.ibemu.hfi1.internal.queue.PacketRing;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
 import java.util.function.Function;
 
 /**

@@ -21,6 +21,7 @@ import java.util.Locale;
  */
 public record Setting(String key, String text, Origin origin, Path folder) implements Value {
     private static final int LONGEST_NUMBER = 40;
+    private static final List<Long> MTUS = List.of(256L, 512L, 1024L, 2048L, 4096L, 8192L, 10240L);
 
     /** A whole number, decimal or {@code 0x} hexadecimal. */
     public long integer(long min, long max) {
@@ -68,6 +69,13 @@ public record Setting(String key, String text, Origin origin, Path folder) imple
 
     public long bitsPerSecond() {
         return Quantities.bitsPerSecond(text, origin);
+    }
+
+    public int mtuBytes() {
+        if (!MTUS.contains(bytes())) {
+            throw mustBe("256, 512, 1024, 2048 or 4096, or on Omni-Path 8192 or 10240");
+        }
+        return (int) bytes();
     }
 
     public Path path() {

@@ -14,8 +14,7 @@ import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.scenario.Setting;
-import io.ibemu.harness.internal.workload.PathChoice;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -79,12 +78,12 @@ record FabricPlan(Topology topology, WireSettings wire) {
             return topology;
         }
         Topology.Builder edited = topology.edit();
-        mtuCap.ifPresent(bytes -> edited.mtuCap(PathChoice.mtuBytes(bytes)));
+        mtuCap.ifPresent(bytes -> edited.mtuCap(bytes.mtuBytes()));
         NodeNames names = new NodeNames(topology);
         for (Section table : ports) {
             Setting name = table.require("name");
             for (Port port : names.ports(name.text(), name.origin())) {
-                table.find("mtu_cap").ifPresent(bytes -> edited.mtuCap(port, PathChoice.mtuBytes(bytes)));
+                table.find("mtu_cap").ifPresent(bytes -> edited.mtuCap(port, bytes.mtuBytes()));
                 table.find("link").ifPresent(rate -> edited.cable(port, port.peer(), rate(rate)));
             }
             table.rejectUnknown();

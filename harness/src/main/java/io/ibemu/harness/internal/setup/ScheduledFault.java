@@ -9,7 +9,7 @@ import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.scenario.Setting;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

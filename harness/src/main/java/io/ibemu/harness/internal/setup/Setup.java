@@ -19,7 +19,7 @@ import io.ibemu.harness.internal.workload.WorkloadContext;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.SubnetManager;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

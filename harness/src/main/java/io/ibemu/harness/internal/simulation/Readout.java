@@ -8,8 +8,8 @@ import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.verbs.internal.host.HostStack;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -29,7 +29,7 @@ final class Readout {
 
     static List<RunResult.Counter> counters(Testbed testbed, NodeNames names) {
         Map<Metric, Largest<String>> byMetric = new EnumMap<>(Metric.class);
-        for (HostStack host : testbed.hostsInUse()) {
+        for (IbHost host : testbed.hostsInUse()) {
             host.machine()
                     .counters(part -> part.forEach(
                             Metric.Role.COUNTER,
@@ -50,7 +50,7 @@ final class Readout {
     static List<String> log(Testbed testbed) {
         record Line(String host, Machine.LogLine line) {}
         List<Line> lines = new ArrayList<>();
-        for (HostStack host : testbed.hostsInUse()) {
+        for (IbHost host : testbed.hostsInUse()) {
             for (Machine.LogLine line : host.machine().logLines()) {
                 lines.add(new Line(host.machine().name(), line));
             }

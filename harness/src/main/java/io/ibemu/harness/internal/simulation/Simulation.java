@@ -14,7 +14,7 @@ import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.setup.Setup;
 import io.ibemu.harness.internal.workload.Workload;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;

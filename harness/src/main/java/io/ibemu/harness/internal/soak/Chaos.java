@@ -11,8 +11,8 @@ import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.module.Hfi1Module;
 import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.ip.IpoibModule;
-import io.ibemu.verbs.internal.host.HostStack;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -104,7 +104,7 @@ final class Chaos {
     /** Returns what mends the fault, or null if it does not apply here. */
     private @Nullable Runnable begin(FaultKind kind) {
         Port link = dice.oneOf(links);
-        HostStack host = dice.oneOf(testbed.hostsInUse());
+        IbHost host = dice.oneOf(testbed.hostsInUse());
         return switch (kind) {
             case LINK_DOWN ->
                 onWire(faults -> faults.setLinkDown(link, true), faults -> faults.setLinkDown(link, false));
@@ -130,11 +130,11 @@ final class Chaos {
     }
 
     /** Few engines are at work at any time, so several halt. */
-    private boolean haltEngines(HostStack host) {
+    private boolean haltEngines(IbHost host) {
         boolean halted = false;
         for (int engine = dice.between(0, 1); engine < ChipSize.ENGINES; engine += 2) {
             halted |= Hfi1Module.haltEngine(
-                    testbed, host.host().defaultPort(), engine, dice.between(10, 2000) * Time.MICROSECOND);
+                    testbed, host.computer().defaultPort(), engine, dice.between(10, 2000) * Time.MICROSECOND);
         }
         return halted;
     }

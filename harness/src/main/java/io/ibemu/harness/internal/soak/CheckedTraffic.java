@@ -5,7 +5,6 @@ import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.harness.internal.result.Row;
-import io.ibemu.harness.internal.workload.PathChoice;
 import io.ibemu.harness.internal.workload.PollingThread;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
@@ -16,8 +15,9 @@ import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.SendRequest;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.driver.VerbsPd;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbPd;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.BitSet;
@@ -127,9 +127,9 @@ final class CheckedTraffic extends Workload {
         final ByteBuffer bytes;
         final QueuePair qp;
 
-        End(VerbsDevice device) {
+        End(IbDevice device) {
             super(CheckedTraffic.this, device, WINDOW + RECEIVES, 4);
-            VerbsPd pd = device.allocateProtectionDomain();
+            IbPd pd = device.allocateProtectionDomain();
             memory = pd.registerMemory(READ_AREA + SLOT_BYTES, Access.values());
             bytes = memory.buffer();
             qp = pd.createQueuePair(reliable ? QueuePair.Type.RC : QueuePair.Type.UD, cq, WINDOW, cq, RECEIVES);

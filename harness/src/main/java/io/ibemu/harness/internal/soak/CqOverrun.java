@@ -1,7 +1,6 @@
 package io.ibemu.harness.internal.soak;
 
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.harness.internal.workload.PathChoice;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
 import io.ibemu.verbs.Completion;
@@ -10,7 +9,8 @@ import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.SendRequest;
 import io.ibemu.verbs.Status;
-import io.ibemu.verbs.internal.driver.VerbsPd;
+import io.ibemu.verbs.kapi.device.IbPd;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -29,8 +29,8 @@ final class CqOverrun extends Workload {
 
     @Override
     public void start() {
-        VerbsPd nearPd = pair.client().allocateProtectionDomain();
-        VerbsPd farPd = pair.server().allocateProtectionDomain();
+        IbPd nearPd = pair.client().allocateProtectionDomain();
+        IbPd farPd = pair.server().allocateProtectionDomain();
         CompletionQueue nearCq = pair.client().createCompletionQueue(CAPACITY);
         CompletionQueue farCq = pair.server().createCompletionQueue(1);
         QueuePair near = nearPd.createQueuePair(QueuePair.Type.RC, nearCq, WRITES, nearCq, 0);

@@ -5,8 +5,8 @@ import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.internal.driver.VerbsCq;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbCq;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.Locale;
 
 /**
@@ -17,14 +17,14 @@ public abstract class PollingThread extends Task {
     /** From {@link #price()}: there is nothing to do until a completion comes, or the thread is woken. */
     protected static final long NO_WORK = -1;
 
-    protected final VerbsDevice device;
-    protected final VerbsCq cq;
+    protected final IbDevice device;
+    protected final IbCq cq;
     private final Workload workload;
     private final Completion[] batch;
     private int polled;
     private boolean working;
 
-    protected PollingThread(Workload workload, VerbsDevice device, int cqCapacity, int batchSize) {
+    protected PollingThread(Workload workload, IbDevice device, int cqCapacity, int batchSize) {
         super(device.machine().nextCpu(), Priority.THREAD);
         this.workload = workload;
         this.device = device;

@@ -9,8 +9,8 @@ import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.scenario.Setting;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +24,7 @@ import java.util.Set;
  */
 public record WorkloadContext(String name, Section section, Testbed testbed, HostSelector selector) {
     /** A host that sends, and the host that it sends to. */
-    public record Pair(VerbsDevice client, VerbsDevice server) {}
+    public record Pair(IbDevice client, IbDevice server) {}
 
     public Notes notes() {
         return testbed.notes();

@@ -10,7 +10,7 @@ import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.kapi.wire.Endpoint;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.queue.PacketRing;
-import io.ibemu.verbs.internal.hca.Pcie;
+import io.ibemu.verbs.kapi.provider.Pcie;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;

@@ -1,7 +1,7 @@
 package io.ibemu.hfi1.internal.config;
 
 import io.ibemu.core.kapi.event.ByteRate;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** The times of the chip and of its driver. The profile topic {@code hfi1} explains each. */
 public record Costs(

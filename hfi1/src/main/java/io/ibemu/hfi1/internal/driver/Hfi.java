@@ -15,8 +15,8 @@ import io.ibemu.hfi1.internal.config.PioLayout;
 import io.ibemu.hfi1.internal.config.PioLayout.Pool;
 import io.ibemu.hfi1.internal.selection.EngineChooser;
 import io.ibemu.hfi1.internal.selection.VlMap;
-import io.ibemu.verbs.internal.driver.Adapter;
-import io.ibemu.verbs.internal.hca.Pcie;
+import io.ibemu.verbs.kapi.provider.Adapter;
+import io.ibemu.verbs.kapi.provider.Pcie;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -39,17 +39,15 @@ public final class Hfi {
     private final @Nullable SendContext[] sendContexts;
 
     public Hfi(
-            Adapter.Slot slot, Port port, Pcie pcie, Parameters parameters, PioLayout layout, EngineChooser chooser) {
+            Adapter.Slot slot, EndPort end, Pcie pcie, Parameters parameters, PioLayout layout, EngineChooser chooser) {
         this.parameters = parameters;
         this.layout = layout;
         this.chooser = chooser;
-        name = slot.name() + (port.node().cabledPorts().size() > 1 ? "/" + port.number() : "");
+        name = slot.nameOf(end.port());
         machine = slot.machine();
         costs = slot.profile().constants(Costs.class, Costs::of);
         Kernel kernel = machine.kernel();
-        chip = kernel.query(
-                kernel.deviceLoop(),
-                () -> new Chip(slot.wire().endPort(port), pcie, costs, parameters.kernelContexts()));
+        chip = kernel.query(kernel.deviceLoop(), () -> new Chip(end, pcie, costs, parameters.kernelContexts()));
         int vls = vlsInOperation(chip.end(), parameters.dataVls());
         engineMap = new VlMap(parameters.engines(), parameters.dataVls(), vls);
         kernelMap = new VlMap(layout.dataContexts(), parameters.dataVls(), vls);

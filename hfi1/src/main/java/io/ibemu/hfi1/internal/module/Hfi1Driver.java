@@ -1,8 +1,7 @@
 package io.ibemu.hfi1.internal.module;
 
-import io.ibemu.verbs.internal.driver.Adapter;
-import io.ibemu.verbs.internal.host.AdapterDriver;
-import io.ibemu.verbs.internal.host.HostStack;
+import io.ibemu.verbs.kapi.provider.Adapter;
+import io.ibemu.verbs.kapi.provider.AdapterDriver;
 
 /** Drives the adapters whose profile says {@code adapter.driver = hfi1}. */
 public final class Hfi1Driver implements AdapterDriver {
@@ -12,7 +11,7 @@ public final class Hfi1Driver implements AdapterDriver {
     }
 
     @Override
-    public Adapter probe(HostStack host, Adapter.Slot slot) {
-        return host.module(Hfi1Module.class, Hfi1Module::new).probe(slot);
+    public Adapter probe(Adapter.Slot slot) {
+        return slot.host().module(Hfi1Module.class, Hfi1Module::new).probe(slot);
     }
 }

@@ -14,12 +14,10 @@ import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.selection.EngineChooser;
 import io.ibemu.hfi1.internal.user.UserContexts;
 import io.ibemu.hfi1.internal.verbs.SoftwareProvider;
-import io.ibemu.verbs.internal.driver.Adapter;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.hca.Pcie;
-import io.ibemu.verbs.internal.host.HostStack;
-import io.ibemu.verbs.internal.host.Testbed;
-import io.ibemu.verbs.internal.transport.Transport;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbHost;
+import io.ibemu.verbs.kapi.provider.Adapter;
+import io.ibemu.verbs.kapi.provider.Pcie;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /** The module on one host: its parameters, its engine selection, and the ports that it drives. It belongs to the host loop. */
@@ -33,12 +31,12 @@ public final class Hfi1Module {
     private final EngineChooser chooser;
     private final Int2ObjectHashMap<OpenPort> ports = new Int2ObjectHashMap<>();
 
-    Hfi1Module(HostStack host) {
+    Hfi1Module(IbHost host) {
         ModuleParameters given = host.settings().parameters();
         Revisions revisions = host.settings().revisions();
         int cores = host.machine().cores();
         pioRevision = revisions.of(Mechanism.PIO_CREDITS);
-        parameters = Parameters.read(given, cores, pioRevision, host.testbed().notes());
+        parameters = Parameters.read(given, cores, pioRevision, host.notes());
         layout = new PioLayout(pioRevision, parameters);
         chooser = new EngineChooser(given, revisions.of(Mechanism.SDMA_DLID), parameters.engines(), cores);
         if (layout.management().count() == 0) {
@@ -82,16 +80,13 @@ public final class Hfi1Module {
     Adapter probe(Adapter.Slot slot) {
         Pcie pcie = new Pcie(slot);
         slot.machine().register(pcie);
-        return port -> {
-            Hfi hfi = new Hfi(slot, port, pcie, parameters, layout, chooser);
+        return end -> {
+            Hfi hfi = new Hfi(slot, end, pcie, parameters, layout, chooser);
             ports.put(
-                    port.index(),
+                    end.port().index(),
                     new OpenPort(
-                            hfi,
-                            new UserContexts(hfi, () -> slot.administrator().pkeys(port))));
-            Transport.Constants rc = slot.profile().constants(Transport.Constants.class, Transport.Constants::of);
-            return new VerbsDevice(
-                    slot, hfi.end(), new SoftwareProvider(hfi, rc, pioRevision, slot.notes()).transport());
+                            hfi, new UserContexts(hfi, () -> slot.host().sa().pkeys(end.port()))));
+            return new SoftwareProvider(hfi, pioRevision, slot.host().notes());
         };
     }
 }

@@ -8,7 +8,7 @@ import io.ibemu.hfi1.internal.driver.SdmaEngine;
 import io.ibemu.hfi1.internal.driver.SendContext;
 import io.ibemu.hfi1.internal.queue.Fragments;
 import io.ibemu.hfi1.internal.queue.PacketRing;
-import io.ibemu.verbs.internal.transport.PacketSource;
+import io.ibemu.verbs.kapi.provider.PacketSource;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -179,7 +179,7 @@ final class QpSender implements SdmaEngine.Sender {
 
     private void completeIfDatagram(Packet packet) {
         if (packet.opcode.kind == Opcode.Kind.DATAGRAM) {
-            provider.transport.datagramSent(qpNumber);
+            provider.transport().datagramSent(qpNumber);
         }
     }
 }

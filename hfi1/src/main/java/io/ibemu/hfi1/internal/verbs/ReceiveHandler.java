@@ -6,7 +6,7 @@ import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.driver.ReceiveContext;
-import io.ibemu.verbs.internal.transport.Transport;
+import io.ibemu.verbs.kapi.provider.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** Serves one kernel receive context: from an interrupt until its queue is empty, it copies each packet to its QP's memory. */
@@ -43,7 +43,7 @@ final class ReceiveHandler extends Task {
     @Override
     protected boolean finish() {
         if (current != null) {
-            transport.receive(current);
+            transport.accept(current);
             current = null;
         }
         polling = !queue.isEmpty();

@@ -10,32 +10,38 @@ import io.ibemu.hfi1.internal.chip.Chip;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.driver.SendContext;
-import io.ibemu.verbs.internal.transport.PacketSource;
-import io.ibemu.verbs.internal.transport.Provider;
-import io.ibemu.verbs.internal.transport.Transport;
+import io.ibemu.verbs.kapi.provider.PacketSource;
+import io.ibemu.verbs.kapi.provider.Provider;
+import io.ibemu.verbs.kapi.provider.Transport;
+import java.util.Objects;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a port's transport on the host loop, over its kernel contexts and engines. */
 public final class SoftwareProvider implements Provider {
     final Hfi hfi;
-    final Transport transport;
+
     final boolean averagesSizes;
 
     private final Notes notes;
     private final Int2ObjectHashMap<QpSender> senders = new Int2ObjectHashMap<>();
     private final @Nullable SendWorker[] workers = new SendWorker[ChipSize.ENGINES];
+    private @Nullable Transport transport;
 
     /** The revision is that of the PIO mechanism. */
-    public SoftwareProvider(Hfi hfi, Transport.Constants constants, Revision revision, Notes notes) {
+    public SoftwareProvider(Hfi hfi, Revision revision, Notes notes) {
         this.hfi = hfi;
         this.notes = notes;
         averagesSizes = revision == Revision.CURRENT;
-        transport = new Transport(this, hfi.port(), constants);
     }
 
-    public Transport transport() {
-        return transport;
+    @Override
+    public void attach(Transport above) {
+        transport = above;
+    }
+
+    Transport transport() {
+        return Objects.requireNonNull(transport);
     }
 
     @Override
@@ -61,7 +67,7 @@ public final class SoftwareProvider implements Provider {
                     "hfi1 max_mtu does not limit verbs here, which take their MTU from the path; set fabric.mtu_cap too");
         }
         for (int context = 0; context < hfi.parameters().kernelContexts(); context++) {
-            new ReceiveHandler(hfi, transport, context);
+            new ReceiveHandler(hfi, transport(), context);
         }
     }
 

@@ -14,7 +14,7 @@ final class BroadcastGroup {
     private static final long MAX_BACK_OFF_PS = 16 * Time.SECOND;
 
     private final NetDevice net;
-    private final SaClient administrator;
+    private final SaClient sa;
     private final ArrayDeque<NetBuffer> held = new ArrayDeque<>(0);
     private final Timer retry;
     private Join.@Nullable Member member;
@@ -25,7 +25,7 @@ final class BroadcastGroup {
 
     BroadcastGroup(NetDevice net) {
         this.net = net;
-        administrator = net.device.slot().administrator();
+        sa = net.device.host().sa();
         retry = new Timer(net.loop, this::ask);
     }
 
@@ -64,7 +64,7 @@ final class BroadcastGroup {
         retry.release();
         net.dropAll(held);
         if (member != null) {
-            administrator.leave(net.device.port(), member.mlid());
+            sa.leave(net.device.port(), member.mlid());
             member = null;
         }
     }
@@ -72,7 +72,7 @@ final class BroadcastGroup {
     private void ask() {
         if (!asking) {
             asking = true;
-            administrator.joinBroadcast(net.device.port(), net.pkey, this::answered);
+            sa.joinBroadcast(net.device.port(), net.pkey, this::answered);
         }
     }
 

@@ -6,10 +6,10 @@ import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.Status;
-import io.ibemu.verbs.internal.driver.ReceiveQueue;
-import io.ibemu.verbs.internal.driver.VerbsCq;
-import io.ibemu.verbs.internal.driver.VerbsPd;
-import io.ibemu.verbs.internal.driver.VerbsQp;
+import io.ibemu.verbs.kapi.device.IbCq;
+import io.ibemu.verbs.kapi.device.IbPd;
+import io.ibemu.verbs.kapi.device.IbQp;
+import io.ibemu.verbs.kapi.device.IbSrq;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,24 +45,24 @@ final class Connections {
     final ReceiveRing receives;
 
     private final NetDevice net;
-    private final VerbsPd pd;
-    private final VerbsCq sendCq;
-    private final VerbsCq receiveCq;
-    private final ReceiveQueue shared;
+    private final IbPd pd;
+    private final IbCq sendCq;
+    private final IbCq receiveCq;
+    private final IbSrq shared;
     private final ConnectionManager manager;
     private final Int2ObjectHashMap<Outgoing> byAddress = new Int2ObjectHashMap<>();
 
     /** This keeps an ended connection until its last send has completed. */
     private final Int2ObjectHashMap<Outgoing> byQpNumber = new Int2ObjectHashMap<>();
 
-    private final Map<Caller, VerbsQp> incoming = new LinkedHashMap<>();
+    private final Map<Caller, IbQp> incoming = new LinkedHashMap<>();
 
-    Connections(NetDevice net, VerbsPd pd, VerbsCq sendCq, VerbsCq receiveCq) {
+    Connections(NetDevice net, IbPd pd, IbCq sendCq, IbCq receiveCq) {
         this.net = net;
         this.pd = pd;
         this.sendCq = sendCq;
         this.receiveCq = receiveCq;
-        manager = net.device.slot().administrator().connectionManager();
+        manager = net.device.host().sa().connectionManager();
         int entries = net.settings.receiveEntries();
         shared = pd.createSharedReceiveQueue(entries);
         DmaBuffers memory = DmaBuffers.forReceives(pd, net.buffers, entries, 0, MAX_PACKET_BYTES);
@@ -122,7 +122,7 @@ final class Connections {
 
     private void connect(Neighbour neighbour, PathRecord path) {
         int entries = net.settings.sendEntries();
-        VerbsQp qp = pd.createQueuePair(QueuePair.Type.RC, sendCq, entries, receiveCq, 0);
+        IbQp qp = pd.createQueuePair(QueuePair.Type.RC, sendCq, entries, receiveCq, 0);
         Outgoing connection = new Outgoing(neighbour, new SendRing(qp, entries, WorkId.CONNECTED));
         byAddress.put(neighbour.address, connection);
         byQpNumber.put(qp.number(), connection);
@@ -137,7 +137,7 @@ final class Connections {
     private int accept(PathRecord path, int remoteQp) {
         PathRecord back = new PathRecord(
                 path.dlid(), path.slid(), path.mtuBytes(), path.rateGbps(), path.sl(), net.pkey, path.packetLife());
-        VerbsQp qp = pd.createQueuePair(QueuePair.Type.RC, receiveCq, 1, receiveCq, shared);
+        IbQp qp = pd.createQueuePair(QueuePair.Type.RC, receiveCq, 1, receiveCq, shared);
         qp.connect(back, remoteQp, retries(path));
         incoming.put(new Caller(path.slid(), remoteQp), qp);
         return qp.number();
@@ -183,7 +183,7 @@ final class Connections {
 
     /** The flush gives back a shared receive that a packet has half filled. */
     private void closeIncoming(Caller caller) {
-        VerbsQp qp = incoming.remove(caller);
+        IbQp qp = incoming.remove(caller);
         if (qp != null) {
             qp.toError();
             qp.close();

@@ -3,10 +3,10 @@ package io.ibemu.ipoib.internal.driver;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.NetBuffers;
 import io.ibemu.verbs.Access;
+import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.SendRequest;
-import io.ibemu.verbs.internal.driver.VerbsMr;
-import io.ibemu.verbs.internal.driver.VerbsPd;
+import io.ibemu.verbs.kapi.device.IbPd;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -15,14 +15,14 @@ import org.agrona.concurrent.UnsafeBuffer;
  * the bytes that the checksums cover. Receives throw the rest away.
  */
 final class DmaBuffers {
-    private final VerbsMr slots;
-    private final VerbsMr rest;
+    private final MemoryRegion slots;
+    private final MemoryRegion rest;
     private final UnsafeBuffer memory;
     private final int headroomBytes;
     private final int maxPacketBytes;
     private final int slotBytes;
 
-    private DmaBuffers(VerbsPd pd, NetBuffers buffers, int count, int headroomBytes, VerbsMr rest) {
+    private DmaBuffers(IbPd pd, NetBuffers buffers, int count, int headroomBytes, MemoryRegion rest) {
         this.headroomBytes = headroomBytes;
         this.rest = rest;
         maxPacketBytes = (int) rest.length();
@@ -31,12 +31,12 @@ final class DmaBuffers {
         memory = new UnsafeBuffer(slots.buffer());
     }
 
-    static DmaBuffers forSends(VerbsPd pd, NetBuffers buffers, int count, int maxPacketBytes) {
+    static DmaBuffers forSends(IbPd pd, NetBuffers buffers, int count, int maxPacketBytes) {
         return new DmaBuffers(pd, buffers, count, 0, pd.registerMemory(maxPacketBytes));
     }
 
     /** The headroom is what the adapter leaves before each packet. */
-    static DmaBuffers forReceives(VerbsPd pd, NetBuffers buffers, int count, int headroomBytes, int maxPacketBytes) {
+    static DmaBuffers forReceives(IbPd pd, NetBuffers buffers, int count, int headroomBytes, int maxPacketBytes) {
         return new DmaBuffers(pd, buffers, count, headroomBytes, pd.registerLengthOnly(maxPacketBytes));
     }
 

@@ -1,15 +1,15 @@
 package io.ibemu.ipoib.internal.driver;
 
 import io.ibemu.verbs.Completion;
-import io.ibemu.verbs.internal.driver.VerbsCosts;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.VerbsCosts;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** The CPU time of the driver and of IP, with that of the verbs which they call. */
 public record DriverCosts(long interruptPs, long transmitPs, long postPs, long sentPs, long receivePs, long pagePs) {
     private static final int PAGE_BYTES = 4096;
 
-    static DriverCosts of(VerbsDevice device) {
+    static DriverCosts of(IbDevice device) {
         DeviceProfile profile = device.profile();
         VerbsCosts verbs = device.costs();
         return profile.constants(

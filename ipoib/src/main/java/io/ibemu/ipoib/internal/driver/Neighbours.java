@@ -82,8 +82,8 @@ final class Neighbours {
         if (neighbour.path == null && !neighbour.askingForPath) {
             neighbour.askingForPath = true;
             net.device
-                    .slot()
-                    .administrator()
+                    .host()
+                    .sa()
                     .path(net.device.lid(), neighbour.lid, net.pkey, path -> pathAnswered(neighbour, path));
         }
     }

@@ -20,10 +20,10 @@ import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.internal.driver.VerbsCq;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.driver.VerbsPd;
-import io.ibemu.verbs.internal.driver.VerbsQp;
+import io.ibemu.verbs.kapi.device.IbCq;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbPd;
+import io.ibemu.verbs.kapi.device.IbQp;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
@@ -57,7 +57,7 @@ public final class NetDevice {
         STOPPING
     }
 
-    final VerbsDevice device;
+    final IbDevice device;
     final InterfaceSettings settings;
     final EventLoop loop;
     final NetBuffers buffers;
@@ -75,8 +75,8 @@ public final class NetDevice {
 
     private final String name;
     private final Cpu interruptCpu;
-    private final VerbsPd pd;
-    private final VerbsQp qp;
+    private final IbPd pd;
+    private final IbQp qp;
     private final List<Poller> pollers;
     private final LinkMonitor monitor;
     private final Timer drainTimer;
@@ -85,29 +85,29 @@ public final class NetDevice {
     private int mtuBytes;
 
     /** @param index its number among the host's interfaces, which take their interrupts on the last cores */
-    public NetDevice(VerbsDevice device, int index, InterfaceSettings settings, NetBuffers buffers, Upper upper) {
+    public NetDevice(IbDevice device, int index, InterfaceSettings settings, NetBuffers buffers, Upper upper) {
         this.device = device;
         this.settings = settings;
         this.buffers = buffers;
         this.upper = upper;
         Machine machine = device.machine();
-        SaClient administrator = device.slot().administrator();
-        if (device.lid() != 0 && !administrator.connectionManager().listen(device.lid(), NetDevice.class, this)) {
+        SaClient sa = device.host().sa();
+        if (device.lid() != 0 && !sa.connectionManager().listen(device.lid(), NetDevice.class, this)) {
             throw new VerbsException(VerbsException.Errno.EBUSY, device.name() + " has an IPoIB interface already");
         }
         name = "ib" + index;
         loop = machine.loop();
         interruptCpu = machine.cpu(Math.floorMod(-1 - index, machine.cores()));
         costs = DriverCosts.of(device);
-        pkey = administrator.pkeys(device.port()).stream().findFirst().orElse(Subnet.DEFAULT_PKEY);
+        pkey = sa.pkeys(device.port()).stream().findFirst().orElse(Subnet.DEFAULT_PKEY);
         settings.logLines().forEach(this::log);
 
         int sendEntries = settings.sendEntries();
         int receiveEntries = settings.receiveEntries();
         int portMtuBytes = device.port().mtuCapBytes();
         pollers = createPollers();
-        VerbsCq receiveCq = pollers.get(0).cq;
-        VerbsCq sendCq = pollers.get(pollers.size() - 1).cq;
+        IbCq receiveCq = pollers.get(0).cq;
+        IbCq sendCq = pollers.get(pollers.size() - 1).cq;
         pd = device.allocateProtectionDomain();
         qp = pd.createQueuePair(QueuePair.Type.UD, sendCq, sendEntries, receiveCq, receiveEntries);
         station = new Arp.Station(
@@ -132,7 +132,7 @@ public final class NetDevice {
         machine.register(monitor);
     }
 
-    public VerbsDevice device() {
+    public IbDevice device() {
         return device;
     }
 
@@ -252,7 +252,7 @@ public final class NetDevice {
 
     /** Frees the QP, the CQs and the memory of an interface that is down. */
     public void close() {
-        device.slot().administrator().connectionManager().stopListening(device.lid(), NetDevice.class);
+        device.host().sa().connectionManager().stopListening(device.lid(), NetDevice.class);
         qp.close();
         pollers.forEach(poller -> poller.cq.close());
         queue.close();
@@ -315,7 +315,7 @@ public final class NetDevice {
         } else if (mtuBytes > groupMtuBytes) {
             mtuBytes = groupMtuBytes;
             if (settings.mtuBytes() > 0) {
-                device.slot()
+                device.host()
                         .notes()
                         .add("ipoib mtu=" + settings.mtuBytes() + " gives " + mtuBytes
                                 + ", the most that the broadcast group takes; raise its mtu= in the partition file");
@@ -370,12 +370,12 @@ public final class NetDevice {
             return List.of(
                     new Poller.InInterrupt(this, device.createCompletionQueue(sendEntries + receiveEntries + 1)));
         }
-        VerbsCq receiveCq = device.createCompletionQueue(
+        IbCq receiveCq = device.createCompletionQueue(
                 settings.connected() ? sendEntries + 2 * receiveEntries + 2 : receiveEntries + 1);
         if (settings.receiveMicros() > 0 && device.moderates()) {
             receiveCq.modify(settings.receiveFrames(), settings.receiveMicros());
         } else if (settings.receiveMicros() > 0) {
-            device.slot()
+            device.host()
                     .notes()
                     .add("ipoib rx_usecs has no effect on " + device.profile().name() + ", which has no CQ moderation");
         }

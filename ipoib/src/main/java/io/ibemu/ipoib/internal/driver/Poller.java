@@ -2,7 +2,7 @@ package io.ibemu.ipoib.internal.driver;
 
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Completion;
-import io.ibemu.verbs.internal.driver.VerbsCq;
+import io.ibemu.verbs.kapi.device.IbCq;
 import java.util.Arrays;
 
 /** Takes a CQ's completions in batches on the interrupt's core, and hands each to the driver once it is paid for. */
@@ -14,13 +14,13 @@ abstract sealed class Poller extends Task {
     static final int SEND_BATCH = 64;
 
     final NetDevice net;
-    final VerbsCq cq;
+    final IbCq cq;
     boolean enabled;
 
     private final Completion[] batch;
     private int polled;
 
-    private Poller(NetDevice net, VerbsCq cq, int batchSize, Priority priority) {
+    private Poller(NetDevice net, IbCq cq, int batchSize, Priority priority) {
         super(net.interruptCpu(), priority);
         this.net = net;
         this.cq = cq;
@@ -76,7 +76,7 @@ abstract sealed class Poller extends Task {
 
     /** Linux 6.1: the interrupt only schedules a softirq, which re-arms the CQ when a poll stays under its weight. */
     static final class Napi extends Poller {
-        Napi(NetDevice net, VerbsCq cq, int weight) {
+        Napi(NetDevice net, IbCq cq, int weight) {
             super(net, cq, weight, Priority.SOFTIRQ);
             Task interrupt = Task.of(cpu(), Priority.INTERRUPT, net.costs.interruptPs(), () -> {
                 net.counters.interrupts++;
@@ -102,7 +102,7 @@ abstract sealed class Poller extends Task {
         private boolean inHandler;
         private boolean pending;
 
-        InInterrupt(NetDevice net, VerbsCq cq) {
+        InInterrupt(NetDevice net, IbCq cq) {
             super(net, cq, RECEIVE_BATCH, Priority.INTERRUPT);
             cq.onEvent(() -> {
                 pending = true;

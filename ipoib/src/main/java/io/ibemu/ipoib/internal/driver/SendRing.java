@@ -1,19 +1,19 @@
 package io.ibemu.ipoib.internal.driver;
 
 import io.ibemu.ipoib.internal.packet.NetBuffer;
-import io.ibemu.verbs.internal.driver.VerbsQp;
+import io.ibemu.verbs.kapi.device.IbQp;
 import java.util.ArrayDeque;
 
 /** The posted sends of one QP, which completes them in order. Slots are the number posted so far, modulo the size. */
 final class SendRing {
-    final VerbsQp qp;
+    final IbQp qp;
 
     private final long idFlags;
     private final int slotMask;
     private final ArrayDeque<NetBuffer> posted = new ArrayDeque<>();
     private long head;
 
-    SendRing(VerbsQp qp, int entries, long idFlags) {
+    SendRing(IbQp qp, int entries, long idFlags) {
         this.qp = qp;
         this.idFlags = idFlags;
         slotMask = entries - 1;

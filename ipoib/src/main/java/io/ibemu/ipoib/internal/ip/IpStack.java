@@ -15,7 +15,7 @@ import io.ibemu.ipoib.internal.packet.Echo;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.NetBuffers;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class IpStack {
      * @param index its number among the host's interfaces
      * @param carriesPayload whether packets have real bytes past their headers
      */
-    public IpStack(VerbsDevice device, int index, InterfaceSettings settings, boolean carriesPayload) {
+    public IpStack(IbDevice device, int index, InterfaceSettings settings, boolean carriesPayload) {
         costs = device.profile().constants(SocketCosts.class, SocketCosts::of);
         buffers = new NetBuffers(carriesPayload);
         fragments = new Fragments(buffers, counters);

@@ -2,27 +2,27 @@ package io.ibemu.ipoib.internal.ip;
 
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.ipoib.internal.driver.InterfaceSettings;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.host.HostStack;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** A host's {@code ib_ipoib}: one interface for each port that something has asked for. */
 public final class IpoibModule {
-    private final HostStack host;
-    private final Map<VerbsDevice, IpStack> stacks = new LinkedHashMap<>();
+    private final IbHost host;
+    private final Map<IbDevice, IpStack> stacks = new LinkedHashMap<>();
 
-    private IpoibModule(HostStack host) {
+    private IpoibModule(IbHost host) {
         this.host = host;
     }
 
-    public static IpoibModule of(HostStack host) {
+    public static IpoibModule of(IbHost host) {
         return host.module(IpoibModule.class, IpoibModule::new);
     }
 
     /** The interface of one of the host's ports, set up by the host's settings. It is down at first. */
-    public IpStack on(VerbsDevice device) {
+    public IpStack on(IbDevice device) {
         return stacks.computeIfAbsent(device, this::create);
     }
 
@@ -31,12 +31,12 @@ public final class IpoibModule {
         return List.copyOf(stacks.values());
     }
 
-    private IpStack create(VerbsDevice device) {
+    private IpStack create(IbDevice device) {
         InterfaceSettings settings = InterfaceSettings.read(
                 host.settings().revisions().of(Mechanism.IPOIB_QUEUES),
                 host.settings().parameters(),
                 device.port().mtuCapBytes(),
-                host.testbed().notes());
+                host.notes());
         boolean live = host.machine().kernel().isLive();
         return new IpStack(device, stacks.size(), settings, live);
     }

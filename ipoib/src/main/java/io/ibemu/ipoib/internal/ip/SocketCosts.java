@@ -1,7 +1,7 @@
 package io.ibemu.ipoib.internal.ip;
 
 import io.ibemu.core.kapi.event.ByteRate;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /**
  * The CPU time of sockets.

@@ -16,11 +16,12 @@ import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.internal.queue.CompletionRing;
 import io.ibemu.verbs.internal.queue.WorkEntry;
-import io.ibemu.verbs.internal.transport.PacketSource;
-import io.ibemu.verbs.internal.transport.Provider;
+import io.ibemu.verbs.internal.transport.PortTransport;
 import io.ibemu.verbs.internal.transport.QpContext;
 import io.ibemu.verbs.internal.transport.QpQueues;
-import io.ibemu.verbs.internal.transport.Transport;
+import io.ibemu.verbs.kapi.provider.PacketSource;
+import io.ibemu.verbs.kapi.provider.Provider;
+import io.ibemu.verbs.kapi.provider.Transport;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -43,7 +44,7 @@ public class FlushStress {
     private final Ring receives = new Ring(new HeapMemory(), 1, WorkEntry.BYTES);
     private final CompletionRing cq = new CompletionRing(new HeapMemory(), 1, PROVIDER.loop(), () -> {});
     private final WorkEntry entry = new WorkEntry();
-    private final QpContext qp = new Transport(PROVIDER, PORT, new Transport.Constants(1, 1))
+    private final QpContext qp = new PortTransport(PROVIDER, PORT, new PortTransport.Constants(1, 1))
             .create(
                     QueuePair.Type.UD,
                     new QpQueues(1, new Ring(new HeapMemory(), 1, WorkEntry.BYTES), cq, receives, false, cq));
@@ -67,6 +68,9 @@ public class FlushStress {
 
     /** Its loop is only read, so all the QPs can share it. */
     private static final class NoWire implements Provider {
+        @Override
+        public void attach(Transport transport) {}
+
         private final EventLoop loop = new EventLoop();
 
         NoWire() {

@@ -3,21 +3,23 @@ package io.ibemu.verbs.internal.driver;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.verbs.ReceiveRequest;
-import io.ibemu.verbs.SharedReceiveQueue;
 import io.ibemu.verbs.internal.queue.WorkEntry;
+import io.ibemu.verbs.kapi.device.IbSrq;
 
 /** A ring of receives, of one QP or shared. It needs no doorbell: the device looks when a message comes. */
-public final class ReceiveQueue implements SharedReceiveQueue {
+public final class ReceiveQueue implements IbSrq {
     final VerbsPd pd;
     final Ring ring;
+    final boolean shared;
     private final WorkEntry entry = new WorkEntry();
 
-    ReceiveQueue(VerbsPd pd, int depth) {
+    ReceiveQueue(VerbsPd pd, int depth, boolean shared) {
         this.pd = pd;
+        this.shared = shared;
         ring = pd.device.newWorkRing(depth);
     }
 
-    /** Receives that no message has taken yet. */
+    @Override
     public int posted() {
         return ring.size();
     }

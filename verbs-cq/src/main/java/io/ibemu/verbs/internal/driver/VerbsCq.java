@@ -7,13 +7,13 @@ import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.verbs.Completion;
-import io.ibemu.verbs.CompletionQueue;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.queue.CompletionRing;
+import io.ibemu.verbs.kapi.device.IbCq;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue. */
-public final class VerbsCq implements CompletionQueue {
+public final class VerbsCq implements IbCq {
 
     private final VerbsDevice device;
     private final int number;
@@ -41,7 +41,7 @@ public final class VerbsCq implements CompletionQueue {
         return number;
     }
 
-    /** Completions waiting to be polled. */
+    @Override
     public int size() {
         return ring.size();
     }

@@ -2,72 +2,73 @@ package io.ibemu.verbs.internal.driver;
 
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Kernel;
-import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
-import io.ibemu.verbs.Device;
 import io.ibemu.verbs.Segment;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
 import io.ibemu.verbs.internal.queue.WorkEntry;
-import io.ibemu.verbs.internal.transport.Transport;
+import io.ibemu.verbs.internal.transport.PortTransport;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbHost;
+import io.ibemu.verbs.kapi.device.VerbsCosts;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.provider.Adapter;
+import io.ibemu.verbs.kapi.provider.Provider;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
-/**
- * An open port. Verbs take no CPU time by themselves: a {@link Task} that calls them prices its slice with
- * {@link #costs()}.
- */
-public final class VerbsDevice implements Device {
+/** An open port, on the provider that its adapter's driver gave. */
+public final class VerbsDevice implements IbDevice {
     private final Adapter.Slot slot;
     private final Port port;
     private final int lid;
 
-    private final Transport transport;
+    private final PortTransport transport;
     private final VerbsCosts costs;
     private final boolean moderates;
     private final AtomicInteger handles = new AtomicInteger();
 
-    public VerbsDevice(Adapter.Slot slot, EndPort end, Transport transport) {
+    public VerbsDevice(Adapter.Slot slot, EndPort end, Provider provider) {
         this.slot = slot;
-        this.transport = transport;
         port = end.port();
         lid = end.lid();
         costs = profile().constants(VerbsCosts.class, VerbsCosts::of);
+        transport = new PortTransport(
+                provider, port, profile().constants(PortTransport.Constants.class, PortTransport.Constants::of));
+        command(() -> provider.attach(transport));
         moderates = profile().flag("adapter.cq_moderation");
         machine().register(out -> out.accept(transport.readings(name())));
     }
 
-    public Adapter.Slot slot() {
-        return slot;
+    @Override
+    public IbHost host() {
+        return slot.host();
     }
 
-    public Machine machine() {
-        return slot.machine();
-    }
-
+    @Override
     public DeviceProfile profile() {
         return slot.profile();
     }
 
+    @Override
     public VerbsCosts costs() {
         return costs;
     }
 
-    /** Whether the device has {@code modify_cq}. */
+    @Override
     public boolean moderates() {
         return moderates;
     }
 
-    /** The host, and the adapter and port if it has several. */
+    @Override
     public String name() {
-        return slot.name() + (port.node().cabledPorts().size() > 1 ? "/" + port.number() : "");
+        return slot.nameOf(port);
     }
 
-    /** Messages that found no receive posted. */
+    @Override
     public long outOfBuffer() {
         return transport.outOfBuffer();
     }
@@ -84,7 +85,7 @@ public final class VerbsDevice implements Device {
 
     @Override
     public PathRecord pathTo(int dlid) {
-        return slot.administrator()
+        return host().sa()
                 .knownPath(lid, dlid, Subnet.DEFAULT_PKEY)
                 .orElseThrow(() -> new VerbsException(
                         VerbsException.Errno.EHOSTUNREACH, "no path from LID " + lid + " to LID " + dlid));
@@ -104,7 +105,7 @@ public final class VerbsDevice implements Device {
         return machine().kernel();
     }
 
-    Transport transport() {
+    PortTransport transport() {
         return transport;
     }
 

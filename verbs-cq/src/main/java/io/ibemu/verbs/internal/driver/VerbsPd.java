@@ -2,16 +2,16 @@ package io.ibemu.verbs.internal.driver;
 
 import io.ibemu.verbs.Access;
 import io.ibemu.verbs.CompletionQueue;
-import io.ibemu.verbs.ProtectionDomain;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.SharedReceiveQueue;
 import io.ibemu.verbs.internal.memory.Region;
+import io.ibemu.verbs.kapi.device.IbPd;
 import java.nio.ByteBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A protection domain. */
-public final class VerbsPd implements ProtectionDomain {
+public final class VerbsPd implements IbPd {
     final VerbsDevice device;
     final int number;
     private final Users users = new Users("protection domain");
@@ -29,7 +29,7 @@ public final class VerbsPd implements ProtectionDomain {
         return register(bytes, ByteBuffer.allocateDirect(bytes), access);
     }
 
-    /** Registers addresses with no bytes behind them, for traffic of which only the lengths matter. All access is allowed. */
+    @Override
     public VerbsMr registerLengthOnly(long bytes) {
         return register(bytes, null, Access.values());
     }
@@ -38,8 +38,8 @@ public final class VerbsPd implements ProtectionDomain {
     public VerbsQp createQueuePair(
             QueuePair.Type type, CompletionQueue sendCq, int sendDepth, CompletionQueue receiveCq, int receiveDepth) {
         ReceiveQueue receives =
-                VerbsDevice.checkDepth(receiveDepth, 0) == 0 ? null : new ReceiveQueue(this, receiveDepth);
-        return new VerbsQp(this, type, own(sendCq), sendDepth, own(receiveCq), receives, false);
+                VerbsDevice.checkDepth(receiveDepth, 0) == 0 ? null : new ReceiveQueue(this, receiveDepth, false);
+        return new VerbsQp(this, type, own(sendCq), sendDepth, own(receiveCq), receives);
     }
 
     @Override
@@ -52,13 +52,13 @@ public final class VerbsPd implements ProtectionDomain {
         if (!(receives instanceof ReceiveQueue shared) || shared.pd != this) {
             throw VerbsDevice.invalid("the shared receive queue belongs to another protection domain");
         }
-        return new VerbsQp(this, type, own(sendCq), sendDepth, own(receiveCq), shared, true);
+        return new VerbsQp(this, type, own(sendCq), sendDepth, own(receiveCq), shared);
     }
 
     @Override
     public ReceiveQueue createSharedReceiveQueue(int depth) {
         device.command(users::checkOpen);
-        return new ReceiveQueue(this, depth);
+        return new ReceiveQueue(this, depth, true);
     }
 
     @Override

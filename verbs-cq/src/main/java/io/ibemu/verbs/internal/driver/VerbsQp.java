@@ -7,21 +7,21 @@ import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.verbs.Operation;
-import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.SendRequest;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.queue.WorkEntry;
+import io.ibemu.verbs.internal.transport.PortTransport;
 import io.ibemu.verbs.internal.transport.QpContext;
 import io.ibemu.verbs.internal.transport.QpQueues;
 import io.ibemu.verbs.internal.transport.RcContext;
-import io.ibemu.verbs.internal.transport.Transport;
+import io.ibemu.verbs.kapi.device.IbQp;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair. */
-public final class VerbsQp implements QueuePair {
+public final class VerbsQp implements IbQp {
     private static final int MIN_MTU_BYTES = 256;
     private static final int LAST_MULTICAST_LID = 0xfffe;
     private static final int MAX_QP_NUMBER = 0xff_ffff;
@@ -42,14 +42,9 @@ public final class VerbsQp implements QueuePair {
     private final Signal doorbell;
     private volatile boolean closed;
 
-    VerbsQp(
-            VerbsPd pd,
-            Type type,
-            VerbsCq sendCq,
-            int sendDepth,
-            VerbsCq receiveCq,
-            @Nullable ReceiveQueue receives,
-            boolean shared) {
+    VerbsQp(VerbsPd pd, Type type, VerbsCq sendCq, int sendDepth, VerbsCq receiveCq, @Nullable ReceiveQueue receives) {
+        boolean shared = receives != null && receives.shared;
+
         this.pd = pd;
         this.type = type;
         this.sendCq = sendCq;
@@ -60,7 +55,7 @@ public final class VerbsQp implements QueuePair {
         QpQueues queues = new QpQueues(
                 pd.number, sends, sendCq.ring(), receives == null ? null : receives.ring, shared, receiveCq.ring());
         List<Users> owners = List.of(pd.users(), sendCq.users(), receiveCq.users());
-        Transport transport = device.transport();
+        PortTransport transport = device.transport();
         context = device.query(() -> {
             owners.forEach(Users::checkOpen);
             owners.forEach(Users::add);
@@ -70,7 +65,7 @@ public final class VerbsQp implements QueuePair {
         doorbell = device.kernel().signal(transport.loop(), context::doorbell);
     }
 
-    /** How many more sends can be posted. */
+    @Override
     public int sendRoom() {
         return sends.room();
     }
@@ -80,7 +75,7 @@ public final class VerbsQp implements QueuePair {
         return ownReceives != null;
     }
 
-    /** Receives of the QP's own queue that no message has taken yet. */
+    @Override
     public int postedReceives() {
         return ownReceives == null ? 0 : ownReceives.posted();
     }

@@ -4,48 +4,49 @@ import io.ibemu.core.kapi.counters.Instrumented;
 import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
-import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
-import io.ibemu.core.kapi.wire.Wire;
-import io.ibemu.core.topology.Port;
-import io.ibemu.verbs.internal.driver.Adapter;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
-import io.ibemu.verbs.internal.transport.Transport;
+import io.ibemu.core.kapi.wire.EndPort;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.provider.Adapter;
+import io.ibemu.verbs.kapi.provider.Pcie;
+import io.ibemu.verbs.kapi.provider.Provider;
 import java.util.function.Consumer;
 
 /** What an HCA's ports share: its PCIe link, and the engines that process packets in each direction. */
 public final class Hca implements Adapter, Instrumented {
-    /**
-     * An HCA's constants.
-     *
-     * @param messagePs the send engine's time for a work request
-     * @param packetPs either engine's time for a packet
-     * @param slowAboveBytes packets with more payload than this take {@code slowPacketPs} instead
-     * @param scatterPs the further latency of a payload above {@code scatterAboveBytes}
-     */
-    record Constants(
-            long messagePs,
-            long packetPs,
-            int slowAboveBytes,
-            long slowPacketPs,
-            long sendLatencyPs,
-            long receiveLatencyPs,
-            int scatterAboveBytes,
-            long scatterPs,
-            int maxInlineBytes) {
-        static Constants of(DeviceProfile profile) {
-            return new Constants(
-                    profile.picos("adapter.message_time"),
-                    profile.picos("adapter.packet_time"),
-                    profile.count("adapter.slow_above_bytes", 0, Integer.MAX_VALUE),
-                    profile.picos("adapter.slow_packet_time"),
-                    profile.picos("adapter.send_latency"),
-                    profile.picos("adapter.receive_latency"),
-                    profile.count("adapter.scatter_above_bytes", 0, Integer.MAX_VALUE),
-                    profile.picos("adapter.scatter_latency"),
-                    profile.count("adapter.max_inline_bytes", 0, 4096));
+    /** An HCA's constants. */
+    static final class Constants {
+
+        /** The send engine's time for a work request. */
+        final long messagePs;
+
+        /** Either engine's time for a packet. */
+        final long packetPs;
+
+        /** Packets with more payload than this take {@code slowPacketPs} instead. */
+        final int slowAboveBytes;
+
+        final long slowPacketPs;
+        final long sendLatencyPs;
+        final long receiveLatencyPs;
+        final int scatterAboveBytes;
+
+        /** The further latency of a payload above {@code scatterAboveBytes}. */
+        final long scatterPs;
+
+        final int maxInlineBytes;
+
+        Constants(DeviceProfile profile) {
+            messagePs = profile.picos("adapter.message_time");
+            packetPs = profile.picos("adapter.packet_time");
+            slowAboveBytes = profile.count("adapter.slow_above_bytes", 0, Integer.MAX_VALUE);
+            slowPacketPs = profile.picos("adapter.slow_packet_time");
+            sendLatencyPs = profile.picos("adapter.send_latency");
+            receiveLatencyPs = profile.picos("adapter.receive_latency");
+            scatterAboveBytes = profile.count("adapter.scatter_above_bytes", 0, Integer.MAX_VALUE);
+            scatterPs = profile.picos("adapter.scatter_latency");
+            maxInlineBytes = profile.count("adapter.max_inline_bytes", 0, 4096);
         }
     }
 
@@ -65,18 +66,14 @@ public final class Hca implements Adapter, Instrumented {
         this.slot = slot;
         DeviceProfile profile = slot.profile();
 
-        constants = profile.constants(Constants.class, Constants::of);
+        constants = profile.constants(Constants.class, Constants::new);
         pcie = new Pcie(slot);
         slot.machine().register(this);
     }
 
     @Override
-    public VerbsDevice open(Port port) {
-        Kernel kernel = slot.machine().kernel();
-        Wire wire = slot.wire();
-        Transport.Constants rc = slot.profile().constants(Transport.Constants.class, Transport.Constants::of);
-        HcaPort opened = kernel.query(kernel.deviceLoop(), () -> new HcaPort(this, wire.endPort(port), rc));
-        return new VerbsDevice(slot, opened.end(), opened.transport());
+    public Provider open(EndPort end) {
+        return new HcaPort(this, end);
     }
 
     /** Books the sending of a packet, and returns when it will be whole at the port. */
@@ -84,11 +81,11 @@ public final class Hca implements Adapter, Instrumented {
         boolean response = packet.opcode.kind == Opcode.Kind.READ_RESPONSE || packet.opcode == Opcode.ACKNOWLEDGE;
         boolean startsRequest = packet.opcode.first && !response;
         long startPs = Math.max(nowPs, sendEngineFreePs);
-        long workPs = Math.max(packetPs(packet), startsRequest ? constants.messagePs() : 0);
+        long workPs = Math.max(packetPs(packet), startsRequest ? constants.messagePs : 0);
         sendEngineBusyPs += workPs;
         sendEngineFreePs = startPs + workPs;
         long fetchedPs = pcie.toDevice(startPs, packet.payloadBytes + (startsRequest ? DESCRIPTOR_BYTES : 0));
-        boolean readsMemory = packet.payloadBytes > (inline ? constants.maxInlineBytes() : 0);
+        boolean readsMemory = packet.payloadBytes > (inline ? constants.maxInlineBytes : 0);
         if (readsMemory) {
             pcie.requestRead(nowPs, packet.payloadBytes);
         }
@@ -96,7 +93,7 @@ public final class Hca implements Adapter, Instrumented {
     }
 
     long sendLatencyPs(boolean afterDoorbell, boolean readsMemory) {
-        return constants.sendLatencyPs()
+        return constants.sendLatencyPs
                 + (afterDoorbell ? pcie.constants().latencyPs() : 0)
                 + (readsMemory ? pcie.constants().readLatencyPs() : 0);
     }
@@ -115,8 +112,8 @@ public final class Hca implements Adapter, Instrumented {
 
     /** From the end of {@link #store} until the packet takes effect. A read request has no effect on memory to wait for. */
     long receiveLatencyPs(Packet packet) {
-        return constants.receiveLatencyPs()
-                + (packet.payloadBytes > constants.scatterAboveBytes() ? constants.scatterPs() : 0)
+        return constants.receiveLatencyPs
+                + (packet.payloadBytes > constants.scatterAboveBytes ? constants.scatterPs : 0)
                 + (packet.opcode == Opcode.READ_REQUEST ? 0 : writeLatencyPs());
     }
 
@@ -125,11 +122,11 @@ public final class Hca implements Adapter, Instrumented {
     }
 
     private long packetPs(Packet packet) {
-        if (packet.payloadBytes <= constants.slowAboveBytes()) {
-            return constants.packetPs();
+        if (packet.payloadBytes <= constants.slowAboveBytes) {
+            return constants.packetPs;
         }
         slowPackets++;
-        return constants.slowPacketPs();
+        return constants.slowPacketPs;
     }
 
     @Override
@@ -139,7 +136,7 @@ public final class Hca implements Adapter, Instrumented {
                 .of(slot.node())
                 .with(Metric.ENGINE_BUSY, Math.max(sendEngineBusyPs, receiveEngineBusyPs))
                 .with(Metric.SLOW_PACKETS, slowPackets)
-                .with(Metric.SLOW_ABOVE, constants.slowAboveBytes())
-                .with(Metric.SLOW_PACKETS_BUSY, slowPackets * constants.slowPacketPs()));
+                .with(Metric.SLOW_ABOVE, constants.slowAboveBytes)
+                .with(Metric.SLOW_PACKETS_BUSY, slowPackets * constants.slowPacketPs));
     }
 }

@@ -9,10 +9,10 @@ import io.ibemu.core.kapi.packet.Stage;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.kapi.wire.Endpoint;
 import io.ibemu.core.subnet.PortQos;
-import io.ibemu.verbs.internal.transport.PacketSource;
-import io.ibemu.verbs.internal.transport.Provider;
 import io.ibemu.verbs.internal.transport.Syndrome;
-import io.ibemu.verbs.internal.transport.Transport;
+import io.ibemu.verbs.kapi.provider.PacketSource;
+import io.ibemu.verbs.kapi.provider.Provider;
+import io.ibemu.verbs.kapi.provider.Transport;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ final class HcaPort implements Provider, Endpoint {
     private final EventLoop loop;
     private final PacketPool packets;
     private final EndPort end;
-    private final Transport transport;
+
     private final long fetchAheadBytes;
     private final @Nullable SendQueue[] queueByVl = new SendQueue[PortQos.VL15 + 1];
 
@@ -40,6 +40,7 @@ final class HcaPort implements Provider, Endpoint {
     private final Stage dataToLink = this::sendFetched;
     private final Stage ackToLink = this::sendAck;
     private final Stage datagramGone = this::completeDatagram;
+    private @Nullable Transport transport;
     private @Nullable SendQueue recentQueue;
     private int recentSl;
     private long latestArrivalPs;
@@ -48,26 +49,16 @@ final class HcaPort implements Provider, Endpoint {
     /** On an express wire, the latest ACK or NAK until it reaches the link. */
     private @Nullable Packet latestAck;
 
-    HcaPort(Hca hca, EndPort end, Transport.Constants constants) {
+    HcaPort(Hca hca, EndPort end) {
         this.hca = hca;
         this.end = end;
         express = end.isExpress();
         loop = end.loop();
         packets = end.packets();
-        transport = new Transport(this, end.port(), constants);
 
         double bytesPerPs = end.port().rate().dataBitsPerSecond() / Byte.SIZE / Time.SECOND;
         fetchAheadBytes = (long) (hca.sendLatencyPs(true, true) * bytesPerPs)
                 + (long) SPARE_PACKETS * end.port().mtuCapBytes();
-        end.attach(this);
-    }
-
-    EndPort end() {
-        return end;
-    }
-
-    Transport transport() {
-        return transport;
     }
 
     @Override
@@ -78,6 +69,12 @@ final class HcaPort implements Provider, Endpoint {
     @Override
     public PacketPool packets() {
         return packets;
+    }
+
+    @Override
+    public void attach(Transport above) {
+        transport = above;
+        end.attach(this);
     }
 
     @Override
@@ -121,7 +118,7 @@ final class HcaPort implements Provider, Endpoint {
         long storedPs = hca.store(loop.nowPs(), packet);
         end.freeBuffer(packet, storedPs);
         latestArrivalPs = Math.max(latestArrivalPs, storedPs + hca.receiveLatencyPs(packet));
-        packet.travel(loop, transport, latestArrivalPs);
+        packet.travel(loop, Objects.requireNonNull(transport), latestArrivalPs);
     }
 
     private static boolean supersedes(Packet later, Packet earlier) {
@@ -153,7 +150,7 @@ final class HcaPort implements Provider, Endpoint {
     }
 
     private void completeDatagram(Packet receipt) {
-        transport.datagramSent(receipt.sourceQp);
+        Objects.requireNonNull(transport).datagramSent(receipt.sourceQp);
         packets.recycle(receipt);
     }
 

@@ -1,23 +1,32 @@
 package io.ibemu.verbs.internal.host;
 
 import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.kernel.Jitter;
 import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.subnet.SaClient;
+import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
-import io.ibemu.verbs.internal.driver.Adapter;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.internal.driver.Waits;
 import io.ibemu.verbs.internal.hca.Hca;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.device.HostSettings;
+import io.ibemu.verbs.kapi.device.IbHost;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.provider.Adapter;
+import io.ibemu.verbs.kapi.provider.AdapterDriver;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
-/** One host, with whatever of it has been used so far. It belongs to the host loop. */
-public final class HostStack {
+/** Brings up one host's adapters, devices and modules, each when it is first asked for. */
+public final class HostStack implements IbHost {
     private static final String HCA_DRIVER = "hca";
 
     /** What a profile says of the host around the adapter. */
@@ -32,72 +41,68 @@ public final class HostStack {
         }
     }
 
-    private final Testbed testbed;
+    private record Probed(Adapter.Slot slot, Adapter adapter) {}
+
+    private final Site site;
     private final Host host;
     private final HostSettings settings;
     private final Machine machine;
-    private final Map<Node, Adapter> adapters = new HashMap<>(2);
+    private final Map<Node, Probed> adapters = new HashMap<>(2);
     private final Map<Port, VerbsDevice> devices = new HashMap<>(2);
     private final Map<Class<?>, Object> modules = new HashMap<>(2);
 
-    HostStack(Testbed testbed, Host host, HostSettings settings) {
-        this.testbed = testbed;
+    public HostStack(Site site, Host host, HostSettings settings) {
+        this.site = site;
         this.host = host;
         this.settings = settings;
         Constants constants =
-                profileOf(testbed, settings, host.adapters().get(0)).constants(Constants.class, Constants::of);
+                site.profileOf(host.adapters().get(0), settings).constants(Constants.class, Constants::of);
         int cores = settings.cores() > 0 ? settings.cores() : constants.cores();
         machine = new Machine(
-                testbed.kernel(),
-                host.name(),
-                cores,
-                constants.jitter().scaled(settings.jitterScale()),
-                testbed.seed());
+                site.kernel, host.name(), cores, constants.jitter().scaled(settings.jitterScale()), site.seed);
     }
 
-    public Testbed testbed() {
-        return testbed;
-    }
-
-    public Host host() {
+    @Override
+    public Host computer() {
         return host;
     }
 
+    @Override
     public HostSettings settings() {
         return settings;
     }
 
+    @Override
     public Machine machine() {
         return machine;
     }
 
-    /** The host's name, and the adapter's place in it if there are several. */
-    public String nameOf(Node adapter) {
-        return host.adapters().size() == 1
-                ? host.name()
-                : host.name() + ":" + (host.adapters().indexOf(adapter) + 1);
+    @Override
+    public SaClient sa() {
+        return site.sa;
     }
 
-    public Adapter adapter(Node node) {
-        Adapter adapter = adapters.get(node);
-        if (adapter == null) {
-            adapter = probe(node, profileOf(testbed, settings, node));
-            adapters.put(node, adapter);
-        }
-        return adapter;
+    @Override
+    public Notes notes() {
+        return site.notes;
+    }
+
+    @Override
+    public boolean await(BooleanSupplier condition, Duration timeout) {
+        return Waits.await(site.kernel, condition, timeout);
     }
 
     public VerbsDevice device(Port port) {
         VerbsDevice device = devices.get(port);
         if (device == null) {
-            device = adapter(port.node()).open(port);
+            device = open(port);
             devices.put(port, device);
         }
         return device;
     }
 
-    /** The host's one instance of a kernel module's state, which is loaded on first use. */
-    public <T> T module(Class<T> type, Function<HostStack, T> load) {
+    @Override
+    public <T> T module(Class<T> type, Function<IbHost, T> load) {
         Object loaded = modules.get(type);
         if (loaded == null) {
             loaded = load.apply(this);
@@ -106,27 +111,39 @@ public final class HostStack {
         return type.cast(loaded);
     }
 
-    private static DeviceProfile profileOf(Testbed testbed, HostSettings settings, Node adapter) {
-        return settings.profile() != null
-                ? settings.profile()
-                : testbed.profiles().of(adapter, testbed.notes());
+    private VerbsDevice open(Port port) {
+        Probed probed = adapters.get(port.node());
+        if (probed == null) {
+            Adapter.Slot slot =
+                    new Adapter.Slot(this, port.node(), nameOf(port.node()), site.profileOf(port.node(), settings));
+            probed = new Probed(slot, probe(slot));
+            adapters.put(port.node(), probed);
+        }
+        EndPort end = site.kernel.query(site.kernel.deviceLoop(), () -> site.wire.endPort(port));
+        return new VerbsDevice(probed.slot(), end, probed.adapter().open(end));
     }
 
-    private Adapter probe(Node node, DeviceProfile profile) {
-        testbed.noteUseOf(profile);
+    private Adapter probe(Adapter.Slot slot) {
+        DeviceProfile profile = slot.profile();
+        site.noteUseOf(profile);
         String name = profile.text("adapter.driver");
-        Adapter.Slot slot = new Adapter.Slot(
-                nameOf(node), node, profile, machine, testbed.wire(), testbed.administrator(), testbed.notes());
         if (name.equals(HCA_DRIVER)) {
             return new Hca(slot);
         }
         for (AdapterDriver driver : ServiceLoader.load(AdapterDriver.class)) {
             if (driver.name().equals(name)) {
-                return driver.probe(this, slot);
+                return driver.probe(slot);
             }
         }
         throw new InputException(
                 Origin.NONE,
                 "the profile " + profile.name() + " needs the driver '" + name + "'; put its module on the class path");
+    }
+
+    /** The host's name, and the adapter's place in it if there are several. */
+    private String nameOf(Node adapter) {
+        return host.adapters().size() == 1
+                ? host.name()
+                : host.name() + ":" + (host.adapters().indexOf(adapter) + 1);
     }
 }

@@ -1,4 +1,4 @@
-/** Puts a cluster together: the wire, and on it each host with its CPUs, adapters and drivers. */
+/** Each host with its cores, adapters and drivers. */
 @NullMarked
 package io.ibemu.verbs.internal.host;
 

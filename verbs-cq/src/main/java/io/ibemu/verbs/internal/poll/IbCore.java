@@ -3,8 +3,8 @@ package io.ibemu.verbs.internal.poll;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.host.HostStack;
-import io.ibemu.verbs.internal.host.Testbed;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbHost;
 import io.ibemu.verbs.moderation.PollContext;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,16 +20,16 @@ public final class IbCore {
     /** The pollers of one core. */
     private record Pollers(IrqPoll softirq, Worker worker) {}
 
-    private IbCore(HostStack host) {
+    private IbCore(IbHost host) {
         machine = host.machine();
-        policy = new PolicyChoice(host.settings(), host.testbed().notes());
+        policy = new PolicyChoice(host.settings(), host.notes());
         pollers = new Pollers[machine.cores()];
     }
 
     /** A device as kernel users see it. The first call on a host refuses bad moderation settings. */
-    public static KernelDevice open(Testbed testbed, VerbsDevice device) {
-        IbCore core = testbed.host(device.port().node()).module(IbCore.class, IbCore::new);
-        return core.devices.computeIfAbsent(device, verbs -> new KernelDevice(core, verbs));
+    public static KernelDevice open(IbDevice device) {
+        IbCore core = device.host().module(IbCore.class, IbCore::new);
+        return core.devices.computeIfAbsent((VerbsDevice) device, verbs -> new KernelDevice(core, verbs));
     }
 
     PolicyChoice policy() {

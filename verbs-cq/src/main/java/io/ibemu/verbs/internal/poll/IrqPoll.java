@@ -21,13 +21,13 @@ final class IrqPoll extends Poller {
 
     @Override
     long enterRun(boolean wasIdle) {
-        long jiffy = costs.jiffyPs() == 0 ? 0 : loop.nowPs() / costs.jiffyPs();
+        long jiffy = costs.jiffyPs == 0 ? 0 : loop.nowPs() / costs.jiffyPs;
         if (!wasIdle && passCompletions < PASS_BUDGET && jiffy == passJiffy) {
             return 0;
         }
         passCompletions = 0;
         passJiffy = jiffy;
-        return costs.softirqPs();
+        return costs.softirqPs;
     }
 
     @Override

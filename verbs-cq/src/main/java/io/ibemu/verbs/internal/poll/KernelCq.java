@@ -46,13 +46,8 @@ public final class KernelCq {
         this.pooled = pooled;
         cq = device.verbs().createCompletionQueue(capacity);
         boolean direct = context == PollContext.DIRECT;
-        run = new PollRun(
-                cq,
-                new ByQp(),
-                direct ? DIRECT_BATCH : BATCH,
-                direct ? 0 : device.costs().armPs());
-        moderationWork =
-                Task.of(vector.cpu(), Task.Priority.WORK_QUEUE, device.costs().modifyPs(), this::applyPolicy);
+        run = new PollRun(cq, new ByQp(), direct ? DIRECT_BATCH : BATCH, direct ? 0 : device.costs().armPs);
+        moderationWork = Task.of(vector.cpu(), Task.Priority.WORK_QUEUE, device.costs().modifyPs, this::applyPolicy);
         moderator = direct ? null : device.newModerator(context);
         if (moderator != null) {
             program(moderator.initial());
@@ -183,7 +178,7 @@ public final class KernelCq {
     }
 
     private boolean armReportsMissed() {
-        if (!device.costs().firesForUnread()) {
+        if (!device.costs().firesForUnread) {
             return cq.arm(false);
         }
         cq.armForUnread();

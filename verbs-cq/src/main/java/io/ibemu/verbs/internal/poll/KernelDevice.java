@@ -26,12 +26,12 @@ public final class KernelDevice {
     KernelDevice(IbCore core, VerbsDevice verbs) {
         this.core = core;
         this.verbs = verbs;
-        costs = verbs.profile().constants(PollCosts.class, PollCosts::of);
-        vectors = new CompletionVector[Math.min(costs.vectors(), verbs.machine().cores())];
+        costs = verbs.profile().constants(PollCosts.class, PollCosts::new);
+        vectors = new CompletionVector[Math.min(costs.vectors, verbs.machine().cores())];
         monitor = new CqMonitor(verbs, core.policy());
         verbs.machine().register(monitor);
         if (!verbs.moderates() && !core.policy().isOff()) {
-            verbs.slot()
+            verbs.host()
                     .notes()
                     .add("device " + verbs.profile().name() + " has no modify_cq, so its CQs run without "
                             + core.policy().name() + " moderation");
@@ -118,7 +118,7 @@ public final class KernelDevice {
         int number = Math.floorMod(hint < 0 ? nextVector++ : hint, vectors.length);
         CompletionVector vector = vectors[number];
         if (vector == null) {
-            vector = new CompletionVector(verbs.machine().cpu(number), costs.interruptPs());
+            vector = new CompletionVector(verbs.machine().cpu(number), costs.interruptPs);
             vectors[number] = vector;
         }
         return vector;

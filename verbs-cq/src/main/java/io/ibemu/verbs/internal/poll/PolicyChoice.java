@@ -7,7 +7,7 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.text.Spelling;
-import io.ibemu.verbs.internal.host.HostSettings;
+import io.ibemu.verbs.kapi.device.HostSettings;
 import io.ibemu.verbs.moderation.ModerationPolicy;
 import io.ibemu.verbs.moderation.Moderator;
 import io.ibemu.verbs.moderation.PollContext;

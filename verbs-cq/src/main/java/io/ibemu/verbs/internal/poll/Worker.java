@@ -15,7 +15,7 @@ final class Worker extends Poller {
 
     @Override
     long enterRun(boolean wasIdle) {
-        return wasIdle ? costs.workerWakePs() : 0;
+        return wasIdle ? costs.workerWakePs : 0;
     }
 
     @Override

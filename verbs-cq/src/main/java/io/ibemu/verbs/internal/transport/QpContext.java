@@ -10,13 +10,14 @@ import io.ibemu.verbs.Status;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.memory.ScatterList;
 import io.ibemu.verbs.internal.queue.WorkEntry;
+import io.ibemu.verbs.kapi.provider.PacketSource;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the device keeps for a QP of either type: its state, and the completion and flushing of its work. */
 public abstract sealed class QpContext permits RcContext, UdContext {
     public final int number;
-    final Transport transport;
+    final PortTransport transport;
     final int domain;
     final Ring sends;
     private final QpQueues queues;
@@ -33,7 +34,7 @@ public abstract sealed class QpContext permits RcContext, UdContext {
     private boolean receiving;
     private long receiveId;
 
-    QpContext(Transport transport, int number, QpQueues queues) {
+    QpContext(PortTransport transport, int number, QpQueues queues) {
         this.transport = transport;
         this.number = number;
         this.queues = queues;

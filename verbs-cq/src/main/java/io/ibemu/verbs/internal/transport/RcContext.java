@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.kapi.provider.PacketSource;
 
 /** A reliable connection: a requester and a responder that share a peer. */
 public final class RcContext extends QpContext {
@@ -18,7 +19,7 @@ public final class RcContext extends QpContext {
     int mtuBytes;
     QueuePair.Retries retries = QueuePair.Retries.DEFAULT;
 
-    RcContext(Transport transport, int number, QpQueues queues) {
+    RcContext(PortTransport transport, int number, QpQueues queues) {
         super(transport, number, queues);
     }
 

@@ -9,6 +9,7 @@ import io.ibemu.verbs.Status;
 import io.ibemu.verbs.internal.memory.Region;
 import io.ibemu.verbs.internal.memory.ScatterList;
 import io.ibemu.verbs.internal.queue.WorkEntry;
+import io.ibemu.verbs.kapi.provider.PacketSource;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.internal.memory.Region;
 import io.ibemu.verbs.internal.memory.ScatterList;
+import io.ibemu.verbs.kapi.provider.PacketSource;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving side of a connection: takes requests once and in order, and answers with ACKs, NAKs and read data. */

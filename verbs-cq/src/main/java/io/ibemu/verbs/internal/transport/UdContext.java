@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.internal.memory.ScatterList;
 import io.ibemu.verbs.internal.queue.WorkEntry;
+import io.ibemu.verbs.kapi.provider.PacketSource;
 import org.jspecify.annotations.Nullable;
 
 /** An unreliable datagram QP: one packet per request, which completes when it has left. */
@@ -18,7 +19,7 @@ final class UdContext extends QpContext {
     /** The error of the request at {@code nextSend}, which waits for those before it to complete. */
     private @Nullable Status fault;
 
-    UdContext(Transport transport, int number, QpQueues queues) {
+    UdContext(PortTransport transport, int number, QpQueues queues) {
         super(transport, number, queues);
     }
 

@@ -21,10 +21,10 @@ import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.internal.driver.VerbsQp;
-import io.ibemu.verbs.internal.host.HostSettings;
-import io.ibemu.verbs.internal.host.Testbed;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
-import io.ibemu.verbs.internal.profile.DeviceProfiles;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.HostSettings;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.profile.DeviceProfiles;
 import io.ibemu.verbs.moderation.PollContext;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,8 +76,7 @@ final class Rig implements AutoCloseable {
                 unused -> host,
                 1,
                 notes);
-        device = ask(() ->
-                IbCore.open(testbed, testbed.device(topology.hosts().get(0).defaultPort())));
+        device = ask(() -> IbCore.open(testbed.device(topology.hosts().get(0).defaultPort())));
     }
 
     <T> T ask(Supplier<T> question) {

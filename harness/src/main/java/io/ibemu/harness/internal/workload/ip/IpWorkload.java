@@ -12,8 +12,8 @@ import io.ibemu.ipoib.internal.ip.IpoibModule;
 import io.ibemu.ipoib.internal.ip.Socket;
 import io.ibemu.ipoib.internal.tcp.TcpConnection;
 import io.ibemu.ipoib.internal.tcp.TcpSettings;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.host.HostStack;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +42,7 @@ abstract class IpWorkload extends Workload {
     /** A host that sends, and the host that it sends to. */
     record Route(Station from, Station to) {}
 
-    private final Map<VerbsDevice, Station> stations = new LinkedHashMap<>();
+    private final Map<IbDevice, Station> stations = new LinkedHashMap<>();
     private final List<TcpConnection> connections = new ArrayList<>();
     private final List<Socket> sockets = new ArrayList<>();
     private int withCarrier;
@@ -67,7 +67,7 @@ abstract class IpWorkload extends Workload {
     }
 
     /** A port's interface. Asking for it in the constructor has bad settings refused before the run. */
-    final Station station(VerbsDevice device) {
+    final Station station(IbDevice device) {
         return stations.computeIfAbsent(device, this::newStation);
     }
 
@@ -169,8 +169,8 @@ abstract class IpWorkload extends Workload {
         }
     }
 
-    private Station newStation(VerbsDevice device) {
-        HostStack host = context.testbed().host(device.port().node());
+    private Station newStation(IbDevice device) {
+        IbHost host = context.testbed().host(device.port().node());
         if (device.port().rate().nominalGbps() > CALIBRATED_GBPS
                 && !device.profile().flag("profile.ideal")) {
             context.notes()

@@ -7,7 +7,6 @@ import io.ibemu.core.subnet.PortQos;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.scenario.Setting;
-import io.ibemu.harness.internal.workload.PathChoice;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
 import io.ibemu.harness.internal.workload.mpi.goal.GoalReader;
@@ -18,7 +17,8 @@ import io.ibemu.harness.internal.workload.mpi.psm.PsmTransport;
 import io.ibemu.harness.internal.workload.mpi.rank.Launch;
 import io.ibemu.harness.internal.workload.mpi.rc.RcTransport;
 import io.ibemu.verbs.QueuePair;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -56,10 +56,10 @@ public final class MpiWorkloads {
         return launch(context, Placement.place(context, ranks, 0, 0));
     }
 
-    private static Launch launch(WorkloadContext context, List<VerbsDevice> devices) {
+    private static Launch launch(WorkloadContext context, List<IbDevice> devices) {
         Section section = context.section();
         boolean psm = usesPsm(devices.get(0));
-        for (VerbsDevice device : devices) {
+        for (IbDevice device : devices) {
             if (usesPsm(device) != psm) {
                 throw new InputException(
                         section.origin("on"),
@@ -69,13 +69,13 @@ public final class MpiWorkloads {
         }
         PathChoice choice = new PathChoice(
                 (int) section.integer("sl", PathChoice.FROM_PATH, 0, PortQos.SLS - 1),
-                section.find("mtu").map(PathChoice::mtuBytes).orElse(PathChoice.FROM_PATH),
+                section.find("mtu").map(Setting::mtuBytes).orElse(PathChoice.FROM_PATH),
                 0,
                 QueuePair.Retries.DEFAULT);
         return new Launch(devices, choice, psm ? PsmTransport::create : RcTransport::new);
     }
 
-    private static boolean usesPsm(VerbsDevice device) {
+    private static boolean usesPsm(IbDevice device) {
         return device.profile().text("adapter.driver").equals("hfi1");
     }
 }

@@ -5,7 +5,7 @@ import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +18,7 @@ final class Placement {
     private Placement() {}
 
     /** The port of each rank. A count that is 0 follows from the others, and from the scenario. */
-    static List<VerbsDevice> place(WorkloadContext context, int ranks, int ranksPerHost, int hosts) {
+    static List<IbDevice> place(WorkloadContext context, int ranks, int ranksPerHost, int hosts) {
         Section section = context.section();
         List<Port> ports = context.ports("on");
         if (ports.size() < Math.max(1, hosts)) {
@@ -45,7 +45,7 @@ final class Placement {
                     section.origin("ranks_per_host"),
                     "a job has at most " + MAX_RANKS + " ranks, not " + count + "; use fewer hosts or ranks_per_host");
         }
-        List<VerbsDevice> devices = new ArrayList<>();
+        List<IbDevice> devices = new ArrayList<>();
         for (int rank = 0; rank < count; rank++) {
             devices.add(context.testbed().device(ports.get(rank / perHost)));
         }
@@ -58,9 +58,9 @@ final class Placement {
         return devices;
     }
 
-    private static void noteSharedCores(WorkloadContext context, List<VerbsDevice> devices) {
+    private static void noteSharedCores(WorkloadContext context, List<IbDevice> devices) {
         Map<Machine, Integer> load = new HashMap<>();
-        for (VerbsDevice device : devices) {
+        for (IbDevice device : devices) {
             Machine machine = device.machine();
             if (load.merge(machine, 1, Integer::sum) > machine.cores()) {
                 context.notes()

@@ -8,17 +8,17 @@ import io.ibemu.harness.internal.result.LatencyRecorder;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.scenario.Setting;
-import io.ibemu.harness.internal.workload.PathChoice;
 import io.ibemu.harness.internal.workload.PollingThread;
 import io.ibemu.harness.internal.workload.TrafficPattern;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
 import io.ibemu.verbs.Completion;
+import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.SendRequest;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.driver.VerbsMr;
-import io.ibemu.verbs.internal.driver.VerbsPd;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbPd;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +69,7 @@ public final class RdmaPattern extends Workload {
         Optional<Setting> mtu = section.find("mtu");
         choice = new PathChoice(
                 (int) section.integer("sl", PathChoice.FROM_PATH, 0, PortQos.SLS - 1),
-                mtu.isPresent() ? PathChoice.mtuBytes(mtu.get()) : PathChoice.FROM_PATH,
+                mtu.isPresent() ? mtu.get().mtuBytes() : PathChoice.FROM_PATH,
                 0,
                 QueuePair.Retries.DEFAULT);
     }
@@ -116,14 +116,14 @@ public final class RdmaPattern extends Workload {
     private final class Member extends PollingThread {
         private final int rank;
         private final long flows;
-        private final VerbsPd pd;
-        private final VerbsMr memory;
+        private final IbPd pd;
+        private final MemoryRegion memory;
         private final SendRequest request = new SendRequest();
         private final Slot[] slots;
         private final ArrayDeque<Slot> freeSlots;
         private long started;
 
-        Member(VerbsDevice device, int rank, long flows) {
+        Member(IbDevice device, int rank, long flows) {
             super(RdmaPattern.this, device, window, 1);
             this.rank = rank;
             this.flows = flows;

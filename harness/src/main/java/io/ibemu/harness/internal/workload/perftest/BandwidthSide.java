@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.perftest;
 
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.Arrays;
 import org.agrona.collections.IntArrayQueue;
 
@@ -27,7 +27,7 @@ final class BandwidthSide extends Side {
     private final IntArrayQueue reposts = new IntArrayQueue(-1);
     private int activeQps;
 
-    BandwidthSide(Perftest test, VerbsDevice device, boolean sends) {
+    BandwidthSide(Perftest test, IbDevice device, boolean sends) {
         super(
                 test,
                 device,

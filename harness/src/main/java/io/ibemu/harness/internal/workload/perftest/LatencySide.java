@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.perftest;
 
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
 
 /**
  * Plays ping-pong, and reports half the round trip. A read needs no player at the far end, and is reported whole.
@@ -22,7 +22,7 @@ final class LatencySide extends Side {
     private long rounds;
     private long roundStartPs;
 
-    LatencySide(Perftest test, VerbsDevice device, boolean client) {
+    LatencySide(Perftest test, IbDevice device, boolean client) {
         super(test, device, SEND_DEPTH, test.options.operation() != Operation.RDMA_READ);
         this.client = client;
         reads = options.operation() == Operation.RDMA_READ;

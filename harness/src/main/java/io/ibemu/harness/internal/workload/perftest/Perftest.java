@@ -11,7 +11,7 @@ import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.QueuePair;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -173,7 +173,7 @@ public final class Perftest extends Workload {
         sides.forEach(Side::startSize);
     }
 
-    private Side newSide(VerbsDevice device, boolean client) {
+    private Side newSide(IbDevice device, boolean client) {
         Side side = options.latency()
                 ? new LatencySide(this, device, client)
                 : new BandwidthSide(this, device, client || options.bidirectional());

@@ -8,9 +8,9 @@ import io.ibemu.harness.internal.command.ToolArguments;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.command.ToolOptions;
 import io.ibemu.harness.internal.scenario.Setting;
-import io.ibemu.harness.internal.workload.PathChoice;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -137,7 +137,7 @@ record PerftestOptions(
                 arguments.has("-b"),
                 new PathChoice(
                         (int) arguments.integer("-S", PathChoice.FROM_PATH, 0, PortQos.SLS - 1),
-                        arguments.find("-m").map(PathChoice::mtuBytes).orElse(PathChoice.FROM_PATH),
+                        arguments.find("-m").map(Setting::mtuBytes).orElse(PathChoice.FROM_PATH),
                         (int) arguments.integer("--pkey_index", 0, 0, 127),
                         new QueuePair.Retries(
                                 (int) arguments.integer("-u", usual.timeout(), 0, 31),

@@ -3,13 +3,13 @@ package io.ibemu.harness.internal.workload.perftest;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.harness.internal.workload.PollingThread;
 import io.ibemu.verbs.Completion;
+import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.SendRequest;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.driver.VerbsMr;
-import io.ibemu.verbs.internal.driver.VerbsPd;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbPd;
 import java.util.Collections;
 
 /** One side of a perftest run: its QPs, its buffer, and the receives that it keeps posted. */
@@ -21,7 +21,7 @@ abstract class Side extends PollingThread {
     final PerftestOptions options;
     final SendRequest request = new SendRequest();
     private final ReceiveRequest receive = new ReceiveRequest();
-    private final VerbsMr memory;
+    private final MemoryRegion memory;
     private final QueuePair[] qps;
     private final int[] peerQpNumbers;
     private final boolean receives;
@@ -30,7 +30,7 @@ abstract class Side extends PollingThread {
     private long lastReceivedPs;
 
     /** @param receives whether the peer's messages consume receives */
-    Side(Perftest test, VerbsDevice device, int sendDepth, boolean receives) {
+    Side(Perftest test, IbDevice device, int sendDepth, boolean receives) {
         super(test, device, test.options.qps() * (sendDepth + test.options.rxDepth()), POLL_BATCH);
         this.test = test;
         this.receives = receives;
@@ -39,7 +39,7 @@ abstract class Side extends PollingThread {
                 Integer.MAX_VALUE,
                 (long) Collections.max(options.sizes())
                         + (options.type() == QueuePair.Type.UD ? Headers.GRH_BYTES : 0));
-        VerbsPd pd = device.allocateProtectionDomain();
+        IbPd pd = device.allocateProtectionDomain();
         memory = pd.registerLengthOnly(Integer.MAX_VALUE);
         qps = new QueuePair[options.qps()];
         peerQpNumbers = new int[qps.length];
@@ -67,7 +67,7 @@ abstract class Side extends PollingThread {
         }
     }
 
-    final VerbsDevice device() {
+    final IbDevice device() {
         return device;
     }
 

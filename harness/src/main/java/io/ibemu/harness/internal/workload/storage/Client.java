@@ -4,22 +4,22 @@ import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.harness.internal.workload.storage.fio.FioJob;
-import io.ibemu.harness.internal.workload.storage.nvme.Controller;
+import io.ibemu.verbs.kapi.nvme.NvmeController;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A host that runs fio, and where its jobs run. */
 final class Client {
-    private final Controller controller;
+    private final NvmeController controller;
     private final Machine machine;
     private final List<Cpu> cores = new ArrayList<>();
 
-    Client(Controller controller) {
+    Client(NvmeController controller) {
         this.controller = controller;
-        machine = controller.host().verbs().machine();
+        machine = controller.host().machine();
     }
 
-    Controller controller() {
+    NvmeController controller() {
         return controller;
     }
 

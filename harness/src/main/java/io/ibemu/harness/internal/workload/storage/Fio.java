@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.storage;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.scenario.Section;
@@ -10,9 +10,11 @@ import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
 import io.ibemu.harness.internal.workload.storage.fio.FioJob;
 import io.ibemu.harness.internal.workload.storage.fio.FioReader;
-import io.ibemu.harness.internal.workload.storage.nvme.Controller;
-import io.ibemu.harness.internal.workload.storage.nvme.Disk;
 import io.ibemu.verbs.VerbsException;
+import io.ibemu.verbs.kapi.NvmeModule;
+import io.ibemu.verbs.kapi.device.IbHost;
+import io.ibemu.verbs.kapi.device.PathChoice;
+import io.ibemu.verbs.kapi.nvme.NvmeTarget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -62,8 +64,8 @@ final class Fio extends Workload {
     @Override
     public void start() {
         for (Client client : clients) {
-            Port host = client.controller().host().verbs().port();
-            Port target = client.controller().target().verbs().port();
+            Port host = client.controller().host().port();
+            Port target = client.controller().target().port();
             if (anyJob(job -> job.readPercent() > 0)) {
                 addFlow(target, host);
             }
@@ -90,22 +92,17 @@ final class Fio extends Workload {
     }
 
     private void addClients(Section section) {
-        Controller.Settings settings = Controller.Settings.read(section);
+        NvmeTarget.Options options = options(section);
         long latencyPs = section.picos("device_latency", 0);
         if (latencyPs > Time.SECOND) {
             throw section.require("device_latency").mustBe("at most 1s");
         }
         long iops = section.integer("device_iops", 0, 1, 1_000_000_000);
-        Map<Machine, Disk> disks = new HashMap<>();
+        Map<IbHost, NvmeTarget> targets = new HashMap<>();
         for (WorkloadContext.Pair pair : context.pairs()) {
-            Disk disk = disks.computeIfAbsent(pair.server().machine(), machine -> {
-                Disk made = new Disk(machine.name(), latencyPs, iops);
-                machine.register(made);
-                return made;
-            });
-            Controller.Side host = Controller.Side.of(context.testbed(), pair.client());
-            Controller.Side target = Controller.Side.of(context.testbed(), pair.server());
-            clients.add(new Client(new Controller(host, target, disk, settings, this::abort)));
+            NvmeTarget target =
+                    targets.computeIfAbsent(pair.server().host(), host -> NvmeModule.target(host, latencyPs, iops));
+            clients.add(new Client(target.connect(pair.client(), pair.server(), options, this::abort)));
         }
     }
 
@@ -175,5 +172,23 @@ final class Fio extends Workload {
                 }
             });
         }
+    }
+
+    private static NvmeTarget.Options options(Section section) {
+        NvmeTarget.Options usual = NvmeTarget.Options.DEFAULT;
+        long inlineBytes = section.bytes("inline_data_size", usual.inlineBytes());
+        if (inlineBytes > NvmeTarget.Options.MAX_INLINE_BYTES) {
+            throw section.require("inline_data_size").mustBe("at most 16KiB");
+        }
+        return new NvmeTarget.Options(
+                (int) section.integer("queues", usual.queues(), 1, usual.queues()),
+                (int) section.integer(
+                        "queue_size",
+                        usual.queueSize(),
+                        NvmeTarget.Options.MIN_QUEUE_SIZE,
+                        NvmeTarget.Options.MAX_QUEUE_SIZE),
+                (int) inlineBytes,
+                PathChoice.of(
+                        (int) section.integer("sl", PathChoice.FROM_PATH, 0, PortQos.SLS - 1), PathChoice.FROM_PATH));
     }
 }

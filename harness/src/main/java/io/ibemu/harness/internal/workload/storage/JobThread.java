@@ -6,10 +6,9 @@ import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.harness.internal.workload.storage.fio.FioJob;
-import io.ibemu.harness.internal.workload.storage.nvme.BlockRequest;
-import io.ibemu.harness.internal.workload.storage.nvme.Controller;
-import io.ibemu.harness.internal.workload.storage.nvme.HostQueue;
-import io.ibemu.harness.internal.workload.storage.nvme.NvmeCosts;
+import io.ibemu.verbs.kapi.nvme.BlockRequest;
+import io.ibemu.verbs.kapi.nvme.NvmeController;
+import io.ibemu.verbs.kapi.nvme.NvmeQueue;
 import java.util.ArrayDeque;
 
 /** One clone of a job. A slice submits one I/O if it may, or else reaps one. With neither to do, it sleeps. */
@@ -20,11 +19,23 @@ final class JobThread extends Task {
         NOTHING
     }
 
-    private final class Io extends BlockRequest {
+    private final class Io implements BlockRequest {
+        boolean write;
+        int bytes;
         long startPs;
 
         @Override
-        protected void completed() {
+        public boolean isWrite() {
+            return write;
+        }
+
+        @Override
+        public int bytes() {
+            return bytes;
+        }
+
+        @Override
+        public void completed() {
             completed.addLast(this);
             wake();
         }
@@ -33,8 +44,8 @@ final class JobThread extends Task {
     private final Phase phase;
     private final FioJob job;
     private final Group group;
-    private final HostQueue queue;
-    private final NvmeCosts costs;
+    private final NvmeQueue queue;
+
     private final RandomStream random;
     private final EventLoop loop;
     private final Timer alarm;
@@ -58,15 +69,15 @@ final class JobThread extends Task {
     private boolean stopped;
     private boolean ended;
 
-    JobThread(Phase phase, FioJob job, Group group, Controller controller, Cpu cpu, RandomStream random) {
+    JobThread(Phase phase, FioJob job, Group group, NvmeController controller, Cpu cpu, RandomStream random) {
         super(cpu, Priority.THREAD);
         this.phase = phase;
         this.job = job;
         this.group = group;
         this.random = random;
         queue = controller.queueOf(cpu, job.polled());
-        costs = NvmeCosts.of(controller.host().verbs());
-        loop = controller.host().verbs().machine().loop();
+
+        loop = controller.host().machine().loop();
         alarm = new Timer(loop, this::wake);
     }
 
@@ -111,10 +122,10 @@ final class JobThread extends Task {
             step = Step.NOTHING;
             return 0;
         }
-        long wakePs = asleep && !job.polled() ? costs.wakePs() : 0;
+        long wakePs = asleep && !job.polled() ? queue.wakePs() : 0;
         asleep = false;
         if (step == Step.REAP) {
-            return wakePs + costs.reapPs();
+            return wakePs + queue.reapPs();
         }
         stepStartPs += wakePs;
         return wakePs + queue.submitPs(nextBytes);

@@ -6,8 +6,9 @@ import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
 import io.ibemu.harness.internal.workload.storage.fio.FioJob;
-import io.ibemu.harness.internal.workload.storage.nvme.Controller;
-import io.ibemu.verbs.internal.poll.KernelDevice;
+import io.ibemu.verbs.kapi.NvmeModule;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.nvme.NvmeController;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -176,15 +177,16 @@ final class Phase {
     }
 
     private Mark mark() {
-        return new Mark(workload.nowPs(), ios, pages, interrupts(Controller::host), interrupts(Controller::target));
+        return new Mark(
+                workload.nowPs(), ios, pages, interrupts(NvmeController::host), interrupts(NvmeController::target));
     }
 
-    private long interrupts(Function<Controller, KernelDevice> side) {
+    private long interrupts(Function<NvmeController, IbDevice> side) {
         return clients.stream()
                 .map(Client::controller)
                 .map(side)
                 .distinct()
-                .mapToLong(KernelDevice::interrupts)
+                .mapToLong(NvmeModule::interrupts)
                 .sum();
     }
 

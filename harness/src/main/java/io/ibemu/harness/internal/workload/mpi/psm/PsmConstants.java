@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.mpi.psm;
 
-import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** The library's thresholds and CPU times. The profile topic {@code psm} explains each. */
 record PsmConstants(
@@ -9,7 +9,7 @@ record PsmConstants(
     /** A window's list of pages must fit in one SDMA request. */
     private static final int MAX_BURST_BYTES = 4 << 20;
 
-    static PsmConstants of(VerbsDevice device) {
+    static PsmConstants of(IbDevice device) {
         return device.profile().constants(PsmConstants.class, PsmConstants::read);
     }
 

@@ -11,7 +11,7 @@ import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.module.Hfi1Module;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ public final class PsmTransport implements Transport {
         processes = new UserProcess[job.size()];
         constants = new PsmConstants[job.size()];
         Arrays.setAll(constants, rank -> PsmConstants.of(job.rank(rank).device()));
-        Map<VerbsDevice, List<Integer>> ranksByPort = new LinkedHashMap<>();
+        Map<IbDevice, List<Integer>> ranksByPort = new LinkedHashMap<>();
         for (int rank = 0; rank < job.size(); rank++) {
             ranksByPort
                     .computeIfAbsent(job.rank(rank).device(), device -> new ArrayList<>())
@@ -82,7 +82,7 @@ public final class PsmTransport implements Transport {
     }
 
     private Route route(int rank, int peer) {
-        VerbsDevice from = job.rank(rank).device();
+        IbDevice from = job.rank(rank).device();
         PathRecord path = job.pathChoice().path(from, job.rank(peer).device());
         Hfi near = processes[rank].hfi();
         int vl = near.end().vlOf(path.sl());

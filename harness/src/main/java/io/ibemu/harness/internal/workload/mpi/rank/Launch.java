@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.mpi.rank;
 
-import io.ibemu.harness.internal.workload.PathChoice;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.List;
 import java.util.function.Function;
 
@@ -10,4 +10,4 @@ import java.util.function.Function;
  *
  * @param devices the port of each rank, in order of rank
  */
-public record Launch(List<VerbsDevice> devices, PathChoice pathChoice, Function<MpiJob, Transport> transport) {}
+public record Launch(List<IbDevice> devices, PathChoice pathChoice, Function<MpiJob, Transport> transport) {}

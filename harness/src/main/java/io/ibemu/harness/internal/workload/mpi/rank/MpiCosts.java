@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.workload.mpi.rank;
 
 import io.ibemu.core.kapi.event.ByteRate;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** The CPU time of the library on one host, whatever the transport. The profile topic {@code mpi} explains each. */
 public record MpiCosts(

@@ -1,9 +1,9 @@
 package io.ibemu.harness.internal.workload.mpi.rank;
 
-import io.ibemu.harness.internal.workload.PathChoice;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,9 +36,9 @@ public abstract class MpiJob extends Workload {
         ranks = new Rank[launch.devices().size()];
         firstOnPort = new int[ranks.length];
         flowsDeclared = new BitSet[ranks.length];
-        Map<VerbsDevice, Integer> firsts = new HashMap<>();
+        Map<IbDevice, Integer> firsts = new HashMap<>();
         for (int number = 0; number < ranks.length; number++) {
-            VerbsDevice device = launch.devices().get(number);
+            IbDevice device = launch.devices().get(number);
             ranks[number] = new Rank(this, number, device, wildcards);
             firsts.putIfAbsent(device, number);
             firstOnPort[number] = firsts.getOrDefault(device, number);

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.mpi.rank;
 
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import org.agrona.collections.LongArrayQueue;
@@ -30,7 +30,7 @@ public final class Rank extends Task {
     final SharedMemory memory;
     private final MpiJob job;
     private final int number;
-    private final VerbsDevice device;
+    private final IbDevice device;
     private final MpiCosts costs;
     private final Matcher matcher;
     private final Computation computation = new Computation();
@@ -47,7 +47,7 @@ public final class Rank extends Task {
     private long operand;
     private boolean exited;
 
-    Rank(MpiJob job, int number, VerbsDevice device, boolean wildcards) {
+    Rank(MpiJob job, int number, IbDevice device, boolean wildcards) {
         super(device.machine().nextCpu(), Priority.THREAD);
         this.job = job;
         this.number = number;
@@ -67,7 +67,7 @@ public final class Rank extends Task {
         return number;
     }
 
-    public VerbsDevice device() {
+    public IbDevice device() {
         return device;
     }
 

@@ -1,13 +1,13 @@
 package io.ibemu.harness.internal.workload.mpi.rc;
 
-import io.ibemu.verbs.internal.driver.VerbsQp;
+import io.ibemu.verbs.kapi.device.IbQp;
 import org.agrona.collections.IntArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's QP to another, and the posts that wait for room in it. */
 final class Connection {
     final int peer;
-    final VerbsQp qp;
+    final IbQp qp;
     int unsignalled;
 
     /** Whether it is in its channel's list of connections with a backlog to try. */
@@ -15,7 +15,7 @@ final class Connection {
 
     private @Nullable IntArrayQueue backlog;
 
-    Connection(int peer, VerbsQp qp) {
+    Connection(int peer, IbQp qp) {
         this.peer = peer;
         this.qp = qp;
     }

@@ -5,17 +5,17 @@ import io.ibemu.harness.internal.workload.mpi.rank.Channel;
 import io.ibemu.harness.internal.workload.mpi.rank.Message;
 import io.ibemu.harness.internal.workload.mpi.rank.Rank;
 import io.ibemu.verbs.Completion;
+import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.SendRequest;
 import io.ibemu.verbs.Status;
-import io.ibemu.verbs.internal.driver.ReceiveQueue;
-import io.ibemu.verbs.internal.driver.VerbsCosts;
-import io.ibemu.verbs.internal.driver.VerbsCq;
-import io.ibemu.verbs.internal.driver.VerbsMr;
-import io.ibemu.verbs.internal.driver.VerbsPd;
-import io.ibemu.verbs.internal.profile.DeviceProfile;
+import io.ibemu.verbs.kapi.device.IbCq;
+import io.ibemu.verbs.kapi.device.IbPd;
+import io.ibemu.verbs.kapi.device.IbSrq;
+import io.ibemu.verbs.kapi.device.VerbsCosts;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Locale;
@@ -63,10 +63,10 @@ final class RcChannel implements Channel {
     private final Rank rank;
     private final Constants constants;
     private final VerbsCosts verbs;
-    private final VerbsPd pd;
-    private final VerbsMr memory;
-    private final VerbsCq cq;
-    private final ReceiveQueue receives;
+    private final IbPd pd;
+    private final MemoryRegion memory;
+    private final IbCq cq;
+    private final IbSrq receives;
     private final SendRequest request = new SendRequest();
     private final ReceiveRequest receive = new ReceiveRequest();
     private final Completion[] batch = new Completion[POLL_BATCH];
@@ -227,7 +227,7 @@ final class RcChannel implements Channel {
         int kind = word & KIND_MASK;
         long id = (long) connection.peer << Integer.SIZE | word;
         if (kind == READ) {
-            VerbsMr source = transport.channel(connection.peer).memory;
+            MemoryRegion source = transport.channel(connection.peer).memory;
             request.read(id, memory, 0, message.bytes()).remote(source.address(), source.rkey());
         } else {
             request.send(id, memory, 0, kind == EAGER ? EAGER_HEADER_BYTES + message.bytes() : RENDEZVOUS_HEADER_BYTES);

@@ -1,5 +1,0 @@
-/** NVMe over Fabrics on kernel CQs: the nvme-rdma host and the nvmet-rdma target. Only lengths cross the wire. */
-@NullMarked
-package io.ibemu.harness.internal.workload.storage.nvme;
-
-import org.jspecify.annotations.NullMarked;

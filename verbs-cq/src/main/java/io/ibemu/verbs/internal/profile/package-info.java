@@ -1,5 +1,0 @@
-/** Device profiles: the constants of an adapter and of a host of its time. */
-@NullMarked
-package io.ibemu.verbs.internal.profile;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,29 @@
+package io.ibemu.verbs.kapi;
+
+import io.ibemu.verbs.internal.nvme.Controller;
+import io.ibemu.verbs.internal.nvme.Disk;
+import io.ibemu.verbs.internal.poll.IbCore;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbHost;
+import io.ibemu.verbs.kapi.nvme.NvmeTarget;
+
+/** The way to the NVMe over Fabrics drivers. It belongs to the host loop. */
+public final class NvmeModule {
+    private NvmeModule() {}
+
+    /**
+     * Makes a host a target. With no latency and no limit, its device is a null one.
+     *
+     * @param iops the device's highest rate, or 0 for no limit
+     */
+    public static NvmeTarget target(IbHost host, long latencyPs, long iops) {
+        Disk disk = new Disk(host.machine().name(), latencyPs, iops);
+        host.machine().register(disk);
+        return (client, port, options, onError) -> new Controller(client, port, disk, options, onError);
+    }
+
+    /** The completion interrupts that a host's or a target's port has taken so far. */
+    public static long interrupts(IbDevice port) {
+        return IbCore.open(port).interrupts();
+    }
+}

@@ -1,0 +1,9 @@
+package io.ibemu.verbs.kapi.device;
+
+import io.ibemu.verbs.CompletionQueue;
+
+/** A CQ that tells how full it is. */
+public interface IbCq extends CompletionQueue {
+    /** Completions waiting to be polled. */
+    int size();
+}

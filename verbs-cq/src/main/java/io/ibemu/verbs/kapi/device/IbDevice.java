@@ -1,0 +1,34 @@
+package io.ibemu.verbs.kapi.device;
+
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.verbs.Device;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
+
+/** An open port. Verbs take no CPU time by themselves: a {@link Task} that calls them prices its slice with {@link #costs()}. */
+public interface IbDevice extends Device {
+    /** The host, and the adapter and port if it has several. */
+    String name();
+
+    IbHost host();
+
+    default Machine machine() {
+        return host().machine();
+    }
+
+    DeviceProfile profile();
+
+    VerbsCosts costs();
+
+    /** Whether the device has {@code modify_cq}. */
+    boolean moderates();
+
+    /** Messages that found no receive posted. */
+    long outOfBuffer();
+
+    @Override
+    IbPd allocateProtectionDomain();
+
+    @Override
+    IbCq createCompletionQueue(int capacity);
+}

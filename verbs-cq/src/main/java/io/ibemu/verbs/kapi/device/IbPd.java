@@ -1,0 +1,28 @@
+package io.ibemu.verbs.kapi.device;
+
+import io.ibemu.verbs.CompletionQueue;
+import io.ibemu.verbs.MemoryRegion;
+import io.ibemu.verbs.ProtectionDomain;
+import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.SharedReceiveQueue;
+
+/** A protection domain whose regions need not have bytes, and whose queues tell how full they are. */
+public interface IbPd extends ProtectionDomain {
+    /** Registers addresses with no bytes behind them, for traffic of which only the lengths matter. All access is allowed. */
+    MemoryRegion registerLengthOnly(long bytes);
+
+    @Override
+    IbQp createQueuePair(
+            QueuePair.Type type, CompletionQueue sendCq, int sendDepth, CompletionQueue receiveCq, int receiveDepth);
+
+    @Override
+    IbQp createQueuePair(
+            QueuePair.Type type,
+            CompletionQueue sendCq,
+            int sendDepth,
+            CompletionQueue receiveCq,
+            SharedReceiveQueue receives);
+
+    @Override
+    IbSrq createSharedReceiveQueue(int depth);
+}

@@ -1,0 +1,80 @@
+package io.ibemu.verbs.kapi.device;
+
+import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.VerbsException;
+import java.util.List;
+
+/**
+ * How a program sets up its QPs. What it leaves open comes from the PathRecord.
+ *
+ * @param sl the service level, or {@link #FROM_PATH}
+ * @param mtuBytes the MTU, or {@link #FROM_PATH}
+ * @param pkeyIndex which of the sending port's partitions to use
+ */
+public record PathChoice(int sl, int mtuBytes, int pkeyIndex, QueuePair.Retries retries) {
+    public static final int FROM_PATH = -1;
+    public static final PathChoice DEFAULT = new PathChoice(FROM_PATH, FROM_PATH, 0, QueuePair.Retries.DEFAULT);
+
+    /** The default, but for an SL and an MTU. */
+    public static PathChoice of(int sl, int mtuBytes) {
+        return new PathChoice(sl, mtuBytes, 0, QueuePair.Retries.DEFAULT);
+    }
+
+    /**
+     * The path that a QP gets, resolved before the clock starts.
+     *
+     * @throws VerbsException EHOSTUNREACH if there is none
+     */
+    public PathRecord path(IbDevice from, IbDevice to) {
+
+        int pkey = pkeyOf(from);
+        PathRecord found = from.host()
+                .sa()
+                .knownPath(from.lid(), to.lid(), pkey)
+                .orElseThrow(() -> new VerbsException(
+                        VerbsException.Errno.EHOSTUNREACH,
+                        "no path from " + from.name() + " to " + to.name() + "; 'ibemu check' tells why"));
+        int portMtuBytes = Math.min(from.port().mtuCapBytes(), to.port().mtuCapBytes());
+        if (mtuBytes > portMtuBytes) {
+            from.host()
+                    .notes()
+                    .add("an MTU of " + mtuBytes + " is more than the ports allow; " + portMtuBytes + " is used");
+        }
+        return new PathRecord(
+                found.slid(),
+                found.dlid(),
+                mtuBytes == FROM_PATH ? found.mtuBytes() : Math.min(mtuBytes, portMtuBytes),
+                found.rateGbps(),
+                sl == FROM_PATH ? found.sl() : sl,
+                pkey,
+                found.packetLife());
+    }
+
+    /** Takes two new RC QPs to RTS, each with the other as its peer, and returns their MTU. */
+    public int connect(IbDevice a, QueuePair qpA, IbDevice b, QueuePair qpB) {
+        PathRecord there = path(a, b);
+        PathRecord back = path(b, a);
+        int commonMtuBytes = Math.min(there.mtuBytes(), back.mtuBytes());
+        qpA.connect(withMtu(there, commonMtuBytes), qpB.number(), retries);
+        qpB.connect(withMtu(back, commonMtuBytes), qpA.number(), retries);
+        return commonMtuBytes;
+    }
+
+    private int pkeyOf(IbDevice device) {
+
+        List<Integer> pkeys = device.host().sa().pkeys(device.port());
+        if (pkeyIndex >= pkeys.size()) {
+            throw new VerbsException(
+                    VerbsException.Errno.EHOSTUNREACH,
+                    device.name() + " has no P_Key at index " + pkeyIndex
+                            + "; check partitions.conf and the port's cable");
+        }
+        return pkeys.get(pkeyIndex);
+    }
+
+    private static PathRecord withMtu(PathRecord path, int bytes) {
+        return new PathRecord(
+                path.slid(), path.dlid(), bytes, path.rateGbps(), path.sl(), path.pkey(), path.packetLife());
+    }
+}

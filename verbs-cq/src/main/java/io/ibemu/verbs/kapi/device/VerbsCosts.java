@@ -1,0 +1,30 @@
+package io.ibemu.verbs.kapi.device;
+
+import io.ibemu.core.kapi.event.ByteRate;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
+
+/**
+ * The CPU time of the fast-path verbs.
+ *
+ * @param pollPs per completion taken
+ * @param inlineByteRate the {@link ByteRate} at which a post copies inline data
+ */
+public record VerbsCosts(long postSendPs, long postReceivePs, long pollPs, int maxInlineBytes, long inlineByteRate) {
+    public static VerbsCosts of(DeviceProfile profile) {
+        return new VerbsCosts(
+                profile.picos("verbs.post_send"),
+                profile.picos("verbs.post_receive"),
+                profile.picos("verbs.poll"),
+                profile.count("adapter.max_inline_bytes", 0, 4096),
+                profile.byteRate("verbs.inline_copy"));
+    }
+
+    /** The cost of posting a send that asks to go inline if it can. */
+    public long postInlinePs(int bytes) {
+        return postSendPs + (bytes <= maxInlineBytes ? inlineCopyPs(bytes) : 0);
+    }
+
+    public long inlineCopyPs(int bytes) {
+        return ByteRate.picos(inlineByteRate, bytes);
+    }
+}

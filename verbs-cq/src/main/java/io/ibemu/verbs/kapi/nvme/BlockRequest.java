@@ -1,0 +1,11 @@
+package io.ibemu.verbs.kapi.nvme;
+
+/** A read or a write, as the block layer hands it to the driver. Its owner may reuse it once it has completed. */
+public interface BlockRequest {
+    boolean isWrite();
+
+    int bytes();
+
+    /** Runs in the completion handler. */
+    void completed();
+}

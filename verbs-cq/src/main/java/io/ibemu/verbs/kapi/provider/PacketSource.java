@@ -1,0 +1,33 @@
+package io.ibemu.verbs.kapi.provider;
+
+import io.ibemu.core.kapi.packet.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** One direction of a QP's output. Its packets are cut as they are asked for, and must reach the wire in that order. */
+public abstract class PacketSource {
+    /** For the provider: whether it has this source in a queue. */
+    public boolean queued;
+
+    /** For the provider: the next source in that queue. */
+    public @Nullable PacketSource nextQueued;
+
+    /** For the provider: when the latest packet will reach the port. */
+    public long latestReadyPs;
+
+    /** Whether the latest packet's payload came with its work request. */
+    protected boolean inline;
+
+    public abstract boolean hasPacket();
+
+    /** The SL of the next packet, which must exist. */
+    public abstract int sl();
+
+    public abstract int qpNumber();
+
+    /** The next packet, or null if there is none after all. */
+    public abstract @Nullable Packet nextPacket();
+
+    public final boolean wasInline() {
+        return inline;
+    }
+}

@@ -1,0 +1,99 @@
+package io.ibemu.verbs.kapi.provider;
+
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
+import io.ibemu.core.kapi.event.ByteRate;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
+import java.util.function.Consumer;
+
+/** An adapter's PCIe link, shared by its ports. Each direction carries one transfer at a time. */
+public final class Pcie implements Instrumented {
+    /**
+     * A link's constants.
+     *
+     * @param maxReadBytes the most that one read request asks for
+     * @param latencyPs one way: a doorbell, or a write to memory
+     * @param readLatencyPs a read of memory, there and back
+     */
+    public record Constants(
+            long byteRate,
+            int maxPayloadBytes,
+            int maxReadBytes,
+            int tlpOverheadBytes,
+            long latencyPs,
+            long readLatencyPs) {
+        public static Constants of(DeviceProfile profile) {
+            return new Constants(
+                    profile.byteRate("pcie.rate"),
+                    profile.count("pcie.max_payload_bytes", 64, 4096),
+                    profile.count("pcie.max_read_bytes", 64, 4096),
+                    profile.count("pcie.tlp_overhead_bytes", 0, 256),
+                    profile.picos("pcie.latency"),
+                    profile.picos("pcie.read_latency"));
+        }
+
+        long transferPs(int bytes) {
+            int tlps = pieces(bytes, maxPayloadBytes);
+            return ByteRate.picos(byteRate, bytes + (long) tlps * tlpOverheadBytes);
+        }
+
+        long readRequestsPs(int bytes) {
+            int requests = pieces(bytes, maxReadBytes);
+            return ByteRate.picos(byteRate, (long) requests * tlpOverheadBytes);
+        }
+
+        /** Small transfers are the frequent ones, and are spared the division. */
+        private static int pieces(int bytes, int pieceBytes) {
+            return bytes <= pieceBytes ? Integer.signum(bytes) : (bytes + pieceBytes - 1) / pieceBytes;
+        }
+    }
+
+    private final Adapter.Slot slot;
+    private final Constants constants;
+    private long toDeviceFreePs;
+    private long toHostFreePs;
+    private long toDeviceBusyPs;
+    private long toHostBusyPs;
+
+    public Pcie(Adapter.Slot slot) {
+        this.slot = slot;
+        constants = slot.profile().constants(Constants.class, Constants::of);
+    }
+
+    public Constants constants() {
+        return constants;
+    }
+
+    /** Books a transfer from memory, and returns when it ends, latency aside. */
+    public long toDevice(long earliestPs, int bytes) {
+        long lengthPs = constants.transferPs(bytes);
+        toDeviceBusyPs += lengthPs;
+        toDeviceFreePs = Math.max(toDeviceFreePs, earliestPs) + lengthPs;
+        return toDeviceFreePs;
+    }
+
+    /** Books the requests for a read of memory. They travel towards the host, and take their time from its writes. */
+    public void requestRead(long earliestPs, int bytes) {
+        long lengthPs = constants.readRequestsPs(bytes);
+        toHostBusyPs += lengthPs;
+        toHostFreePs = Math.max(toHostFreePs, earliestPs) + lengthPs;
+    }
+
+    /** Books a transfer to memory, and returns when it ends, latency aside. */
+    public long toHost(long earliestPs, int bytes) {
+        long lengthPs = constants.transferPs(bytes);
+        toHostBusyPs += lengthPs;
+        toHostFreePs = Math.max(toHostFreePs, earliestPs) + lengthPs;
+        return toHostFreePs;
+    }
+
+    @Override
+    public void counters(Consumer<Readings> out) {
+        out.accept(new Readings(Part.PCIE, slot.name())
+                .of(slot.node())
+                .with(Metric.PCIE_TO_DEVICE_BUSY, toDeviceBusyPs)
+                .with(Metric.PCIE_TO_HOST_BUSY, toHostBusyPs));
+    }
+}

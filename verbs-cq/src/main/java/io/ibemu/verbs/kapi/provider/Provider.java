@@ -1,0 +1,34 @@
+package io.ibemu.verbs.kapi.provider;
+
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
+
+/** What moves a {@link Transport}'s packets, and decides how long that takes. */
+public interface Provider {
+    /** The loop on which the transport runs. */
+    EventLoop loop();
+
+    /** The pool of that loop. */
+    PacketPool packets();
+
+    /** Gives it the transport of its port, on that loop and before any call below. Only then may it take packets in. */
+    void attach(Transport transport);
+
+    /** A source may have packets. The provider takes them as it has room, for as long as {@link PacketSource#hasPacket}. */
+    void schedule(PacketSource source);
+
+    /** Sends an ACK or a NAK of a QP ahead of queued work. */
+    void acknowledge(Packet ack, int qpNumber);
+
+    /** The port has its first QP, and so may start to receive. */
+    default void firstQpCreated() {}
+
+    /** A QP is gone, and its number may be given again. */
+    default void qpDestroyed(int qpNumber) {}
+
+    /** The distance between QP numbers. */
+    default int qpNumberStep() {
+        return 1;
+    }
+}
