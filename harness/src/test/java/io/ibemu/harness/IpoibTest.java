@@ -16,7 +16,7 @@ import io.ibemu.harness.internal.run.ScenarioOptions;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.setup.Setup;
 import io.ibemu.harness.internal.simulation.Simulation;
-import io.ibemu.ipoib.internal.ip.IpoibModule;
+import io.ibemu.ipoib.kapi.IpoibModule;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -337,7 +337,7 @@ class IpoibTest {
             List<String> faults = kernel.query(
                     kernel.hostLoop(),
                     () -> setup.testbed().hostsInUse().stream()
-                            .flatMap(host -> IpoibModule.of(host).interfaces().stream())
+                            .flatMap(host -> IpoibModule.interfacesOf(host).stream())
                             .flatMap(stack -> stack.audit().stream())
                             .toList());
             assertThat(faults).isEmpty();

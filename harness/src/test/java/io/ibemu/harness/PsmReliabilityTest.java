@@ -14,7 +14,7 @@ import io.ibemu.harness.internal.workload.mpi.rank.Message;
 import io.ibemu.harness.internal.workload.mpi.rank.MpiJob;
 import io.ibemu.harness.internal.workload.mpi.rank.Program;
 import io.ibemu.harness.internal.workload.mpi.rank.Rank;
-import io.ibemu.hfi1.internal.module.Hfi1Module;
+import io.ibemu.hfi1.kapi.Hfi1Module;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
@@ -126,7 +126,7 @@ class PsmReliabilityTest {
                         .after(
                                 random.nextInt(3000) * Time.MICROSECOND,
                                 () -> Hfi1Module.haltEngine(
-                                        setup.testbed(), port, 0, random.nextInt(100) * Time.MICROSECOND));
+                                        setup.testbed().device(port), 0, random.nextInt(100) * Time.MICROSECOND));
             }
             swap.onEnd(() -> ended.set(true));
             swap.start();

@@ -10,7 +10,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.config.PioLayout;
-import io.ibemu.hfi1.internal.module.Hfi1Module;
+import io.ibemu.hfi1.internal.module.LoadedModule;
 import io.ibemu.hfi1.internal.user.UserContexts;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import java.util.BitSet;
@@ -31,9 +31,24 @@ class LoadingTest {
     @Test
     void theDefaultsAreTheDrivers() {
         assertThat(Rig.parameters(Revision.CURRENT))
-                .isEqualTo(new Parameters(8, 3, 32, 8, 256, 10_240, 128, 33, false, true, 16, 2048, 64, 250_000, 128));
-        assertThat(Rig.parameters(Revision.PATCH).netdevContexts()).isZero();
+                .hasFieldOrPropertyWithValue("dataVls", 8)
+                .hasFieldOrPropertyWithValue("kernelContexts", 3)
+                .hasFieldOrPropertyWithValue("userContexts", 32)
+                .hasFieldOrPropertyWithValue("netdevContexts", 8)
+                .hasFieldOrPropertyWithValue("pioThresholdBytes", 256)
+                .hasFieldOrPropertyWithValue("maxMtuBytes", 10_240)
+                .hasFieldOrPropertyWithValue("headerBytes", 128)
+                .hasFieldOrPropertyWithValue("userReturnPercent", 33)
+                .hasFieldOrPropertyWithValue("earlyKernelReturn", false)
+                .hasFieldOrPropertyWithValue("earlyUserReturn", true)
+                .hasFieldOrPropertyWithValue("engines", 16)
+                .hasFieldOrPropertyWithValue("ringDescriptors", 2048)
+                .hasFieldOrPropertyWithValue("descriptorsPerInterrupt", 64)
+                .hasFieldOrPropertyWithValue("idleInterruptPs", 250_000L)
+                .hasFieldOrPropertyWithValue("requestSlots", 128);
+        assertThat(Rig.parameters(Revision.PATCH).netdevContexts).isZero();
         assertThat(Rig.parameters(Revision.CURRENT, "cap_mask=0x800004c09008cb9a"))
+                .usingRecursiveComparison()
                 .isEqualTo(Rig.parameters(Revision.CURRENT));
     }
 
@@ -51,7 +66,8 @@ class LoadingTest {
             })
     void aValueThatTheDriverReplacesIsNoted(String asked, String taken) {
         Notes notes = new Notes();
-        assertThat(Parameters.read(Rig.given(asked), 32, Revision.CURRENT, notes))
+        assertThat(new Parameters(Rig.given(asked), 32, Revision.CURRENT, notes))
+                .usingRecursiveComparison()
                 .isEqualTo(Rig.parameters(Revision.CURRENT, taken));
         assertThat(notes.list())
                 .singleElement()
@@ -100,9 +116,9 @@ class LoadingTest {
                 .limit(2)
                 .toArray(String[]::new);
         try (Rig rig = new Rig(settings)) {
-            assertThat(Hfi1Module.open(rig.testbed, rig.port(0))
+            assertThat(LoadedModule.open(rig.testbed.device(rig.port(0)))
                             .hfi()
-                            .managementContext()
+                            .managementContext(Revision.CURRENT)
                             .credits())
                     .isPositive();
         } catch (InputException e) {

@@ -25,7 +25,7 @@ import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.driver.ReceiveContext;
-import io.ibemu.hfi1.internal.module.Hfi1Module;
+import io.ibemu.hfi1.internal.module.LoadedModule;
 import io.ibemu.hfi1.internal.user.UserContexts;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.verbs.kapi.Testbed;
@@ -76,7 +76,7 @@ final class Rig implements AutoCloseable {
     }
 
     static Parameters parameters(Revision revision, String... parameters) {
-        return Parameters.read(given(parameters), 32, revision, new Notes());
+        return new Parameters(given(parameters), 32, revision, new Notes());
     }
 
     Port port(int host) {
@@ -84,7 +84,7 @@ final class Rig implements AutoCloseable {
     }
 
     UserContexts contexts(int host) {
-        return Hfi1Module.open(testbed, port(host)).contexts();
+        return LoadedModule.open(testbed.device(port(host))).contexts();
     }
 
     UserProcess process(int host) {

@@ -8,12 +8,12 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
-import io.ibemu.hfi1.internal.module.Hfi1Module;
 import io.ibemu.hfi1.internal.user.SdmaRequest;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.hfi1.internal.user.UserSdma;
 import io.ibemu.hfi1.internal.user.UserSdma.Errno;
 import io.ibemu.hfi1.internal.user.UserSdma.State;
+import io.ibemu.hfi1.kapi.Hfi1Module;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -79,7 +79,7 @@ class UserSdmaTest {
         Rig rig = new Rig("num_vls=1", "num_sdma=1");
         Caller caller = new Caller(rig);
         caller.submit(0);
-        Hfi1Module.haltEngine(rig.testbed, rig.port(0), 0, Time.MILLISECOND);
+        Hfi1Module.haltEngine(rig.testbed.device(rig.port(0)), 0, Time.MILLISECOND);
         assertThat(caller.submit(1)).isEqualTo(Errno.ECOMM);
         rig.kernel.await(() -> false, 2 * Time.MILLISECOND);
         assertThat(List.of(caller.sdma.state(0), caller.sdma.state(1))).containsOnly(State.ERROR);
@@ -139,8 +139,7 @@ class UserSdmaTest {
                             .after(
                                     random.nextInt(2000) * Time.MICROSECOND,
                                     () -> Hfi1Module.haltEngine(
-                                            rig.testbed,
-                                            rig.port(0),
+                                            rig.testbed.device(rig.port(0)),
                                             random.nextInt(16),
                                             random.nextInt(20) * Time.MICROSECOND));
                 }

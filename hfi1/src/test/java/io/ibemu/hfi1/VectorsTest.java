@@ -77,24 +77,17 @@ class VectorsTest {
         }
     }
 
-    /** The vectors give the counts of contexts as they are after the driver's cuts. */
+    /** The vectors give the counts of contexts as they are after the driver's cuts, those of netdev among the users'. */
     private static Parameters parameters(Tsv.Row row) {
-        return new Parameters(
-                row.intValue("num_vls"),
-                row.intValue("kernel_rcv"),
-                row.intValue("user_rcv"),
-                0,
-                row.intValue("piothreshold"),
-                row.intValue("max_mtu"),
-                128,
-                row.intValue("user_pct"),
-                false,
-                true,
-                16 * row.intValue("sdma"),
-                2048,
-                64,
-                0,
-                128);
+        return Rig.parameters(
+                Revision.PATCH,
+                "num_vls=" + row.text("num_vls"),
+                "krcvqs=" + (row.intValue("kernel_rcv") - 1),
+                "num_user_contexts=" + row.text("user_rcv"),
+                "piothreshold=" + row.text("piothreshold"),
+                "max_mtu=" + row.text("max_mtu"),
+                "user_credit_return_threshold=" + row.text("user_pct"),
+                row.intValue("sdma") == 0 ? Rig.SDMA_OFF : "num_sdma=16");
     }
 
     private static VlMap map(Tsv.Row row) {

@@ -6,7 +6,7 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.subnet.Subnet;
-import io.ibemu.hfi1.internal.module.Hfi1Module;
+import io.ibemu.hfi1.kapi.Hfi1Module;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.QueuePair;
@@ -98,7 +98,7 @@ class VerbsPathTest {
             link.send(REGION_BYTES);
         }
         rig.kernel.await(() -> false, 50 * Time.MICROSECOND);
-        Hfi1Module.haltEngine(rig.testbed, rig.port(0), 0, Time.MILLISECOND);
+        Hfi1Module.haltEngine(rig.testbed.device(rig.port(0)), 0, Time.MILLISECOND);
         link.awaitAll();
         assertThat(rig.counter(0, "", Metric.PACKET_SEQ_ERR)).isEqualTo(1);
     }

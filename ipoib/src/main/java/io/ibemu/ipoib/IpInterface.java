@@ -5,17 +5,19 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.ipoib.internal.driver.InterfaceSettings;
 import io.ibemu.ipoib.internal.driver.LinkCounters;
-import io.ibemu.ipoib.internal.driver.QueueParameter;
-import io.ibemu.ipoib.internal.ip.DatagramSocket;
 import io.ibemu.ipoib.internal.ip.Endpoints;
 import io.ibemu.ipoib.internal.ip.IpStack;
+import io.ibemu.ipoib.internal.ip.RawSocket;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Udp;
+import io.ibemu.ipoib.kapi.net.DatagramSocket;
+import io.ibemu.ipoib.kapi.net.QueueParameter;
 import io.ibemu.verbs.Cluster;
 import io.ibemu.verbs.Device;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.moderation.Moderation;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -51,7 +53,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IpInterface implements AutoCloseable {
     /** The most data in one datagram. One that does not fit the MTU travels in fragments. */
-    public static final int MAX_DATA_BYTES = Udp.MAX_DATA_BYTES;
+    public static final int MAX_DATA_BYTES = DatagramSocket.MAX_DATA_BYTES;
 
     private static final int BUFFER_BYTES = 4 << 20;
     private static final int MAX_UNREAD = 4096;
@@ -62,20 +64,19 @@ public final class IpInterface implements AutoCloseable {
 
     private final Kernel kernel;
     private final IpStack stack;
-    private final DatagramSocket socket;
+    private final RawSocket socket;
     private final Queue<Datagram> unread = new ArrayBlockingQueue<>(MAX_UNREAD);
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private IpInterface(IbDevice device, InterfaceSettings settings) {
         kernel = device.machine().kernel();
         stack = new IpStack(device, 0, settings, true);
-        socket = new DatagramSocket(
-                stack, stack.nextCpu(), Endpoints.ANY_DATAGRAM, BUFFER_BYTES, new DatagramSocket.User() {
-                    @Override
-                    public void received(NetBuffer packet) {
-                        keep(packet);
-                    }
-                });
+        socket = new RawSocket(stack, stack.nextCpu(), Endpoints.ANY_DATAGRAM, BUFFER_BYTES, new RawSocket.User() {
+            @Override
+            public void received(NetBuffer packet) {
+                keep(packet);
+            }
+        });
         socket.bind();
     }
 
@@ -89,7 +90,7 @@ public final class IpInterface implements AutoCloseable {
 
     /** Its address: 10.0.0.0 plus the port's LID. 255.255.255.255 reaches all other interfaces. */
     public InetAddress address() {
-        return toAddress(stack.net().address());
+        return toAddress(stack.address());
     }
 
     /** The IP MTU in effect. */
@@ -126,7 +127,7 @@ public final class IpInterface implements AutoCloseable {
         int destination = ByteBuffer.wrap(target.getAddress()).getInt();
         return kernel.query(kernel.hostLoop(), () -> {
             checkOpen();
-            if (!stack.net().hasCarrier() || !socket.isWritable()) {
+            if (!stack.hasCarrier() || !socket.isWritable()) {
                 return false;
             }
             NetBuffer packet = stack.newPacket(Ipv4.UDP, destination, Udp.HEADER_BYTES + data.length);
@@ -140,8 +141,7 @@ public final class IpInterface implements AutoCloseable {
     /** Takes the oldest unread datagram, or waits for one. Up to 4,096 are kept. */
     public Optional<Datagram> receive(Duration timeout) {
         AtomicReference<@Nullable Datagram> taken = new AtomicReference<>();
-        stack.net()
-                .device()
+        stack.device()
                 .host()
                 .await(
                         () -> {
@@ -323,8 +323,7 @@ public final class IpInterface implements AutoCloseable {
                     receiveQueueSize.orElse(QueueParameter.RECEIVE.defaultEntries(revision)),
                     connected,
                     mtuBytes.orElse(0),
-                    0,
-                    0);
+                    Moderation.NONE);
         }
     }
 }

@@ -23,10 +23,10 @@ import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.ipoib.internal.driver.NetDevice;
 import io.ibemu.ipoib.internal.ip.IpStack;
-import io.ibemu.ipoib.internal.ip.IpoibModule;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Udp;
+import io.ibemu.ipoib.kapi.IpoibModule;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.HostSettings;
 import io.ibemu.verbs.kapi.profile.DeviceProfiles;
@@ -61,7 +61,7 @@ public final class Rig {
                 notes);
         for (Host each : topology.hosts()) {
             Port port = each.defaultPort();
-            IpStack stack = IpoibModule.of(testbed.host(port.node())).on(testbed.device(port));
+            IpStack stack = IpStack.of(IpoibModule.interfaceOf(testbed.device(port)));
             stack.bringUp(() -> {}, Assertions::fail);
             stacks.add(stack);
         }

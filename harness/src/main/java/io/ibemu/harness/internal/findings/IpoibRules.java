@@ -5,8 +5,8 @@ import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.harness.internal.result.FindingKind;
-import io.ibemu.ipoib.internal.driver.InterfaceSettings;
-import io.ibemu.ipoib.internal.driver.QueueParameter;
+import io.ibemu.ipoib.kapi.net.NetInterface;
+import io.ibemu.ipoib.kapi.net.QueueParameter;
 import java.util.Optional;
 
 /** When an IPoIB interface's join, rings or cores are a limit, and which setting of its revision helps. */
@@ -109,10 +109,10 @@ final class IpoibRules {
     private static Optional<String> largerPackets(Readings net, HostEvidence host) {
         long mtuBytes = net.get(Metric.IPOIB_MTU);
         if (net.is(Metric.IPOIB_CONNECTED)) {
-            return mtuBytes == InterfaceSettings.CONNECTED_MTU_BYTES
+            return mtuBytes == NetInterface.CONNECTED_MTU_BYTES
                     ? Optional.empty()
                     : Optional.of("raise hosts.ipoib.mtu from " + mtuBytes + " (up to "
-                            + InterfaceSettings.CONNECTED_MTU_BYTES + ")");
+                            + NetInterface.CONNECTED_MTU_BYTES + ")");
         }
         String connect = revision(host) == Revision.CURRENT ? "set hosts.ipoib.mode to \"connected\", or " : "";
         return Optional.of(

@@ -10,7 +10,7 @@ import io.ibemu.harness.internal.run.ScenarioOptions;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Batch;
 import io.ibemu.harness.internal.simulation.Simulation;
-import io.ibemu.ipoib.internal.driver.QueueParameter;
+import io.ibemu.ipoib.kapi.net.QueueParameter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.reproduce;
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.result.RunResult;
 import io.ibemu.harness.internal.result.Share;
@@ -10,10 +11,9 @@ import io.ibemu.harness.internal.run.ScenarioOptions;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.simulation.Batch;
 import io.ibemu.harness.internal.simulation.Simulation;
-import io.ibemu.hfi1.internal.config.ChipSize;
-import io.ibemu.hfi1.internal.config.PioLayout;
-import io.ibemu.hfi1.internal.driver.Hfi;
-import io.ibemu.hfi1.internal.driver.SendContext;
+import io.ibemu.hfi1.kapi.Hfi1Module;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -22,7 +22,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.DoubleConsumer;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
@@ -33,6 +32,7 @@ final class PioCreditsExperiment implements Experiment {
     private static final List<Integer> CONTEXTS = List.of(8, 16, 24, 32, 40, 48, 64, 72, 96, 128, 140);
 
     private static final int VL15_CONTEXTS = 72;
+    private static final int VL15_PACKETS = 2000;
     private static final List<Integer> FEW_AND_MANY = List.of(8, 32, 128);
     private static final String SDMA_OFF = "hosts.hfi1.cap_mask=0x4c09008cb98";
 
@@ -149,20 +149,22 @@ final class PioCreditsExperiment implements Experiment {
                 "A burst of 2 KiB packets on VL15, with " + VL15_CONTEXTS + " user contexts (predicted)",
                 List.of("revision", "credits", "threshold", "Mpps", "stalled"),
                 List.of(
-                        burst("before", before, Hfi::managementContext),
-                        burst("patch, old threshold", patch, hfi -> hfi.managementContext(oldThreshold(hfi))),
-                        burst("patch", patch, Hfi::managementContext)));
+                        burst("before", before, Revision.BEFORE),
+                        burst("patch, old threshold", patch, Revision.BEFORE),
+                        burst("patch", patch, Revision.PATCH)));
     }
 
-    private static int oldThreshold(Hfi hfi) {
-        return new PioLayout(Revision.BEFORE, hfi.parameters())
-                .kernelThreshold(hfi.layout().management().credits(), ChipSize.VL15_MTU_BYTES);
-    }
-
-    private static List<Object> burst(String label, Scenario scenario, Function<Hfi, SendContext> open) {
-        ManagementBurst.Result result = ManagementBurst.run(scenario, open);
+    /** Runs on the first host of a scenario, in place of its workloads. */
+    private static List<Object> burst(String label, Scenario scenario, Revision thresholdRule) {
+        Testbed testbed = new Simulation(scenario.without("workload")).setup().testbed();
+        IbDevice port = testbed.device(testbed.wire().topology().hosts().get(0).defaultPort());
+        Hfi1Module.Burst burst = Hfi1Module.managementBurst(port, VL15_PACKETS, thresholdRule);
         return List.of(
-                label, result.credits(), result.returnThreshold(), result.mpps(), Share.percent(result.stalledShare()));
+                label,
+                burst.credits(),
+                burst.returnThreshold(),
+                (double) burst.packets() * Time.MICROSECOND / burst.elapsedPs(),
+                Share.percent(burst.stalledPs(), burst.elapsedPs()));
     }
 
     private static Outcome.Table withoutSdma() {

@@ -7,10 +7,9 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
-import io.ibemu.hfi1.internal.config.ChipSize;
-import io.ibemu.hfi1.internal.module.Hfi1Module;
-import io.ibemu.ipoib.internal.ip.IpStack;
-import io.ibemu.ipoib.internal.ip.IpoibModule;
+import io.ibemu.hfi1.kapi.Hfi1Module;
+import io.ibemu.ipoib.kapi.IpoibModule;
+import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.EnumMap;
@@ -132,16 +131,16 @@ final class Chaos {
     /** Few engines are at work at any time, so several halt. */
     private boolean haltEngines(IbHost host) {
         boolean halted = false;
-        for (int engine = dice.between(0, 1); engine < ChipSize.ENGINES; engine += 2) {
+        for (int engine = dice.between(0, 1); engine < Hfi1Module.ENGINES; engine += 2) {
             halted |= Hfi1Module.haltEngine(
-                    testbed, host.computer().defaultPort(), engine, dice.between(10, 2000) * Time.MICROSECOND);
+                    testbed.device(host.computer().defaultPort()), engine, dice.between(10, 2000) * Time.MICROSECOND);
         }
         return halted;
     }
 
     private @Nullable Runnable stopInterface() {
-        List<IpStack> up =
-                interfaces(testbed).filter(stack -> stack.net().hasCarrier()).toList();
+        List<NetInterface> up =
+                interfaces(testbed).filter(net -> net.hasCarrier()).toList();
         if (up.isEmpty()) {
             return null;
         }
@@ -149,8 +148,8 @@ final class Chaos {
         return () -> {};
     }
 
-    static Stream<IpStack> interfaces(Testbed testbed) {
-        return testbed.hostsInUse().stream().flatMap(host -> IpoibModule.of(host).interfaces().stream());
+    static Stream<NetInterface> interfaces(Testbed testbed) {
+        return testbed.hostsInUse().stream().flatMap(host -> IpoibModule.interfacesOf(host).stream());
     }
 
     private Runnable onWire(Consumer<LinkFaults> harm, Consumer<LinkFaults> mend) {

@@ -58,7 +58,7 @@ public final class Chip implements Endpoint {
 
     /** A kernel context interrupts, and when it is full it holds the link up. */
     public Ingress openKernelQueue(int context, PacketRing ring, Signal interrupt) {
-        Ingress queue = new Ingress(this, ring, true, costs.interruptLatencyPs(), interrupt);
+        Ingress queue = new Ingress(this, ring, true, costs.interruptLatencyPs, interrupt);
         kernelQueues[context] = queue;
         return queue;
     }

@@ -26,8 +26,8 @@ public final class Fetcher extends Egress {
         super(chip);
         this.ring = ring;
         this.parameters = parameters;
-        this.interrupt = new Line(chip.loop, chip.costs.interruptLatencyPs(), interrupt);
-        bufferBytes = ChipSize.SDMA_BYTES / parameters.engines() / ChipSize.BLOCK_BYTES * ChipSize.BLOCK_BYTES;
+        this.interrupt = new Line(chip.loop, chip.costs.interruptLatencyPs, interrupt);
+        bufferBytes = ChipSize.SDMA_BYTES / parameters.engines / ChipSize.BLOCK_BYTES * ChipSize.BLOCK_BYTES;
         idleTimer = new Timer(chip.loop, this::interrupt);
     }
 
@@ -48,10 +48,10 @@ public final class Fetcher extends Egress {
     void left(long word, long donePs) {
         bufferedBytes -= (int) word;
         ring.releaseTo(ring.head() + (word >>> Integer.SIZE));
-        if (ring.head() - interruptedAt >= parameters.descriptorsPerInterrupt()) {
+        if (ring.head() - interruptedAt >= parameters.descriptorsPerInterrupt) {
             interrupt();
         } else if (ring.head() == ring.tail()) {
-            idleTimer.setAfter(donePs - chip.loop.nowPs() + parameters.idleInterruptPs());
+            idleTimer.setAfter(donePs - chip.loop.nowPs() + parameters.idleInterruptPs);
         }
         fetch(0);
     }
@@ -84,7 +84,7 @@ public final class Fetcher extends Egress {
         Packet packet = chip.packets.take();
         packet.copyFrom(source);
         bufferedBytes += packet.wireBytes();
-        long latencyPs = startUpPs + chip.pcie.constants().readLatencyPs() + chip.costs.sendLatencyPs();
+        long latencyPs = startUpPs + chip.pcie.constants().readLatencyPs() + chip.costs.sendLatencyPs;
         long readyPs = chip.pcie.toDevice(chip.loop.nowPs(), busBytes) + latencyPs;
         launch(packet, readyPs, readyPs, (fetched - first) << Integer.SIZE | packet.wireBytes());
     }

@@ -37,7 +37,7 @@ public final class Ingress implements Stage {
         if (!(holdsLink && overflow.isFull())) {
             chip.end.freeBuffer(packet, storedPs);
         }
-        packet.travel(chip.loop, this, storedPs + chip.costs.receiveLatencyPs() + chip.busLatencyPs());
+        packet.travel(chip.loop, this, storedPs + chip.costs.receiveLatencyPs + chip.busLatencyPs());
     }
 
     private boolean write(Packet packet) {

@@ -57,7 +57,7 @@ public final class SendBuffer extends Egress {
             int blocks = (int) (waitingEnd - taken);
             long nowPs = chip.loop.nowPs();
             long crossedPs = chip.pcie.toDevice(nowPs - chip.costs.pioPs(blocks), blocks * ChipSize.BLOCK_BYTES);
-            long latencyPs = chip.busLatencyPs() + chip.costs.sendLatencyPs();
+            long latencyPs = chip.busLatencyPs() + chip.costs.sendLatencyPs;
             launch(waiting, nowPs + latencyPs, Math.max(nowPs, crossedPs) + latencyPs, waitingEnd);
             taken = waitingEnd;
             waiting = null;

@@ -4,35 +4,35 @@ import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** The times of the chip and of its driver. The profile topic {@code hfi1} explains each. */
-public record Costs(
-        long sendLatencyPs,
-        long receiveLatencyPs,
-        long interruptLatencyPs,
-        long interruptPs,
-        long pioPacketPs,
-        long pioByteRate,
-        long sdmaCallPs,
-        long sdmaPacketPs,
-        long sdmaPagePs,
-        long sdmaRetirePs,
-        long verbsSendPs,
-        long verbsReceivePs,
-        long verbsCopyByteRate) {
-    public static Costs of(DeviceProfile profile) {
-        return new Costs(
-                profile.picos("hfi1.send_latency"),
-                profile.picos("hfi1.receive_latency"),
-                profile.picos("hfi1.interrupt_latency"),
-                profile.picos("host.interrupt"),
-                profile.picos("hfi1.pio_packet"),
-                profile.byteRate("hfi1.pio_copy"),
-                profile.picos("hfi1.sdma_call"),
-                profile.picos("hfi1.sdma_packet"),
-                profile.picos("hfi1.sdma_page"),
-                profile.picos("hfi1.sdma_retire"),
-                profile.picos("hfi1.verbs_send"),
-                profile.picos("hfi1.verbs_receive"),
-                profile.byteRate("hfi1.verbs_copy"));
+public final class Costs {
+    public final long sendLatencyPs;
+    public final long receiveLatencyPs;
+    public final long interruptLatencyPs;
+    public final long interruptPs;
+    public final long pioPacketPs;
+    public final long pioByteRate;
+    public final long sdmaCallPs;
+    public final long sdmaPacketPs;
+    public final long sdmaPagePs;
+    public final long sdmaRetirePs;
+    public final long verbsSendPs;
+    public final long verbsReceivePs;
+    public final long verbsCopyByteRate;
+
+    public Costs(DeviceProfile profile) {
+        sendLatencyPs = profile.picos("hfi1.send_latency");
+        receiveLatencyPs = profile.picos("hfi1.receive_latency");
+        interruptLatencyPs = profile.picos("hfi1.interrupt_latency");
+        interruptPs = profile.picos("host.interrupt");
+        pioPacketPs = profile.picos("hfi1.pio_packet");
+        pioByteRate = profile.byteRate("hfi1.pio_copy");
+        sdmaCallPs = profile.picos("hfi1.sdma_call");
+        sdmaPacketPs = profile.picos("hfi1.sdma_packet");
+        sdmaPagePs = profile.picos("hfi1.sdma_page");
+        sdmaRetirePs = profile.picos("hfi1.sdma_retire");
+        verbsSendPs = profile.picos("hfi1.verbs_send");
+        verbsReceivePs = profile.picos("hfi1.verbs_receive");
+        verbsCopyByteRate = profile.byteRate("hfi1.verbs_copy");
     }
 
     /** The CPU time to copy a packet into a send buffer. */

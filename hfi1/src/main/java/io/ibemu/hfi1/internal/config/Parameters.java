@@ -11,30 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongPredicate;
 
-/**
- * The module's parameters as the driver takes them.
- *
- * @param kernelContexts the kernel's receive contexts, with the control context
- * @param netdevContexts those of accelerated IP, which count as user contexts when PIO memory is shared out
- * @param engines 0 with SDMA off
- * @param headerBytes the size of a receive header entry, which the thresholds allow for
- */
-public record Parameters(
-        int dataVls,
-        int kernelContexts,
-        int userContexts,
-        int netdevContexts,
-        int pioThresholdBytes,
-        int maxMtuBytes,
-        int headerBytes,
-        int userReturnPercent,
-        boolean earlyKernelReturn,
-        boolean earlyUserReturn,
-        int engines,
-        int ringDescriptors,
-        int descriptorsPerInterrupt,
-        long idleInterruptPs,
-        int requestSlots) {
+/** The module's parameters as the driver takes them. */
+public final class Parameters {
     private static final long DEFAULT_CAP_MASK = 0x4c09008cb9aL;
     private static final int CAP_SDMA = 1;
     private static final int CAP_EARLY_CREDIT_RETURN = 18;
@@ -45,39 +23,62 @@ public record Parameters(
     private static final long MAX_UINT = 0xffff_ffffL;
     private static final int MAX_USHORT = 0xffff;
 
+    public final int dataVls;
+
+    /** The kernel's receive contexts, with the control context. */
+    public final int kernelContexts;
+
+    public final int userContexts;
+
+    /** Those of accelerated IP, which count as user contexts when PIO memory is shared out. */
+    public final int netdevContexts;
+
+    public final int pioThresholdBytes;
+    public final int maxMtuBytes;
+
+    /** The size of a receive header entry, which the thresholds allow for. */
+    public final int headerBytes;
+
+    public final int userReturnPercent;
+    public final boolean earlyKernelReturn;
+    public final boolean earlyUserReturn;
+
+    /** 0 with SDMA off. */
+    public final int engines;
+
+    public final int ringDescriptors;
+    public final int descriptorsPerInterrupt;
+    public final long idleInterruptPs;
+    public final int requestSlots;
+
     /** Reads the parameters. The revision is that of the PIO allocation, and decides whether there are netdev contexts. */
-    public static Parameters read(ModuleParameters given, int cores, Revision revision, Notes notes) {
+    public Parameters(ModuleParameters given, int cores, Revision revision, Notes notes) {
         Reader in = new Reader(given, notes);
         long caps = in.find("cap_mask").map(Parameters::capMask).orElse(DEFAULT_CAP_MASK);
-        int vls = in.valid("num_vls", ChipSize.DATA_VLS, n -> n >= 1 && n <= ChipSize.DATA_VLS, "1 to 8");
-        int kernel = in.kernelContexts(vls);
-        int user = in.userContexts(cores, ChipSize.CONTEXTS - kernel);
-        int netdev = revision == Revision.CURRENT && has(caps, CAP_AIP)
-                ? Math.min(Math.min(MAX_NETDEV_CONTEXTS, cores), ChipSize.CONTEXTS - kernel - user)
+        dataVls = in.valid("num_vls", ChipSize.DATA_VLS, n -> n >= 1 && n <= ChipSize.DATA_VLS, "1 to 8");
+        kernelContexts = in.kernelContexts(dataVls);
+        userContexts = in.userContexts(cores, ChipSize.CONTEXTS - kernelContexts);
+        netdevContexts = revision == Revision.CURRENT && has(caps, CAP_AIP)
+                ? Math.min(Math.min(MAX_NETDEV_CONTEXTS, cores), ChipSize.CONTEXTS - kernelContexts - userContexts)
                 : 0;
-        int engines = in.valid(
-                "num_sdma", ChipSize.ENGINES, n -> n == 0 || (n >= vls && n <= ChipSize.ENGINES), "num_vls to 16");
-        return new Parameters(
-                vls,
-                kernel,
-                user,
-                netdev,
-                (int) in.number("piothreshold", 256, MAX_USHORT),
-                in.valid(
-                        "max_mtu", 10_240, Set.of(2048L, 4096L, 8192L, 10_240L)::contains, "2048, 4096, 8192 or 10240"),
-                in.headerWords() * Integer.BYTES,
-                in.capped("user_credit_return_threshold", 33, 100),
-                has(caps, CAP_EARLY_CREDIT_RETURN),
-                has(caps, USER_CAP_SHIFT + CAP_EARLY_CREDIT_RETURN),
-                !has(caps, CAP_SDMA) ? 0 : engines == 0 ? ChipSize.ENGINES : engines,
-                in.valid(
-                        "sdma_descq_cnt",
-                        2048,
-                        n -> n >= 64 && n <= 32_768 && Long.bitCount(n) == 1,
-                        "a power of two from 64 to 32768"),
-                in.valid("desct_intr", 64, n -> n >= 1 && n <= MAX_USHORT, "1 to 65535"),
-                in.number("sdma_idle_cnt", 250, MAX_UINT) * Time.NANOSECOND,
-                in.capped("sdma_comp_size", 128, MAX_USHORT + 1));
+        int askedEngines = in.valid(
+                "num_sdma", ChipSize.ENGINES, n -> n == 0 || (n >= dataVls && n <= ChipSize.ENGINES), "num_vls to 16");
+        pioThresholdBytes = (int) in.number("piothreshold", 256, MAX_USHORT);
+        maxMtuBytes = in.valid(
+                "max_mtu", 10_240, Set.of(2048L, 4096L, 8192L, 10_240L)::contains, "2048, 4096, 8192 or 10240");
+        headerBytes = in.headerWords() * Integer.BYTES;
+        userReturnPercent = in.capped("user_credit_return_threshold", 33, 100);
+        earlyKernelReturn = has(caps, CAP_EARLY_CREDIT_RETURN);
+        earlyUserReturn = has(caps, USER_CAP_SHIFT + CAP_EARLY_CREDIT_RETURN);
+        engines = !has(caps, CAP_SDMA) ? 0 : askedEngines == 0 ? ChipSize.ENGINES : askedEngines;
+        ringDescriptors = in.valid(
+                "sdma_descq_cnt",
+                2048,
+                n -> n >= 64 && n <= 32_768 && Long.bitCount(n) == 1,
+                "a power of two from 64 to 32768");
+        descriptorsPerInterrupt = in.valid("desct_intr", 64, n -> n >= 1 && n <= MAX_USHORT, "1 to 65535");
+        idleInterruptPs = in.number("sdma_idle_cnt", 250, MAX_UINT) * Time.NANOSECOND;
+        requestSlots = in.capped("sdma_comp_size", 128, MAX_USHORT + 1);
     }
 
     public boolean hasSdma() {

@@ -86,12 +86,12 @@ public final class PioLayout {
 
     /** The kernel contexts that serve data VLs. */
     public int dataContexts() {
-        return KERNEL_CONTEXTS_PER_VL * parameters.dataVls();
+        return KERNEL_CONTEXTS_PER_VL * parameters.dataVls;
     }
 
     /** The most user contexts that the chip has room for beside the kernel's, with one for VL15. */
     public int mostUserContexts() {
-        return Math.max(0, ChipSize.CONTEXTS - dataContexts() - 1 - parameters.kernelContexts());
+        return Math.max(0, ChipSize.CONTEXTS - dataContexts() - 1 - parameters.kernelContexts);
     }
 
     public int contexts() {
@@ -104,7 +104,7 @@ public final class PioLayout {
 
     /** The threshold of a kernel or VL15 context: it leaves room for one packet, and since the patch for half the buffer. */
     public int kernelThreshold(int credits, int mtuBytes) {
-        int packetBlocks = (mtuBytes + parameters.headerBytes() + ChipSize.BLOCK_BYTES - 1) / ChipSize.BLOCK_BYTES;
+        int packetBlocks = (mtuBytes + parameters.headerBytes + ChipSize.BLOCK_BYTES - 1) / ChipSize.BLOCK_BYTES;
         int byMtu = Math.max(1, credits - packetBlocks);
         return revision == Revision.BEFORE ? byMtu : Math.min(byMtu, credits / 2);
     }
@@ -120,8 +120,8 @@ public final class PioLayout {
         return switch (type) {
             case KERNEL -> dataContexts() + (revision == Revision.BEFORE ? 1 : 0);
             case VL15 -> revision == Revision.BEFORE ? 0 : 1;
-            case ACK -> parameters.kernelContexts();
-            case USER -> parameters.userContexts() + parameters.netdevContexts();
+            case ACK -> parameters.kernelContexts;
+            case USER -> parameters.userContexts + parameters.netdevContexts;
         };
     }
 
@@ -130,7 +130,7 @@ public final class PioLayout {
             case KERNEL ->
                 revision == Revision.BEFORE || !parameters.hasSdma()
                         ? POOLED
-                        : buffering(Math.min(parameters.pioThresholdBytes(), MAX_SIZING_THRESHOLD_BYTES));
+                        : buffering(Math.min(parameters.pioThresholdBytes, MAX_SIZING_THRESHOLD_BYTES));
             case VL15 -> buffering(ChipSize.VL15_MTU_BYTES);
             case ACK -> ACK_CREDITS;
             case USER -> POOLED;
@@ -143,9 +143,9 @@ public final class PioLayout {
 
     private void lay(Type type, int count, int credits) {
         int threshold = switch (type) {
-            case KERNEL, VL15 -> kernelThreshold(credits, parameters.maxMtuBytes());
+            case KERNEL, VL15 -> kernelThreshold(credits, parameters.maxMtuBytes);
             case ACK -> credits / 2;
-            case USER -> credits * parameters.userReturnPercent() / 100;
+            case USER -> credits * parameters.userReturnPercent / 100;
         };
         pools.put(type, new Pool(type, count, credits, threshold, contexts, nextBlock));
         contexts += count;

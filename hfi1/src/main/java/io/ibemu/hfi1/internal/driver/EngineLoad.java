@@ -84,7 +84,7 @@ final class EngineLoad {
                 .with(Metric.SDMA_HALTS, halts)
                 .with(Metric.SDMA_IDLEST_BUSY, hfi.idlestEngineBusyPs())
                 .with(Metric.SDMA_PORT_WAIT, hfi.chip.blockedPs())
-                .with(Metric.SDMA_RING_SIZE, hfi.parameters().ringDescriptors())
+                .with(Metric.SDMA_RING_SIZE, hfi.parameters().ringDescriptors)
                 .with(Metric.SDMA_SELECTION, hfi.chooser().name())
                 .with(Metric.SDMA_ENGINES, map.members())
                 .with(Metric.SDMA_ENGINES_OF_VL, map.count(map.vlOf(number)));

@@ -1,5 +1,6 @@
 package io.ibemu.hfi1.internal.driver;
 
+import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Machine;
@@ -45,13 +46,13 @@ public final class Hfi {
         this.chooser = chooser;
         name = slot.nameOf(end.port());
         machine = slot.machine();
-        costs = slot.profile().constants(Costs.class, Costs::of);
+        costs = slot.profile().constants(Costs.class, Costs::new);
         Kernel kernel = machine.kernel();
-        chip = kernel.query(kernel.deviceLoop(), () -> new Chip(end, pcie, costs, parameters.kernelContexts()));
-        int vls = vlsInOperation(chip.end(), parameters.dataVls());
-        engineMap = new VlMap(parameters.engines(), parameters.dataVls(), vls);
-        kernelMap = new VlMap(layout.dataContexts(), parameters.dataVls(), vls);
-        engines = new SdmaEngine[parameters.engines()];
+        chip = kernel.query(kernel.deviceLoop(), () -> new Chip(end, pcie, costs, parameters.kernelContexts));
+        int vls = vlsInOperation(chip.end(), parameters.dataVls);
+        engineMap = new VlMap(parameters.engines, parameters.dataVls, vls);
+        kernelMap = new VlMap(layout.dataContexts(), parameters.dataVls, vls);
+        engines = new SdmaEngine[parameters.engines];
         sendContexts = new SendContext[layout.contexts()];
     }
 
@@ -98,7 +99,7 @@ public final class Hfi {
     }
 
     public int mtuBytes() {
-        return Math.min(parameters.maxMtuBytes(), port().mtuCapBytes());
+        return Math.min(parameters.maxMtuBytes, port().mtuCapBytes());
     }
 
     public SdmaEngine engine(int number) {
@@ -116,13 +117,13 @@ public final class Hfi {
         return context(pool, kernelMap.pick(vl, selector), layout.kernelThreshold(pool.credits(), mtuBytes()));
     }
 
-    public SendContext managementContext() {
-        return managementContext(layout.kernelThreshold(layout.management().credits(), ChipSize.VL15_MTU_BYTES));
-    }
-
-    /** The context of VL15, with another threshold than the driver's if this is its first use. */
-    public SendContext managementContext(int returnThreshold) {
-        return context(layout.management(), 0, returnThreshold);
+    /** The context of VL15. At its first use it takes its threshold from a revision's rule, which need not be the driver's. */
+    public SendContext managementContext(Revision thresholdRule) {
+        Pool pool = layout.management();
+        return context(
+                pool,
+                0,
+                new PioLayout(thresholdRule, parameters).kernelThreshold(pool.credits(), ChipSize.VL15_MTU_BYTES));
     }
 
     /** The context that acknowledges for a kernel receive context, or null if the chip had none left for it. */
@@ -151,7 +152,7 @@ public final class Hfi {
     }
 
     public Cpu engineCpu(int number) {
-        return receiveCpu(parameters.kernelContexts() + number);
+        return receiveCpu(parameters.kernelContexts + number);
     }
 
     /** Credit interrupts share the core of the control context. */

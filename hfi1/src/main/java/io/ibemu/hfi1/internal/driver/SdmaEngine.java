@@ -66,7 +66,7 @@ public final class SdmaEngine implements Instrumented {
         this.hfi = hfi;
         this.number = number;
         Kernel kernel = hfi.machine().kernel();
-        ring = new DescriptorRing(kernel.ringMemory(), hfi.parameters().ringDescriptors());
+        ring = new DescriptorRing(kernel.ringMemory(), hfi.parameters().ringDescriptors);
         Signal interrupt = kernel.signal(kernel.hostLoop(), new Handler(hfi.engineCpu(number))::wake);
         fetcher = kernel.query(kernel.deviceLoop(), () -> new Fetcher(hfi.chip, ring, hfi.parameters(), interrupt));
         doorbell = kernel.signal(kernel.deviceLoop(), fetcher::doorbell);
@@ -206,7 +206,7 @@ public final class SdmaEngine implements Instrumented {
         protected long begin() {
             head = ring.head();
             load.interrupts++;
-            return hfi.costs().interruptPs() + (head - retired) * hfi.costs().sdmaRetirePs();
+            return hfi.costs().interruptPs + (head - retired) * hfi.costs().sdmaRetirePs;
         }
 
         @Override

@@ -48,12 +48,9 @@ public final class SendContext implements Instrumented {
         ring = new PacketRing(kernel.ringMemory(), pool.credits());
         onReturn = isPolled()
                 ? this::wakeWaiters
-                : Task.of(hfi.generalCpu(), Task.Priority.INTERRUPT, hfi.costs().interruptPs(), this::wakeWaiters)
-                        ::wake;
+                : Task.of(hfi.generalCpu(), Task.Priority.INTERRUPT, hfi.costs().interruptPs, this::wakeWaiters)::wake;
         Signal creditUpdate = kernel.signal(kernel.hostLoop(), this::creditsReturned);
-        boolean early = isPolled()
-                ? hfi.parameters().earlyUserReturn()
-                : hfi.parameters().earlyKernelReturn();
+        boolean early = isPolled() ? hfi.parameters().earlyUserReturn : hfi.parameters().earlyKernelReturn;
         buffer = kernel.query(
                 kernel.deviceLoop(), () -> new SendBuffer(hfi.chip, ring, returnThreshold, early, creditUpdate));
         written = kernel.signal(kernel.deviceLoop(), buffer::written);
@@ -133,10 +130,10 @@ public final class SendContext implements Instrumented {
                 .with(Metric.PIO_STALLS, stalls)
                 .with(Metric.PIO_STALL, stalled.totalPs())
                 .with(Metric.PIO_HELD, buffer.heldPs())
-                .with(Metric.PIO_THRESHOLD, parameters.pioThresholdBytes())
-                .with(Metric.PIO_USER_CONTEXTS, parameters.userContexts())
-                .with(Metric.PIO_USER_RETURN, parameters.userReturnPercent())
-                .with(Metric.SDMA_ENGINES, parameters.engines()));
+                .with(Metric.PIO_THRESHOLD, parameters.pioThresholdBytes)
+                .with(Metric.PIO_USER_CONTEXTS, parameters.userContexts)
+                .with(Metric.PIO_USER_RETURN, parameters.userReturnPercent)
+                .with(Metric.SDMA_ENGINES, parameters.engines));
     }
 
     @Override

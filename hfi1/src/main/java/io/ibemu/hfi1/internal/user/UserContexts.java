@@ -28,7 +28,7 @@ public final class UserContexts {
      * @throws InputException if there are too few contexts, with the setting that gives more
      */
     public List<UserProcess> open(int processes, boolean mayShare, Origin origin) {
-        if (hfi.parameters().hasSdma() && hfi.parameters().requestSlots() == 0) {
+        if (hfi.parameters().hasSdma() && hfi.parameters().requestSlots == 0) {
             throw new InputException(
                     origin,
                     hfi.name() + " cannot set up a context (EINVAL), since it has no slots for SDMA requests;"
@@ -51,7 +51,7 @@ public final class UserContexts {
     /** A process needs a receive context and a send context. */
     private int available() {
         return Math.min(
-                hfi.parameters().userContexts(),
+                hfi.parameters().userContexts,
                 hfi.layout().pool(PioLayout.Type.USER).count());
     }
 

@@ -26,7 +26,7 @@ public final class UserProcess {
 
     /** User contexts are numbered after the kernel's. */
     public int context() {
-        return hfi.parameters().kernelContexts() + index;
+        return hfi.parameters().kernelContexts + index;
     }
 
     public int subcontext() {

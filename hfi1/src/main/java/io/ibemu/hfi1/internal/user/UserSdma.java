@@ -84,7 +84,7 @@ public final class UserSdma {
         this.cpu = cpu;
         this.caller = caller;
         hfi = process.hfi();
-        slots = new Slot[hfi.parameters().requestSlots()];
+        slots = new Slot[hfi.parameters().requestSlots];
         retry = new Timer(hfi.machine().loop(), () -> {
             engine().stopWaiting(feeder);
             feeder.resume();
@@ -143,7 +143,7 @@ public final class UserSdma {
         int packets = isBatchBegun() ? 0 : Math.min(PACKETS_PER_BATCH, asked.packets - packetsPaidFor);
         long bytes = Math.min(bytesLeft, (long) packets * asked.fragmentBytes);
         long pages = (bytes + Fragments.PAGE_BYTES - 1) / Fragments.PAGE_BYTES;
-        return packets * hfi.costs().sdmaPacketPs() + pages * hfi.costs().sdmaPagePs();
+        return packets * hfi.costs().sdmaPacketPs + pages * hfi.costs().sdmaPagePs;
     }
 
     /** Puts a batch of packets in the ring, and falls asleep at the first that does not fit. */

@@ -43,7 +43,7 @@ final class QpSender implements SdmaEngine.Sender {
         this.qpNumber = qpNumber;
         this.worker = worker;
         hfi = provider.hfi;
-        runningSizeBytes = hfi.parameters().pioThresholdBytes() / 2;
+        runningSizeBytes = hfi.parameters().pioThresholdBytes / 2;
     }
 
     /** QP numbers go up in twos. */
@@ -69,7 +69,7 @@ final class QpSender implements SdmaEngine.Sender {
     /** Builds the next packet, unless one is left from a wait, and returns the CPU time of sending it. */
     long prepare() {
         if (next != null) {
-            return hfi.costs().pioPacketPs();
+            return hfi.costs().pioPacketPs;
         }
         Packet packet = acks.isEmpty() ? cutPacket() : acks.remove();
         next = packet;
@@ -78,7 +78,7 @@ final class QpSender implements SdmaEngine.Sender {
         }
         nextByPio = choosesPio(packet);
         Costs costs = hfi.costs();
-        return costs.verbsSendPs() + (nextByPio ? costs.pioPs(PacketRing.creditsOf(packet)) : costs.sdmaPacketPs());
+        return costs.verbsSendPs + (nextByPio ? costs.pioPs(PacketRing.creditsOf(packet)) : costs.sdmaPacketPs);
     }
 
     void send() {
@@ -130,7 +130,7 @@ final class QpSender implements SdmaEngine.Sender {
             return true;
         }
         Opcode opcode = packet.opcode;
-        int thresholdBytes = hfi.parameters().pioThresholdBytes();
+        int thresholdBytes = hfi.parameters().pioThresholdBytes;
         runningSizeBytes = provider.averagesSizes ? (runningSizeBytes + packet.payloadBytes) / 2 : packet.payloadBytes;
         return thresholdBytes > 0
                 && runningSizeBytes <= thresholdBytes

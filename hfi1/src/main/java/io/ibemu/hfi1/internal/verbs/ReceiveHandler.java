@@ -30,13 +30,13 @@ final class ReceiveHandler extends Task {
         Costs costs = hfi.costs();
         if (interrupted) {
             interrupted = false;
-            return costs.interruptPs();
+            return costs.interruptPs;
         }
         Packet packet = hfi.packets().take();
         queue.take(packet);
         current = packet;
-        return costs.verbsReceivePs()
-                + ByteRate.picos(costs.verbsCopyByteRate(), packet.payloadBytes)
+        return costs.verbsReceivePs
+                + ByteRate.picos(costs.verbsCopyByteRate, packet.payloadBytes)
                 + (packet.ackRequest ? costs.pioPs(1) : 0);
     }
 

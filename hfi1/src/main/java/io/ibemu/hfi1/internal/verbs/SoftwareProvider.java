@@ -66,7 +66,7 @@ public final class SoftwareProvider implements Provider {
             notes.add(
                     "hfi1 max_mtu does not limit verbs here, which take their MTU from the path; set fabric.mtu_cap too");
         }
-        for (int context = 0; context < hfi.parameters().kernelContexts(); context++) {
+        for (int context = 0; context < hfi.parameters().kernelContexts; context++) {
             new ReceiveHandler(hfi, transport(), context);
         }
     }
@@ -86,8 +86,7 @@ public final class SoftwareProvider implements Provider {
     /** Goes straight into the ACK context of the QP's receive context, or if that is full, by the QP's send path. */
     @Override
     public void acknowledge(Packet ack, int qpNumber) {
-        SendContext context =
-                hfi.ackContext(Chip.kernelContextOf(qpNumber, hfi.parameters().kernelContexts()));
+        SendContext context = hfi.ackContext(Chip.kernelContextOf(qpNumber, hfi.parameters().kernelContexts));
         QpSender sender = senders.get(qpNumber);
         if (context != null && (sender == null || !sender.hasAcks()) && context.send(ack)) {
             packets().recycle(ack);

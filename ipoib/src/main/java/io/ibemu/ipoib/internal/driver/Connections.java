@@ -3,6 +3,7 @@ package io.ibemu.ipoib.internal.driver;
 import io.ibemu.core.kapi.subnet.ConnectionManager;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
+import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.Status;
@@ -23,7 +24,7 @@ import org.agrona.collections.Int2ObjectHashMap;
  * share one receive ring. No send is ever retried: the first NAK or time-out ends its connection.
  */
 final class Connections {
-    static final int MAX_PACKET_BYTES = InterfaceSettings.CONNECTED_MTU_BYTES + NetBuffer.LINK_HEADER_BYTES;
+    static final int MAX_PACKET_BYTES = NetInterface.CONNECTED_MTU_BYTES + NetBuffer.LINK_HEADER_BYTES;
 
     private static final int MAX_TIMEOUT = 31;
 
@@ -74,7 +75,7 @@ final class Connections {
     void send(Neighbour neighbour, PathRecord path, NetBuffer packet) {
         Outgoing connection = byAddress.get(neighbour.address);
         if (connection != null && connection.ready) {
-            net.queue.post(connection.ring, packet, MAX_PACKET_BYTES, 0, 0, 0, 0);
+            net.queue.post(connection.ring, packet, MAX_PACKET_BYTES);
             return;
         }
         net.neighbours.hold(neighbour, packet);

@@ -6,6 +6,9 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
+import io.ibemu.ipoib.kapi.net.NetInterface;
+import io.ibemu.ipoib.kapi.net.QueueParameter;
+import io.ibemu.verbs.moderation.Moderation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +17,7 @@ import java.util.Optional;
  * How an interface is set up: the module's parameters, and what an administrator sets with {@code ip} and {@code ethtool}.
  *
  * @param mtuBytes the IP MTU asked for, or 0 for the largest that the mode allows
- * @param receiveFrames with {@code receiveMicros}, fixed moderation of the receive CQ; both 0 for none
+ * @param receiveModeration the fixed moderation of the receive CQ
  */
 public record InterfaceSettings(
         Revision revision,
@@ -22,17 +25,12 @@ public record InterfaceSettings(
         int requestedReceives,
         boolean connected,
         int mtuBytes,
-        int receiveFrames,
-        int receiveMicros) {
+        Moderation receiveModeration) {
     public static final int MIN_MTU_BYTES = 72;
-    public static final int CONNECTED_MTU_BYTES = 65_520;
 
     private static final String MODULE = "ib_ipoib";
     private static final String TABLE = "ipoib";
     private static final List<String> KEYS = List.of("mode", "mtu", "rx_frames", "rx_usecs");
-
-    /** The longest that a CQ can hold an event back. */
-    private static final int MAX_MICROS = 4095;
 
     /** Reads a host's settings for one of its ports, and notes those that do not take effect as given. */
     public static InterfaceSettings read(
@@ -47,8 +45,9 @@ public record InterfaceSettings(
                         .find(TABLE, "mtu")
                         .map(mtu -> mtuBytes(mtu, connected, portMtuBytes))
                         .orElse(0),
-                moderation("rx_frames", 0xffff, revision, parameters, notes),
-                moderation("rx_usecs", MAX_MICROS, revision, parameters, notes));
+                new Moderation(
+                        moderation("rx_frames", Moderation.MAX_COUNT, revision, parameters, notes),
+                        moderation("rx_usecs", Moderation.MAX_PERIOD_US, revision, parameters, notes)));
         for (ModuleParameters.Setting rest : parameters.takeRest(MODULE)) {
             notes.add(rest.origin(), rest + " is ignored: " + whyIgnored(rest.name(), revision));
         }
@@ -61,7 +60,7 @@ public record InterfaceSettings(
     }
 
     public static int largestMtuBytes(boolean connected, int portMtuBytes) {
-        return connected ? CONNECTED_MTU_BYTES : portMtuBytes - NetBuffer.LINK_HEADER_BYTES;
+        return connected ? NetInterface.CONNECTED_MTU_BYTES : portMtuBytes - NetBuffer.LINK_HEADER_BYTES;
     }
 
     public int sendEntries() {
@@ -126,7 +125,7 @@ public record InterfaceSettings(
     }
 
     private static int mtuBytes(ModuleParameters.Setting mtu, boolean connected, int portMtuBytes) {
-        int bytes = (int) mtu.asLong(MIN_MTU_BYTES, CONNECTED_MTU_BYTES);
+        int bytes = (int) mtu.asLong(MIN_MTU_BYTES, NetInterface.CONNECTED_MTU_BYTES);
         int largest = largestMtuBytes(connected, portMtuBytes);
         if (bytes > largest) {
             throw new InputException(

@@ -51,7 +51,7 @@ final class LinkMonitor implements Instrumented {
                 .with(Metric.RX_RING_DROPS, ringDrops())
                 .with(Metric.RX_RING_AFTER_DROP, stalledPs - Math.max(0, stalledUntilPs - net.loop.nowPs()))
                 .with(Metric.TX_QUEUE_STOPPED, net.queue.stoppedPs())
-                .with(Metric.RECV_RING_SIZE, net.receives.entries())
+                .with(Metric.RECV_RING_SIZE, net.queues.receives.entries())
                 .with(Metric.SEND_RING_SIZE, net.queue.entries())
                 .with(Metric.IPOIB_JOIN_REFUSAL, net.joinRefusal().orElse(""))
                 .with(Metric.IPOIB_CONNECTED, net.settings.connected())
@@ -61,14 +61,14 @@ final class LinkMonitor implements Instrumented {
     @Override
     public void gauges(Consumer<Readings> out) {
         out.accept(new Readings(Part.IPOIB_INTERFACE, net.where())
-                .with(Metric.RECV_RING_FILLED, net.hasCarrier() ? net.receives.entries() - unfilled() : 0)
+                .with(Metric.RECV_RING_FILLED, net.hasCarrier() ? net.queues.receives.entries() - unfilled() : 0)
                 .with(Metric.SEND_RING_OUTSTANDING, net.queue.outstanding())
                 .with(Metric.TX_QUEUE_PACKETS, net.queue.waiting()));
     }
 
     private int unfilled() {
         return Math.min(
-                net.receives.unfilled(),
+                net.queues.receives.unfilled(),
                 net.connections == null ? Integer.MAX_VALUE : net.connections.receives.unfilled());
     }
 }

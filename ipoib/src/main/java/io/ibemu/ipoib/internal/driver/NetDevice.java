@@ -1,41 +1,29 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
-import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Machine;
-import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.subnet.SaClient;
 import io.ibemu.core.subnet.Join;
-import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.ipoib.internal.packet.Arp;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.NetBuffers;
-import io.ibemu.verbs.Completion;
-import io.ibemu.verbs.QueuePair;
-import io.ibemu.verbs.Status;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.kapi.device.IbCq;
 import io.ibemu.verbs.kapi.device.IbDevice;
-import io.ibemu.verbs.kapi.device.IbPd;
-import io.ibemu.verbs.kapi.device.IbQp;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One IPoIB interface, on the first partition of a port. Its address is 10.0.0.0 plus the port's LID. */
+/**
+ * One IPoIB interface, on the first partition of a port: its state, its MTU, and the parts that do its work. Its address
+ * is 10.0.0.0 plus the port's LID.
+ */
 public final class NetDevice {
     private static final int NETWORK = 10 << 24;
-    private static final int MULTICAST_QP = 0xff_ffff;
-    private static final long DRAIN_INTERVAL_PS = Time.MILLISECOND;
-    private static final long DRAIN_LIMIT_PS = 5 * Time.SECOND;
 
     /** The protocols above an interface. */
     public interface Upper {
@@ -66,22 +54,20 @@ public final class NetDevice {
     final int pkey;
     final Arp.Station station;
     final LinkCounters counters = new LinkCounters();
+    final Queues queues;
     final TransmitQueue queue;
     final Neighbours neighbours;
     final BroadcastGroup group;
-    final SendRing sends;
-    final ReceiveRing receives;
     final @Nullable Connections connections;
+    final LinkMonitor monitor;
+    final TransmitPath transmitPath = new TransmitPath(this);
+    final Completions completions = new Completions(this);
 
     private final String name;
     private final Cpu interruptCpu;
-    private final IbPd pd;
-    private final IbQp qp;
-    private final List<Poller> pollers;
-    private final LinkMonitor monitor;
-    private final Timer drainTimer;
+    private final Accounts accounts = new Accounts(this);
+    private final Shutdown shutdown;
     private State state = State.DOWN;
-    private long stoppingSincePs;
     private int mtuBytes;
 
     /** @param index its number among the host's interfaces, which take their interrupts on the last cores */
@@ -102,29 +88,17 @@ public final class NetDevice {
         pkey = sa.pkeys(device.port()).stream().findFirst().orElse(Subnet.DEFAULT_PKEY);
         settings.logLines().forEach(this::log);
 
-        int sendEntries = settings.sendEntries();
-        int receiveEntries = settings.receiveEntries();
         int portMtuBytes = device.port().mtuCapBytes();
-        pollers = createPollers();
-        IbCq receiveCq = pollers.get(0).cq;
-        IbCq sendCq = pollers.get(pollers.size() - 1).cq;
-        pd = device.allocateProtectionDomain();
-        qp = pd.createQueuePair(QueuePair.Type.UD, sendCq, sendEntries, receiveCq, receiveEntries);
-        station = new Arp.Station(
-                NETWORK | device.lid(), qp.number(), device.port().guid(), settings.connected());
-        sends = new SendRing(qp, sendEntries, 0);
-        receives = new ReceiveRing(
-                DmaBuffers.forReceives(pd, buffers, receiveEntries, Headers.GRH_BYTES, portMtuBytes),
-                receiveEntries,
-                WorkId.RECEIVE,
-                qp::postReceive,
-                qp::postedReceives);
         int longestSendBytes = settings.connected() ? Connections.MAX_PACKET_BYTES : portMtuBytes;
-        queue = new TransmitQueue(this, DmaBuffers.forSends(pd, buffers, sendEntries, longestSendBytes));
-        connections = settings.connected() ? new Connections(this, pd, sendCq, receiveCq) : null;
+        queues = new Queues(this);
+        station = new Arp.Station(
+                NETWORK | device.lid(), queues.qp.number(), device.port().guid(), settings.connected());
+        queue = new TransmitQueue(
+                this, DmaBuffers.forSends(queues.pd, buffers, settings.sendEntries(), longestSendBytes));
+        connections = settings.connected() ? new Connections(this, queues.pd, queues.sendCq, queues.receiveCq) : null;
         neighbours = new Neighbours(this);
         group = new BroadcastGroup(this);
-        drainTimer = new Timer(loop, this::drain);
+        shutdown = new Shutdown(this, () -> enter(State.DOWN));
         mtuBytes = settings.mtuBytes() > 0
                 ? settings.mtuBytes()
                 : InterfaceSettings.largestMtuBytes(settings.connected(), portMtuBytes);
@@ -228,87 +202,34 @@ public final class NetDevice {
 
     /** Fails the QPs, and starts to wait for their flushed work. The state is DOWN when all of it is back. */
     public void stop() {
-        if (state == State.DOWN || state == State.STOPPING) {
-            return;
+        if (state == State.JOINING || state == State.UP) {
+            state = State.STOPPING;
+            shutdown.begin();
         }
-        state = State.STOPPING;
-        stoppingSincePs = loop.nowPs();
-        Join.Member member = group.member();
-        if (member != null) {
-            qp.detachMulticast(member.mlid());
-        }
-        group.leave();
-        queue.purge();
-        if (connections != null) {
-            connections.endAll();
-        }
-        neighbours.flush();
-        qp.toError();
-        if (settings.revision() == Revision.CURRENT) {
-            pollers.forEach(Poller::disable);
-        }
-        drain();
     }
 
     /** Frees the QP, the CQs and the memory of an interface that is down. */
     public void close() {
         device.host().sa().connectionManager().stopListening(device.lid(), NetDevice.class);
-        qp.close();
-        pollers.forEach(poller -> poller.cq.close());
         queue.close();
-        receives.close();
         if (connections != null) {
             connections.receives.close();
         }
-        pd.close();
+        queues.close();
     }
 
     /** The packet buffers that the driver holds. */
     public int heldPackets() {
-        return queue.waiting() + postedSends() + neighbours.held() + group.held();
+        return accounts.heldPackets();
     }
 
-    /** Adds what is wrong with the books of the rings. Nothing should be, between any two events. */
+    /** Adds what is wrong with the books of the rings. */
     public void audit(List<String> faults) {
-        queue.audit(faults);
-        if (postedSends() != queue.outstanding()) {
-            faults.add("the rings hold " + postedSends() + " sends, and " + queue.outstanding() + " are outstanding");
-        }
-        if (state == State.DOWN && heldPackets() + receives.outstanding() > 0) {
-            faults.add("it is down, with " + heldPackets() + " packets and " + receives.outstanding() + " receives");
-        }
-        if (state == State.UP && qp.state() == QueuePair.State.RTS && receives.outstanding() != receives.entries()) {
-            faults.add(receives.outstanding() + " of " + receives.entries() + " receives are posted");
-        }
-        if (connections != null && connections.receives.outstanding() != connections.receives.entries()) {
-            faults.add(
-                    connections.receives.outstanding() + " of " + receives.entries() + " shared receives are posted");
-        }
-    }
-
-    /** The driver's transmit routine, which the queue calls only while it is awake. */
-    void start(NetBuffer packet) {
-        Join.Member member = group.member();
-        if (member == null) {
-            if (packet.nextHop == Ipv4.BROADCAST) {
-                group.hold(packet);
-            } else {
-                drop(packet);
-            }
-        } else if (packet.nextHop == Ipv4.BROADCAST) {
-            queue.post(sends, packet, member.mtuBytes(), member.mlid(), member.sl(), MULTICAST_QP, member.qkey());
-        } else {
-            startUnicast(packet, member);
-        }
+        accounts.audit(faults);
     }
 
     void joined(Join.Member member) {
-        qp.toInit(pkey, member.qkey());
-        receives.postAll();
-        qp.toReadyToReceive();
-        qp.toReadyToSend(0);
-        qp.attachMulticast(member.mlid());
-        pollers.forEach(Poller::enable);
+        queues.start(pkey, member);
         int groupMtuBytes = member.mtuBytes() - NetBuffer.LINK_HEADER_BYTES;
         if (mtuBytes > groupMtuBytes && settings.connected()) {
             log("mtu > " + groupMtuBytes + " will cause multicast packet drops.");
@@ -321,25 +242,7 @@ public final class NetDevice {
                                 + ", the most that the broadcast group takes; raise its mtu= in the partition file");
             }
         }
-        state = State.UP;
-        upper.linkChanged();
-    }
-
-    void complete(Completion completion) {
-        boolean receive = WorkId.isReceive(completion.id);
-        long slot = WorkId.slot(completion.id);
-        int entries = receive ? receives.entries() : queue.entries();
-        Connections owner = WorkId.isConnected(completion.id) ? connections : null;
-        if (slot < 0 || slot >= entries) {
-            log((receive ? "recv" : "send") + " completion event with wrid " + slot + " (> " + entries + ")");
-        } else if (receive) {
-            received(owner == null ? receives : owner.receives, completion, (int) slot);
-        } else if (owner != null) {
-            owner.sendCompleted(completion, (int) slot);
-        } else {
-            logFailure("send", completion);
-            queue.complete(sends, (int) slot);
-        }
+        enter(State.UP);
     }
 
     void drop(NetBuffer packet) {
@@ -355,113 +258,15 @@ public final class NetDevice {
     }
 
     public void traceDrop(DropCause cause) {
-        loop.trace().drop(cause, device.port().node().index(), qp.number(), device.lid());
+        loop.trace().drop(cause, device.port().node().index(), queues.qp.number(), device.lid());
     }
 
     void log(String text) {
         device.machine().log(name + ": " + text);
     }
 
-    /** The receive CQ's comes first. The driver of 2006 has that one for both directions. */
-    private List<Poller> createPollers() {
-        int sendEntries = settings.sendEntries();
-        int receiveEntries = settings.receiveEntries();
-        if (settings.revision() != Revision.CURRENT) {
-            return List.of(
-                    new Poller.InInterrupt(this, device.createCompletionQueue(sendEntries + receiveEntries + 1)));
-        }
-        IbCq receiveCq = device.createCompletionQueue(
-                settings.connected() ? sendEntries + 2 * receiveEntries + 2 : receiveEntries + 1);
-        if (settings.receiveMicros() > 0 && device.moderates()) {
-            receiveCq.modify(settings.receiveFrames(), settings.receiveMicros());
-        } else if (settings.receiveMicros() > 0) {
-            device.host()
-                    .notes()
-                    .add("ipoib rx_usecs has no effect on " + device.profile().name() + ", which has no CQ moderation");
-        }
-        return List.of(
-                new Poller.Napi(this, receiveCq, Poller.RECEIVE_BATCH),
-                new Poller.Napi(this, device.createCompletionQueue(sendEntries), Poller.SEND_BATCH));
-    }
-
-    private void startUnicast(NetBuffer packet, Join.Member member) {
-        Neighbour neighbour = Objects.requireNonNull(neighbours.find(packet.nextHop));
-        Arp.Station peer = Objects.requireNonNull(neighbour.station);
-        PathRecord path = neighbour.path;
-        if (path == null) {
-            neighbours.hold(neighbour, packet);
-        } else if (connections != null && peer.takesConnections() && packet.etherType() != NetBuffer.TYPE_ARP) {
-            connections.send(neighbour, path, packet);
-        } else {
-            queue.post(sends, packet, member.mtuBytes(), path.dlid(), path.sl(), peer.qpNumber(), member.qkey());
-        }
-    }
-
-    /** A receive that failed is posted again only in the shared ring, which outlives any one QP. */
-    private void received(ReceiveRing ring, Completion completion, int slot) {
-        ring.reclaim(slot);
-        boolean shared = ring != receives;
-        boolean wanted = completion.status == Status.SUCCESS && state == State.UP;
-        boolean ownBroadcast = !shared && completion.slid == device.lid() && completion.sourceQp == qp.number();
-        if (!shared) {
-            logFailure("recv", completion);
-        } else if (completion.status != Status.SUCCESS) {
-            counters.rxDropped++;
-        }
-        if (wanted && !ownBroadcast) {
-            deliver(ring.packet(buffers, slot, completion.bytes), completion.slid);
-        }
-        if (wanted || shared) {
-            ring.post(slot);
-            monitor.reposted(ring);
-        }
-    }
-
-    private void deliver(NetBuffer packet, int slid) {
-        counters.rxPackets++;
-        counters.rxBytes += packet.bytes() - NetBuffer.LINK_HEADER_BYTES;
-        if (packet.etherType() == NetBuffer.TYPE_IPV4) {
-            upper.receive(packet);
-        } else if (packet.etherType() == NetBuffer.TYPE_ARP && packet.bytes() >= Arp.BYTES) {
-            neighbours.receive(packet, slid);
-        } else {
-            buffers.free(packet);
-        }
-    }
-
-    private void logFailure(String direction, Completion completion) {
-        if (completion.status != Status.SUCCESS && completion.status != Status.FLUSHED) {
-            log("failed " + direction + " event (status=" + completion.status + ", wrid=" + WorkId.slot(completion.id)
-                    + ")");
-        }
-    }
-
-    private int postedSends() {
-        return sends.outstanding() + (connections == null ? 0 : connections.outstandingSends());
-    }
-
-    private void drain() {
-        if (settings.revision() == Revision.CURRENT) {
-            pollers.forEach(Poller::drain);
-        }
-        boolean drained = queue.outstanding() + receives.outstanding() == 0;
-        if (!drained && loop.nowPs() - stoppingSincePs < DRAIN_LIMIT_PS) {
-            drainTimer.setAfter(DRAIN_INTERVAL_PS);
-            return;
-        }
-        if (!drained) {
-            log("timing out; " + queue.outstanding() + " sends " + receives.outstanding() + " receives not completed");
-        }
-        // No completion of this life may be left to turn up in the next.
-        qp.reset();
-        pollers.forEach(Poller::disable);
-        pollers.forEach(Poller::drainRegardless);
-        queue.abandon(sends);
-        receives.abandon();
-        if (connections != null) {
-            connections.abandon();
-        }
-        state = State.DOWN;
+    private void enter(State settled) {
+        state = settled;
         upper.linkChanged();
     }
 }

@@ -67,7 +67,7 @@ abstract sealed class Poller extends Task {
     /** Handles the batch, and tells whether it was a full one. */
     final boolean land() {
         for (int i = 0; i < polled; i++) {
-            net.complete(batch[i]);
+            net.completions.handle(batch[i]);
         }
         boolean full = polled == batch.length;
         polled = 0;

@@ -64,7 +64,7 @@ final class TransmitQueue {
     /** Takes a packet whose neighbour's hardware address is known. */
     void enqueue(NetBuffer packet) {
         if (!stopped && waiting.isEmpty()) {
-            net.start(packet);
+            net.transmitPath.start(packet);
         } else if (room() > 0) {
             waiting.addLast(packet);
         } else {
@@ -74,8 +74,16 @@ final class TransmitQueue {
         }
     }
 
-    /** Posts a packet, or drops it if it is longer than its way allows. A connection ignores the address. */
-    void post(SendRing ring, NetBuffer packet, int maxBytes, int dlid, int sl, int remoteQp, int qkey) {
+    /** Says where the next datagram goes. */
+    void address(int dlid, int sl, int remoteQp, int qkey) {
+        request.dlid = dlid;
+        request.sl = sl;
+        request.remoteQp = remoteQp;
+        request.qkey = qkey;
+    }
+
+    /** Posts a packet, or drops it if it is longer than its way allows. */
+    void post(SendRing ring, NetBuffer packet, int maxBytes) {
         if (packet.bytes() > maxBytes) {
             net.log("packet len " + packet.bytes() + " (> " + maxBytes + ") too long to send, dropping");
             net.counters.txErrors++;
@@ -85,10 +93,6 @@ final class TransmitQueue {
         // Mappings in use and free ones together are numbered from 0 without a gap.
         packet.mapping = freeMappings.isEmpty() ? outstanding : freeMappings.popInt();
         memory.gather(request, ring.nextId(), packet);
-        request.dlid = dlid;
-        request.sl = sl;
-        request.remoteQp = remoteQp;
-        request.qkey = qkey;
         if (!ring.qp.postSend(request)) {
             throw new IllegalStateException(
                     "QP " + ring.qp.number() + " is full with " + outstanding + " sends outstanding");
@@ -171,7 +175,7 @@ final class TransmitQueue {
         @Override
         protected boolean finish() {
             if (!stopped && !waiting.isEmpty()) {
-                net.start(waiting.removeFirst());
+                net.transmitPath.start(waiting.removeFirst());
                 if (waiting.size() <= entries) {
                     net.upper.roomToSend();
                 }

@@ -36,7 +36,7 @@ final class EchoResponder extends Task {
 
     @Override
     protected long begin() {
-        return stack.costs().sendPs()
+        return stack.costs().sendPs
                 + stack.packetsOf(requests.getFirst()) * stack.net().costs().transmitPs();
     }
 

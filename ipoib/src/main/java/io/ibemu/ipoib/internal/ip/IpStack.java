@@ -15,6 +15,9 @@ import io.ibemu.ipoib.internal.packet.Echo;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.NetBuffers;
+import io.ibemu.ipoib.internal.packet.Tcp;
+import io.ibemu.ipoib.kapi.net.DatagramSocket;
+import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,7 +27,7 @@ import java.util.function.Consumer;
 import org.agrona.collections.Long2ObjectHashMap;
 
 /** An interface with IPv4 and its sockets. It belongs to the host loop. */
-public final class IpStack {
+public final class IpStack implements NetInterface {
     /** Linux's default for {@code ip_local_port_range}. */
     private static final int FIRST_PORT = 32_768;
 
@@ -51,13 +54,18 @@ public final class IpStack {
      * @param carriesPayload whether packets have real bytes past their headers
      */
     public IpStack(IbDevice device, int index, InterfaceSettings settings, boolean carriesPayload) {
-        costs = device.profile().constants(SocketCosts.class, SocketCosts::of);
+        costs = device.profile().constants(SocketCosts.class, SocketCosts::new);
         buffers = new NetBuffers(carriesPayload);
         fragments = new Fragments(buffers, counters);
         Underside upper = new Underside();
         net = new NetDevice(device, index, settings, buffers, upper);
         echoes = new EchoResponder(this);
         device.machine().register(upper);
+    }
+
+    /** Every interface is one of these. */
+    public static IpStack of(NetInterface net) {
+        return (IpStack) net;
     }
 
     public NetDevice net() {
@@ -80,18 +88,71 @@ public final class IpStack {
         return net.device().machine().loop();
     }
 
-    /** The core for a new program: not the one that takes the interrupts, if there is another. */
+    @Override
+    public IbDevice device() {
+        return net.device();
+    }
+
+    @Override
+    public int address() {
+        return net.address();
+    }
+
+    @Override
+    public boolean hasCarrier() {
+        return net.hasCarrier();
+    }
+
+    @Override
+    public void addNeighbour(NetInterface peer) {
+        net.addNeighbour(of(peer).net);
+    }
+
+    @Override
+    public int segmentBytesTo(NetInterface peer) {
+        return segmentBytesTo(peer.address());
+    }
+
+    public int segmentBytesTo(int address) {
+        return net.mtuBytesTo(address) - Ipv4.HEADER_BYTES - Tcp.HEADER_BYTES;
+    }
+
+    @Override
+    public long sentPackets() {
+        return Math.max(
+                net.counters().txPackets,
+                net.counters().txBytes / device().port().mtuCapBytes());
+    }
+
+    @Override
+    public DatagramSocket openUdp(
+            Cpu cpu, int port, NetInterface peer, int peerPort, int bufferBytes, DatagramSocket.User user) {
+        return new MarkingSocket(this, cpu, new Endpoints(Ipv4.UDP, port, peer.address(), peerPort), bufferBytes, user);
+    }
+
+    @Override
+    public DatagramSocket openPing(NetInterface peer, DatagramSocket.User user) {
+        return new MarkingSocket(
+                this,
+                nextCpu(),
+                new Endpoints(Ipv4.ICMP, nextPort(), peer.address(), 0),
+                DatagramSocket.DEFAULT_BUFFER_BYTES,
+                user);
+    }
+
+    @Override
     public Cpu nextCpu() {
         Machine machine = net.device().machine();
         Cpu cpu = machine.nextCpu();
         return cpu == net.interruptCpu() ? machine.nextCpu() : cpu;
     }
 
+    @Override
     public int nextPort() {
         return FIRST_PORT + portsUsed++ % PORTS;
     }
 
-    /** Opens the interface, and calls back once: when the carrier is up, or with the reason why the join failed. */
+    @Override
     public void bringUp(Runnable onCarrier, Consumer<String> onRefusal) {
         watch(() -> {
             net.open();
@@ -118,7 +179,7 @@ public final class IpStack {
         });
     }
 
-    /** A fault: stops the interface whatever it is doing, and opens it again some time after it is down. */
+    @Override
     public void bounce(long downPs) {
         Port port = net.device().port();
         loop().trace()
@@ -131,7 +192,7 @@ public final class IpStack {
         bringDown(() -> loop().after(downPs, () -> bringUp(() -> {}, reason -> {})));
     }
 
-    /** What is wrong with the accounts of buffers, rings and checksums. Between any two events, nothing should be. */
+    @Override
     public List<String> audit() {
         List<String> faults = new ArrayList<>();
         net.audit(faults);

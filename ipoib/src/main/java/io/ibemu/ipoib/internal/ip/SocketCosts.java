@@ -3,28 +3,27 @@ package io.ibemu.ipoib.internal.ip;
 import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
-/**
- * The CPU time of sockets.
- *
- * @param copyRate the {@link ByteRate} of a copy between a program and the kernel
- */
-public record SocketCosts(
-        long systemCallPs,
-        long copyRate,
-        long sendPs,
-        long receivePs,
-        long sendAckPs,
-        long receiveAckPs,
-        long receiveDatagramPs) {
-    static SocketCosts of(DeviceProfile profile) {
-        return new SocketCosts(
-                profile.picos("tcp.system_call"),
-                profile.byteRate("tcp.copy"),
-                profile.picos("tcp.send"),
-                profile.picos("tcp.receive"),
-                profile.picos("tcp.send_ack"),
-                profile.picos("tcp.receive_ack"),
-                profile.picos("tcp.receive_datagram"));
+/** The CPU time of sockets. */
+public final class SocketCosts {
+    public final long systemCallPs;
+
+    /** The {@link ByteRate} of a copy between a program and the kernel. */
+    public final long copyRate;
+
+    public final long sendPs;
+    public final long receivePs;
+    public final long sendAckPs;
+    public final long receiveAckPs;
+    public final long receiveDatagramPs;
+
+    SocketCosts(DeviceProfile profile) {
+        systemCallPs = profile.picos("tcp.system_call");
+        copyRate = profile.byteRate("tcp.copy");
+        sendPs = profile.picos("tcp.send");
+        receivePs = profile.picos("tcp.receive");
+        sendAckPs = profile.picos("tcp.send_ack");
+        receiveAckPs = profile.picos("tcp.receive_ack");
+        receiveDatagramPs = profile.picos("tcp.receive_datagram");
     }
 
     public long copyPs(long bytes) {

@@ -10,7 +10,6 @@ package io.ibemu.ipoib.internal.packet;
 public final class Udp {
     public static final int HEADER_BYTES = 8;
     public static final int DATA = Ipv4.PAYLOAD + HEADER_BYTES;
-    public static final int MAX_DATA_BYTES = Ipv4.MAX_BYTES - Ipv4.HEADER_BYTES - HEADER_BYTES;
 
     private static final int LENGTH = Ipv4.PAYLOAD + 4;
     private static final int CHECKSUM = Ipv4.PAYLOAD + 6;

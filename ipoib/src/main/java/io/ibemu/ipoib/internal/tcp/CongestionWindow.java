@@ -1,6 +1,7 @@
 package io.ibemu.ipoib.internal.tcp;
 
 import io.ibemu.core.kapi.event.Time;
+import io.ibemu.ipoib.kapi.net.TcpSettings;
 
 /**
  * How many segments may be in the network: Reno (RFC 5681) or CUBIC (RFC 9438). CUBIC also leaves slow start when the

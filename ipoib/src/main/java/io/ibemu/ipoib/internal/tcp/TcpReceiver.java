@@ -3,8 +3,10 @@ package io.ibemu.ipoib.internal.tcp;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.ipoib.internal.ip.Endpoints;
+import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Tcp;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
 
 /** The end that accepts a connection. Its program reads all that comes, so the window that it offers never shrinks. */
 final class TcpReceiver extends TcpSocket {
@@ -34,7 +36,7 @@ final class TcpReceiver extends TcpSocket {
     private long lastDataPs;
 
     TcpReceiver(TcpConnection.End end, Endpoints endpoints, int readBytes, TcpConnection.User user) {
-        super(end.stack(), end.cpu(), endpoints, end.settings());
+        super(IpStack.of(end.net()), end.cpu(), endpoints, end.settings());
         this.readBytes = readBytes;
         this.user = user;
         delayedAck = new Timer(stack.loop(), () -> {
@@ -54,17 +56,17 @@ final class TcpReceiver extends TcpSocket {
         long readable = received.next() - read;
         if (synDue || ackDue) {
             step = Step.ACKNOWLEDGE;
-            return costs.sendAckPs() + transmitPs;
+            return costs.sendAckPs + transmitPs;
         }
         if (readable >= Math.min(readBytes, settings.windowBytes() / 2) || (readable > 0 && inbox.isEmpty())) {
             step = Step.READ;
-            return costs.systemCallPs() + costs.copyPs(Math.min(readable, readBytes));
+            return costs.systemCallPs + costs.copyPs(Math.min(readable, readBytes));
         }
         step = Step.RECEIVE;
         if (inbox.isEmpty()) {
             return NO_WORK;
         }
-        return Tcp.dataBytes(inbox.getFirst()) > 0 ? costs.receivePs() : costs.receiveAckPs();
+        return Tcp.dataBytes(inbox.getFirst()) > 0 ? costs.receivePs : costs.receiveAckPs;
     }
 
     @Override

@@ -3,9 +3,11 @@ package io.ibemu.ipoib.internal.tcp;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.ipoib.internal.ip.Endpoints;
+import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Tcp;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
 
 /**
  * The end that connects and writes. Selective ACKs drive its fast recovery. It waits for room in its interface's queue
@@ -79,7 +81,7 @@ final class TcpSender extends TcpSocket {
     long timeouts;
 
     TcpSender(TcpConnection.End end, Endpoints endpoints, int writeBytes, TcpConnection.User user) {
-        super(end.stack(), end.cpu(), endpoints, end.settings());
+        super(IpStack.of(end.net()), end.cpu(), endpoints, end.settings());
         this.writeBytes = writeBytes;
         this.user = user;
         window = new CongestionWindow(settings);
@@ -102,21 +104,21 @@ final class TcpSender extends TcpSocket {
     protected long price() {
         if (!inbox.isEmpty()) {
             step = Step.RECEIVE;
-            return costs.receiveAckPs();
+            return costs.receiveAckPs;
         }
         if (phase == Phase.CONNECTING || phase == Phase.CONFIRMING) {
             step = Step.HANDSHAKE;
-            return due && hasRoom(1) ? costs.sendAckPs() + transmitPs : NO_WORK;
+            return due && hasRoom(1) ? costs.sendAckPs + transmitPs : NO_WORK;
         }
         if (!due && copied < offered && copied - board.sent() < segmentBytes()) {
             step = Step.WRITE;
             boolean newCall = copied == writeEnd;
             copyBytes =
                     (int) Math.min(COPY_BYTES, newCall ? Math.min(writeBytes, offered - copied) : writeEnd - copied);
-            return (newCall ? costs.systemCallPs() : 0) + costs.copyPs(copyBytes);
+            return (newCall ? costs.systemCallPs : 0) + costs.copyPs(copyBytes);
         }
         step = Step.SEND;
-        return sendableBytes() > 0 && hasRoom(1) ? costs.sendPs() + transmitPs : NO_WORK;
+        return sendableBytes() > 0 && hasRoom(1) ? costs.sendPs + transmitPs : NO_WORK;
     }
 
     @Override

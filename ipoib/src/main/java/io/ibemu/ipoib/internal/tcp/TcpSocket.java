@@ -9,6 +9,7 @@ import io.ibemu.ipoib.internal.ip.SocketCosts;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Tcp;
+import io.ibemu.ipoib.kapi.net.TcpSettings;
 
 /** What the two ends of a connection share. Positions count bytes of data from 0; the SYN comes just before. */
 abstract class TcpSocket extends Socket {
@@ -32,8 +33,7 @@ abstract class TcpSocket extends Socket {
         this.settings = settings;
         costs = stack.costs();
         transmitPs = stack.net().costs().transmitPs();
-        base = (int) stack.net()
-                .device()
+        base = (int) stack.device()
                 .machine()
                 .random("tcp " + endpoints.localPort() + " " + endpoints.remoteAddress() + " " + endpoints.remotePort())
                 .nextLong();
@@ -49,7 +49,7 @@ abstract class TcpSocket extends Socket {
     }
 
     final int ownSegmentBytes() {
-        return stack.net().mtuBytesTo(endpoints.remoteAddress()) - Ipv4.HEADER_BYTES - Tcp.HEADER_BYTES;
+        return stack.segmentBytesTo(endpoints.remoteAddress());
     }
 
     final void takeSyn(NetBuffer syn) {

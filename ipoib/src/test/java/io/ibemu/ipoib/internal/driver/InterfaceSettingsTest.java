@@ -9,6 +9,7 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.testing.Tsv;
 import io.ibemu.ipoib.internal.Rig;
+import io.ibemu.ipoib.kapi.net.QueueParameter;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Tag;

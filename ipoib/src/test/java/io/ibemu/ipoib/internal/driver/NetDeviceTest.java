@@ -138,8 +138,8 @@ class NetDeviceTest {
     @Test
     void aCompletionPastTheRingIsIgnoredWithAWarning() {
         Rig rig = introduced(Revision.CURRENT);
-        rig.net(0).complete(completion(WorkId.RECEIVE | 256));
-        rig.net(0).complete(completion(128));
+        rig.net(0).completions.handle(completion(WorkId.RECEIVE | 256));
+        rig.net(0).completions.handle(completion(128));
         assertThat(rig.log(0))
                 .containsExactly(
                         "ib0: recv completion event with wrid 256 (> 256)",
@@ -154,12 +154,12 @@ class NetDeviceTest {
         assertThat(rig.audit()).containsExactly("node0 ib0: 1 packet buffers are in use, and 0 have an owner");
         rig.net(0).buffers.free(stray);
         assertThatThrownBy(() -> rig.net(0).buffers.free(stray)).hasMessageContaining("freed twice");
-        assertThatThrownBy(() -> rig.net(0).complete(completion(0))).hasMessageContaining("completed twice");
-        rig.net(0).complete(completion(WorkId.RECEIVE | 9));
+        assertThatThrownBy(() -> rig.net(0).completions.handle(completion(0))).hasMessageContaining("completed twice");
+        rig.net(0).completions.handle(completion(WorkId.RECEIVE | 9));
         assertThat(rig.audit())
                 .as("a failed receive is not posted again")
                 .containsExactly("node0 ib0: 255 of 256 receives are posted");
-        assertThatThrownBy(() -> rig.net(0).complete(completion(WorkId.RECEIVE | 9)))
+        assertThatThrownBy(() -> rig.net(0).completions.handle(completion(WorkId.RECEIVE | 9)))
                 .hasMessageContaining("freed twice");
     }
 
@@ -257,7 +257,7 @@ class NetDeviceTest {
             case 5 -> rig.testbed.wire().faults().setCorruption(rig.port(host), random.nextInt(3) / 10.0);
             case 6 -> {
                 if (net.hasCarrier()) {
-                    net.sends.qp.toError();
+                    net.queues.sends.qp.toError();
                 }
             }
             case 7 -> rig.burst(host, Ipv4.BROADCAST, random.nextInt(80), 10);

@@ -7,6 +7,8 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.ipoib.internal.Rig;
 import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.Ipv4;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
+import io.ibemu.ipoib.kapi.net.TcpSettings;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -30,14 +32,14 @@ class TcpTest {
     /** A connection between two hosts, and what its programs have seen. */
     private static final class Transfer implements TcpConnection.User {
         final Rig rig;
-        final TcpConnection connection;
+        final TcpPair connection;
         boolean connected;
         long receivedBytes;
         String failure;
 
         Transfer(Rig rig, TcpSettings settings, int callBytes) {
             this.rig = rig;
-            connection = new TcpConnection(
+            connection = new TcpPair(
                     end(rig.stacks.get(0), settings), end(rig.stacks.get(1), settings), 80, callBytes, this);
         }
 

@@ -6,14 +6,12 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.Workload;
 import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.ipoib.internal.ip.DatagramSocket;
-import io.ibemu.ipoib.internal.ip.IpStack;
-import io.ibemu.ipoib.internal.ip.IpoibModule;
-import io.ibemu.ipoib.internal.ip.Socket;
-import io.ibemu.ipoib.internal.tcp.TcpConnection;
-import io.ibemu.ipoib.internal.tcp.TcpSettings;
+import io.ibemu.ipoib.kapi.IpoibModule;
+import io.ibemu.ipoib.kapi.net.DatagramSocket;
+import io.ibemu.ipoib.kapi.net.NetInterface;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
+import io.ibemu.ipoib.kapi.net.TcpSettings;
 import io.ibemu.verbs.kapi.device.IbDevice;
-import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,13 +27,9 @@ abstract class IpWorkload extends Workload {
     private static final double CALIBRATED_GBPS = 40;
 
     /** One host's interface, and its TCP settings. */
-    record Station(IpStack stack, TcpSettings tcp) {
+    record Station(NetInterface net, TcpSettings tcp) {
         Port port() {
-            return stack.net().device().port();
-        }
-
-        int address() {
-            return stack.net().address();
+            return net.device().port();
         }
     }
 
@@ -44,7 +38,7 @@ abstract class IpWorkload extends Workload {
 
     private final Map<IbDevice, Station> stations = new LinkedHashMap<>();
     private final List<TcpConnection> connections = new ArrayList<>();
-    private final List<Socket> sockets = new ArrayList<>();
+    private final List<DatagramSocket> sockets = new ArrayList<>();
     private int withCarrier;
 
     IpWorkload(WorkloadContext context) {
@@ -62,7 +56,7 @@ abstract class IpWorkload extends Workload {
                             + " hosts, so they get static ARP entries");
         }
         for (Station station : stations.values()) {
-            station.stack().bringUp(this::carrierUp, this::abort);
+            station.net().bringUp(this::carrierUp, this::abort);
         }
     }
 
@@ -90,8 +84,8 @@ abstract class IpWorkload extends Workload {
     final void use(Route route) {
         addFlow(route.from().port(), route.to().port());
         if (stations.size() > MAX_INTERFACES_WITH_ARP) {
-            route.from().stack().net().addNeighbour(route.to().stack().net());
-            route.to().stack().net().addNeighbour(route.from().stack().net());
+            route.from().net().addNeighbour(route.to().net());
+            route.to().net().addNeighbour(route.from().net());
         }
     }
 
@@ -103,7 +97,7 @@ abstract class IpWorkload extends Workload {
             int callBytes,
             Runnable onConnected,
             IntConsumer onReceived) {
-        TcpConnection connection = new TcpConnection(writer, reader, port, callBytes, new TcpConnection.User() {
+        TcpConnection connection = IpoibModule.connect(writer, reader, port, callBytes, new TcpConnection.User() {
             @Override
             public void connected() {
                 onConnected.run();
@@ -123,9 +117,8 @@ abstract class IpWorkload extends Workload {
         return connection;
     }
 
-    /** Binds a socket for as long as the workload lasts. */
-    final DatagramSocket bind(DatagramSocket socket) {
-        socket.bind();
+    /** Keeps a socket open for as long as the workload lasts. */
+    final DatagramSocket keep(DatagramSocket socket) {
         sockets.add(socket);
         return socket;
     }
@@ -160,7 +153,7 @@ abstract class IpWorkload extends Workload {
 
     private void closeSockets() {
         connections.forEach(TcpConnection::close);
-        sockets.forEach(Socket::close);
+        sockets.forEach(DatagramSocket::close);
     }
 
     private void carrierUp() {
@@ -170,7 +163,7 @@ abstract class IpWorkload extends Workload {
     }
 
     private Station newStation(IbDevice device) {
-        IbHost host = context.testbed().host(device.port().node());
+
         if (device.port().rate().nominalGbps() > CALIBRATED_GBPS
                 && !device.profile().flag("profile.ideal")) {
             context.notes()
@@ -178,7 +171,7 @@ abstract class IpWorkload extends Workload {
                             "IPoIB above QDR is uncalibrated: its CPU costs were fitted to a host of 2010, and segmentation and receive offloads and receive-side scaling are left out, so newer hosts do better");
         }
         return new Station(
-                IpoibModule.of(host).on(device),
-                TcpSettings.read(host.settings().parameters()));
+                IpoibModule.interfaceOf(device),
+                TcpSettings.read(device.host().settings().parameters()));
     }
 }

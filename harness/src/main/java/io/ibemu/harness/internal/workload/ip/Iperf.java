@@ -6,8 +6,8 @@ import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.ipoib.internal.driver.NetDevice;
-import io.ibemu.ipoib.internal.tcp.TcpConnection;
+import io.ibemu.ipoib.kapi.net.NetInterface;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,7 +46,7 @@ abstract class Iperf extends IpWorkload {
 
     private final List<Route> routes;
     private final long samplePs;
-    private final Set<NetDevice> senders = new LinkedHashSet<>();
+    private final Set<NetInterface> senders = new LinkedHashSet<>();
     private final List<Stream> streams = new ArrayList<>();
     private final Timer tick = newTimer(this::tick);
     private int clientsReady;
@@ -60,7 +60,7 @@ abstract class Iperf extends IpWorkload {
         this.options = options;
         samplePs = context.section().picos("sample", 0);
         routes = routes().stream().flatMap(route -> directions(route).stream()).toList();
-        routes.forEach(route -> senders.add(route.from().stack().net()));
+        routes.forEach(route -> senders.add(route.from().net()));
         if ((long) routes.size() * options.streams() > MAX_STREAMS) {
             throw new InputException(
                     context.section().origin("command"),
@@ -121,7 +121,7 @@ abstract class Iperf extends IpWorkload {
 
     /** A program for one stream's end. */
     final TcpConnection.End end(Station station, Cpu cpu) {
-        return new TcpConnection.End(station.stack(), cpu, options.applyTo(station.tcp()));
+        return new TcpConnection.End(station.net(), cpu, options.applyTo(station.tcp()));
     }
 
     private List<Route> directions(Route route) {
@@ -150,13 +150,10 @@ abstract class Iperf extends IpWorkload {
         }
     }
 
-    /** A long packet of connected mode counts for as many as it takes on the wire. */
     private long packetsSent() {
         long packets = 0;
-        for (NetDevice net : senders) {
-            packets += Math.max(
-                    net.counters().txPackets,
-                    net.counters().txBytes / net.device().port().mtuCapBytes());
+        for (NetInterface net : senders) {
+            packets += net.sentPackets();
         }
         return packets;
     }

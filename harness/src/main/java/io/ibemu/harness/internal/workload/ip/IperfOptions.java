@@ -8,8 +8,8 @@ import io.ibemu.harness.internal.command.ToolArguments;
 import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.command.ToolOptions;
 import io.ibemu.harness.internal.scenario.Setting;
-import io.ibemu.ipoib.internal.packet.Udp;
-import io.ibemu.ipoib.internal.tcp.TcpSettings;
+import io.ibemu.ipoib.kapi.net.DatagramSocket;
+import io.ibemu.ipoib.kapi.net.TcpSettings;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -125,7 +125,7 @@ record IperfOptions(
                 (int) arguments.integer("-P", 1, 1, MAX_STREAMS),
                 (int)
                         (udp
-                                ? size(arguments, "-l", 0, MIN_UDP_LENGTH_BYTES, Udp.MAX_DATA_BYTES)
+                                ? size(arguments, "-l", 0, MIN_UDP_LENGTH_BYTES, DatagramSocket.MAX_DATA_BYTES)
                                 : size(arguments, "-l", 128 << 10, 1, MAX_TCP_LENGTH_BYTES)),
                 arguments.find("-b").map(rate -> bitsPerSecond(rate, notes)).orElse(udp ? 1 << 20 : 0.0),
                 (int) windowBytes,

@@ -8,13 +8,7 @@ import io.ibemu.harness.internal.command.ToolOptions;
 import io.ibemu.harness.internal.result.LatencyRecorder;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.ipoib.internal.ip.DatagramSocket;
-import io.ibemu.ipoib.internal.ip.Endpoints;
-import io.ibemu.ipoib.internal.ip.IpStack;
-import io.ibemu.ipoib.internal.packet.Echo;
-import io.ibemu.ipoib.internal.packet.Ipv4;
-import io.ibemu.ipoib.internal.packet.NetBuffer;
-import io.ibemu.ipoib.internal.packet.Udp;
+import io.ibemu.ipoib.kapi.net.DatagramSocket;
 import java.util.List;
 
 /** ping. Its latency is the round trip, and that of the first echo includes the look-ups. */
@@ -45,7 +39,7 @@ final class Ping extends IpWorkload {
         super(context);
         ToolArguments arguments = OPTIONS.parse(command, context.notes());
         count = (int) arguments.integer("-c", DEFAULT_COUNT, 1, MAX_COUNT);
-        dataBytes = (int) arguments.integer("-s", 56, 0, Udp.MAX_DATA_BYTES);
+        dataBytes = (int) arguments.integer("-s", 56, 0, DatagramSocket.MAX_DATA_BYTES);
         flood = arguments.has("-f") && !arguments.has("-i");
         intervalPs = picos(arguments, "-i", flood ? FLOOD_SECONDS : 1);
         patiencePs = picos(arguments, "-W", 1);
@@ -108,8 +102,7 @@ final class Ping extends IpWorkload {
     }
 
     private final class Client implements DatagramSocket.User {
-        private final Route route;
-        private final int id;
+
         private final DatagramSocket socket;
         private final Timer timer = newTimer(this::send);
         private final long[] sentPs = new long[Math.min(count + 1, SEQUENCES)];
@@ -120,12 +113,8 @@ final class Ping extends IpWorkload {
         private boolean done;
 
         Client(Route route) {
-            this.route = route;
-            IpStack stack = route.from().stack();
-            id = stack.nextPort();
-            Endpoints endpoints = new Endpoints(Ipv4.ICMP, id, route.to().address(), 0);
-            socket = bind(
-                    new DatagramSocket(stack, stack.nextCpu(), endpoints, DatagramSocket.DEFAULT_BUFFER_BYTES, this));
+
+            socket = keep(route.from().net().openPing(route.to().net(), this));
         }
 
         @Override
@@ -137,11 +126,11 @@ final class Ping extends IpWorkload {
         }
 
         @Override
-        public void received(NetBuffer packet) {
+        public void received(int bytes, long sequence) {
             if (done) {
                 return;
             }
-            latency.record(nowPs() - sentPs[Echo.sequence(packet)]);
+            latency.record(nowPs() - sentPs[(int) sequence]);
             delivered(dataBytes);
             if (++answered == count) {
                 end();
@@ -157,11 +146,9 @@ final class Ping extends IpWorkload {
                 end();
             } else if (!inCall) {
                 int sequence = ++sent % SEQUENCES;
-                NetBuffer packet =
-                        route.from().stack().newPacket(Ipv4.ICMP, route.to().address(), Echo.HEADER_BYTES + dataBytes);
-                Echo.write(packet, true, id, sequence);
+
                 sentPs[sequence] = nowPs();
-                socket.send(packet);
+                socket.send(dataBytes, sequence);
                 inCall = true;
                 requests++;
                 timer.setAfter(sent < count ? intervalPs : patiencePs);

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workload.ip;
 
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.ipoib.internal.tcp.TcpConnection;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
 
 /** iperf3 over TCP, with a thread for each stream at each end. It reports what the servers have read. */
 final class TcpIperf extends Iperf {
@@ -13,8 +13,8 @@ final class TcpIperf extends Iperf {
     @Override
     Stream open(Route route, Runnable onReady) {
         TcpConnection connection = connect(
-                end(route.from(), route.from().stack().nextCpu()),
-                end(route.to(), route.to().stack().nextCpu()),
+                end(route.from(), route.from().net().nextCpu()),
+                end(route.to(), route.to().net().nextCpu()),
                 options.port(),
                 options.lengthBytes(),
                 onReady,

@@ -7,7 +7,7 @@ import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.scenario.Section;
 import io.ibemu.harness.internal.workload.TrafficPattern;
 import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.ipoib.internal.tcp.TcpConnection;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -131,7 +131,7 @@ final class TcpPattern extends IpWorkload {
 
         Rank(Station station, Set<Integer> peers) {
             this.station = station;
-            thread = new TcpConnection.End(station.stack(), station.stack().nextCpu(), station.tcp());
+            thread = new TcpConnection.End(station.net(), station.net().nextCpu(), station.tcp());
             unconnected = peers.iterator();
         }
 

@@ -6,12 +6,8 @@ import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.harness.internal.result.LatencyRecorder;
 import io.ibemu.harness.internal.result.Row;
 import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.ipoib.internal.ip.DatagramSocket;
-import io.ibemu.ipoib.internal.ip.Endpoints;
-import io.ibemu.ipoib.internal.packet.Ipv4;
-import io.ibemu.ipoib.internal.packet.NetBuffer;
-import io.ibemu.ipoib.internal.packet.Tcp;
-import io.ibemu.ipoib.internal.packet.Udp;
+import io.ibemu.ipoib.kapi.net.DatagramSocket;
+import io.ibemu.ipoib.kapi.net.NetInterface;
 
 /** iperf3 over UDP. Its latency runs from a client's write to the return of the server's read. */
 final class UdpIperf extends Iperf {
@@ -34,8 +30,8 @@ final class UdpIperf extends Iperf {
     /** A TCP connection comes first, as iperf3's control connection does, so that the look-ups are done. */
     @Override
     Stream open(Route route, Runnable onReady) {
-        Cpu writerCpu = route.from().stack().nextCpu();
-        Cpu readerCpu = route.to().stack().nextCpu();
+        Cpu writerCpu = route.from().net().nextCpu();
+        Cpu readerCpu = route.to().net().nextCpu();
         connect(end(route.from(), writerCpu), end(route.to(), readerCpu), options.port(), 1, onReady, bytes -> {});
         return new Writer(route, writerCpu, readerCpu);
     }
@@ -62,21 +58,22 @@ final class UdpIperf extends Iperf {
 
     private final class Writer extends Stream implements DatagramSocket.User {
         private final Route route;
-        private final int port;
+
         private final DatagramSocket socket;
         private long writtenBytes;
         private boolean inCall;
 
         Writer(Route route, Cpu writerCpu, Cpu readerCpu) {
             this.route = route;
-            port = route.from().stack().nextPort();
+
             // Linux doubles the size that a program asks for.
             int bufferBytes =
                     options.windowBytes() == 0 ? DatagramSocket.DEFAULT_BUFFER_BYTES : 2 * options.windowBytes();
-            Endpoints out = new Endpoints(Ipv4.UDP, port, route.to().address(), options.port());
-            Endpoints in = new Endpoints(Ipv4.UDP, options.port(), route.from().address(), port);
-            socket = bind(new DatagramSocket(route.from().stack(), writerCpu, out, bufferBytes, this));
-            bind(new DatagramSocket(route.to().stack(), readerCpu, in, bufferBytes, this));
+            NetInterface near = route.from().net();
+            NetInterface far = route.to().net();
+            int port = near.nextPort();
+            socket = keep(near.openUdp(writerCpu, port, far, options.port(), bufferBytes, this));
+            keep(far.openUdp(readerCpu, options.port(), near, port, bufferBytes, this));
         }
 
         /** Without {@code -l}, iperf3 takes the segment size of its control connection. */
@@ -84,9 +81,7 @@ final class UdpIperf extends Iperf {
         int blockBytes() {
             return options.lengthBytes() > 0
                     ? options.lengthBytes()
-                    : route.from().stack().net().mtuBytesTo(route.to().address())
-                            - Ipv4.HEADER_BYTES
-                            - Tcp.HEADER_BYTES;
+                    : route.from().net().segmentBytesTo(route.to().net());
         }
 
         @Override
@@ -104,9 +99,9 @@ final class UdpIperf extends Iperf {
         }
 
         @Override
-        public void received(NetBuffer packet) {
-            latency.record(nowPs() - packet.getLong(Udp.DATA));
-            delivered(Udp.dataBytes(packet));
+        public void received(int bytes, long writtenPs) {
+            latency.record(nowPs() - writtenPs);
+            delivered(bytes);
         }
 
         private boolean allWritten() {
@@ -118,11 +113,7 @@ final class UdpIperf extends Iperf {
                 return;
             }
             int bytes = blockBytes();
-            NetBuffer packet =
-                    route.from().stack().newPacket(Ipv4.UDP, route.to().address(), Udp.HEADER_BYTES + bytes);
-            packet.putLong(Udp.DATA, nowPs());
-            Udp.write(packet, port, options.port());
-            socket.send(packet);
+            socket.send(bytes, nowPs());
             inCall = true;
             writtenBytes += bytes;
             sentBytes += bytes;

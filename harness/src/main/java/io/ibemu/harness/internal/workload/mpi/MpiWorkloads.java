@@ -13,9 +13,10 @@ import io.ibemu.harness.internal.workload.mpi.goal.GoalReader;
 import io.ibemu.harness.internal.workload.mpi.goal.Replay;
 import io.ibemu.harness.internal.workload.mpi.goal.Schedule;
 import io.ibemu.harness.internal.workload.mpi.osu.Osu;
-import io.ibemu.harness.internal.workload.mpi.psm.PsmTransport;
+import io.ibemu.harness.internal.workload.mpi.psm.PsmChannel;
 import io.ibemu.harness.internal.workload.mpi.rank.Launch;
 import io.ibemu.harness.internal.workload.mpi.rc.RcTransport;
+import io.ibemu.hfi1.kapi.Hfi1Module;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.PathChoice;
@@ -58,9 +59,9 @@ public final class MpiWorkloads {
 
     private static Launch launch(WorkloadContext context, List<IbDevice> devices) {
         Section section = context.section();
-        boolean psm = usesPsm(devices.get(0));
+        boolean psm = Hfi1Module.drives(devices.get(0));
         for (IbDevice device : devices) {
-            if (usesPsm(device) != psm) {
+            if (Hfi1Module.drives(device) != psm) {
                 throw new InputException(
                         section.origin("on"),
                         "only one of " + devices.get(0).name() + " and " + device.name()
@@ -72,10 +73,15 @@ public final class MpiWorkloads {
                 section.find("mtu").map(Setting::mtuBytes).orElse(PathChoice.FROM_PATH),
                 0,
                 QueuePair.Retries.DEFAULT);
-        return new Launch(devices, choice, psm ? PsmTransport::create : RcTransport::new);
-    }
-
-    private static boolean usesPsm(IbDevice device) {
-        return device.profile().text("adapter.driver").equals("hfi1");
+        return new Launch(
+                devices,
+                choice,
+                psm
+                        ? job -> PsmChannel.transport(Hfi1Module.startPsm(
+                                devices,
+                                choice,
+                                section.bool("shared_contexts", true),
+                                section.origin("ranks_per_host")))
+                        : RcTransport::new);
     }
 }

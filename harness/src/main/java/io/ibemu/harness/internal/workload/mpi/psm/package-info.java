@@ -1,4 +1,4 @@
-/** MPI over Omni-Path in the manner of PSM2: a process sends by PIO and SDMA from its own context, with no QPs. */
+/** MPI over Omni-Path, on the PSM of the hfi1 module. */
 @NullMarked
 package io.ibemu.harness.internal.workload.mpi.psm;
 

@@ -6,7 +6,6 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.module.Revisions;
-import io.ibemu.core.topology.Port;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.config.PioLayout;
@@ -14,14 +13,14 @@ import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.selection.EngineChooser;
 import io.ibemu.hfi1.internal.user.UserContexts;
 import io.ibemu.hfi1.internal.verbs.SoftwareProvider;
-import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
 import io.ibemu.verbs.kapi.provider.Adapter;
 import io.ibemu.verbs.kapi.provider.Pcie;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /** The module on one host: its parameters, its engine selection, and the ports that it drives. It belongs to the host loop. */
-public final class Hfi1Module {
+public final class LoadedModule {
     /** An open port: the driver's state, and the way in for processes. */
     public record OpenPort(Hfi hfi, UserContexts contexts) {}
 
@@ -31,14 +30,14 @@ public final class Hfi1Module {
     private final EngineChooser chooser;
     private final Int2ObjectHashMap<OpenPort> ports = new Int2ObjectHashMap<>();
 
-    Hfi1Module(IbHost host) {
+    LoadedModule(IbHost host) {
         ModuleParameters given = host.settings().parameters();
         Revisions revisions = host.settings().revisions();
         int cores = host.machine().cores();
         pioRevision = revisions.of(Mechanism.PIO_CREDITS);
-        parameters = Parameters.read(given, cores, pioRevision, host.notes());
+        parameters = new Parameters(given, cores, pioRevision, host.notes());
         layout = new PioLayout(pioRevision, parameters);
-        chooser = new EngineChooser(given, revisions.of(Mechanism.SDMA_DLID), parameters.engines(), cores);
+        chooser = new EngineChooser(given, revisions.of(Mechanism.SDMA_DLID), parameters.engines, cores);
         if (layout.management().count() == 0) {
             int most = layout.mostUserContexts();
             throw new InputException(
@@ -51,30 +50,16 @@ public final class Hfi1Module {
         }
     }
 
-    /** Opens a port, whose adapter must be one of this module's. */
-    public static OpenPort open(Testbed testbed, Port port) {
-        testbed.device(port);
-        OpenPort open = testbed.host(port.node())
-                .module(Hfi1Module.class, Hfi1Module::new)
+    /** The driver's state for a port, whose adapter must be one of this module's. */
+    public static OpenPort open(IbDevice device) {
+        OpenPort open = device.host()
+                .module(LoadedModule.class, LoadedModule::new)
                 .ports
-                .get(port.index());
+                .get(device.port().index());
         if (open == null) {
-            throw new IllegalArgumentException(port + " is not on an Omni-Path adapter");
+            throw new IllegalArgumentException(device.port() + " is not on an Omni-Path adapter");
         }
         return open;
-    }
-
-    /**
-     * A fault: halts an engine, which restarts after a while. Its number wraps round.
-     *
-     * @return false if SDMA is off, so that there is nothing to halt
-     */
-    public static boolean haltEngine(Testbed testbed, Port port, int engine, long durationPs) {
-        Hfi hfi = open(testbed, port).hfi();
-        if (hfi.parameters().hasSdma()) {
-            hfi.engine(engine % hfi.parameters().engines()).halt(durationPs);
-        }
-        return hfi.parameters().hasSdma();
     }
 
     Adapter probe(Adapter.Slot slot) {

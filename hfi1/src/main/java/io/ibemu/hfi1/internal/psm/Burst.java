@@ -1,4 +1,4 @@
-package io.ibemu.harness.internal.workload.mpi.psm;
+package io.ibemu.hfi1.internal.psm;
 
 import org.jspecify.annotations.Nullable;
 

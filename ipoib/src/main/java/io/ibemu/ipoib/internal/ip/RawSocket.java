@@ -6,9 +6,7 @@ import io.ibemu.ipoib.internal.packet.NetBuffer;
 import java.util.ArrayDeque;
 
 /** A blocking socket for UDP or for ping. Its program builds whole packets, and is lent those that come. */
-public final class DatagramSocket extends Socket {
-    /** Linux's default for {@code rmem_default} and {@code wmem_default}. */
-    public static final int DEFAULT_BUFFER_BYTES = 212_992;
+public final class RawSocket extends Socket {
 
     /** Estimate: what a packet takes of a socket's buffer besides its bytes. */
     private static final int OVERHEAD_BYTES = 576;
@@ -29,7 +27,7 @@ public final class DatagramSocket extends Socket {
     private int outboxBytes;
     private boolean reading;
 
-    public DatagramSocket(IpStack stack, Cpu cpu, Endpoints endpoints, int bufferBytes, User user) {
+    public RawSocket(IpStack stack, Cpu cpu, Endpoints endpoints, int bufferBytes, User user) {
         super(stack, cpu, endpoints);
         this.bufferBytes = bufferBytes;
         this.user = user;
@@ -75,13 +73,13 @@ public final class DatagramSocket extends Socket {
         if (packet == null) {
             return NO_WORK;
         }
-        long callPs = costs.systemCallPs() + costs.copyPs(Ipv4.payloadBytes(packet));
+        long callPs = costs.systemCallPs + costs.copyPs(Ipv4.payloadBytes(packet));
         if (reading) {
-            return callPs + costs.receiveDatagramPs();
+            return callPs + costs.receiveDatagramPs;
         }
         int packets = stack.packetsOf(packet);
         return hasRoom(packets)
-                ? callPs + costs.sendPs() + packets * stack.net().costs().transmitPs()
+                ? callPs + costs.sendPs + packets * stack.net().costs().transmitPs()
                 : NO_WORK;
     }
 

@@ -1,4 +1,4 @@
-package io.ibemu.ipoib.internal.tcp;
+package io.ibemu.ipoib.kapi.net;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.event.Time;

@@ -1,69 +1,61 @@
-package io.ibemu.harness.internal.workload.mpi.psm;
+package io.ibemu.hfi1.internal.psm;
 
+import io.ibemu.core.Origin;
 import io.ibemu.core.subnet.PathRecord;
-import io.ibemu.harness.internal.scenario.Section;
-import io.ibemu.harness.internal.workload.mpi.rank.Channel;
-import io.ibemu.harness.internal.workload.mpi.rank.MpiJob;
-import io.ibemu.harness.internal.workload.mpi.rank.Rank;
-import io.ibemu.harness.internal.workload.mpi.rank.Transport;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.driver.Hfi;
-import io.ibemu.hfi1.internal.module.Hfi1Module;
+import io.ibemu.hfi1.internal.module.LoadedModule;
 import io.ibemu.hfi1.internal.user.UserProcess;
+import io.ibemu.hfi1.kapi.psm.PsmClient;
+import io.ibemu.hfi1.kapi.psm.PsmEndpoint;
+import io.ibemu.hfi1.kapi.psm.PsmJob;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.agrona.collections.Long2ObjectHashMap;
 
 /** Opens the device for each rank of a job, and finds the routes between them. That takes no time. */
-public final class PsmTransport implements Transport {
-
-    private final MpiJob job;
+public final class Job implements PsmJob {
+    private final List<IbDevice> ports;
+    private final PathChoice pathChoice;
     private final UserProcess[] processes;
     private final PsmConstants[] constants;
     private final Long2ObjectHashMap<Route> routes = new Long2ObjectHashMap<>();
 
-    private PsmTransport(MpiJob job) {
-        this.job = job;
-        processes = new UserProcess[job.size()];
-        constants = new PsmConstants[job.size()];
-        Arrays.setAll(constants, rank -> PsmConstants.of(job.rank(rank).device()));
+    public Job(List<IbDevice> ports, PathChoice pathChoice, boolean mayShare, Origin origin) {
+        this.ports = List.copyOf(ports);
+        this.pathChoice = pathChoice;
+        processes = new UserProcess[ports.size()];
+        constants = new PsmConstants[ports.size()];
         Map<IbDevice, List<Integer>> ranksByPort = new LinkedHashMap<>();
-        for (int rank = 0; rank < job.size(); rank++) {
+        for (int rank = 0; rank < ports.size(); rank++) {
+            constants[rank] = ports.get(rank).profile().constants(PsmConstants.class, PsmConstants::new);
             ranksByPort
-                    .computeIfAbsent(job.rank(rank).device(), device -> new ArrayList<>())
+                    .computeIfAbsent(ports.get(rank), port -> new ArrayList<>())
                     .add(rank);
         }
-        Section section = job.context().section();
-        boolean mayShare = section.bool("shared_contexts", true);
-        ranksByPort.forEach((device, ranks) -> {
-            List<UserProcess> opened = Hfi1Module.open(job.context().testbed(), device.port())
-                    .contexts()
-                    .open(ranks.size(), mayShare, section.origin("ranks_per_host"));
+        ranksByPort.forEach((port, ranks) -> {
+            List<UserProcess> opened = LoadedModule.open(port).contexts().open(ranks.size(), mayShare, origin);
             for (int i = 0; i < ranks.size(); i++) {
                 processes[ranks.get(i)] = opened.get(i);
             }
             if (opened.stream().anyMatch(process -> process.subcontext() > 0)) {
-                job.context()
+                port.host()
                         .notes()
                         .add(
-                                section.origin("ranks_per_host"),
+                                origin,
                                 "ranks share contexts, and so their PIO credits; raise hfi1 num_user_contexts to give each its own");
             }
         });
     }
 
-    public static Transport create(MpiJob job) {
-        return new PsmTransport(job);
-    }
-
     @Override
-    public Channel open(Rank rank) {
-        return new PsmChannel(this, rank, processes[rank.number()]);
+    public PsmEndpoint open(PsmClient client) {
+        return new Endpoint(this, client, processes[client.rank()]);
     }
 
     PsmConstants constantsOf(int rank) {
@@ -71,8 +63,8 @@ public final class PsmTransport implements Transport {
     }
 
     Peer connect(int rank, int peer) {
-        long key = (long) job.rank(rank).device().lid() << Integer.SIZE
-                | job.rank(peer).device().lid();
+        long key =
+                (long) ports.get(rank).lid() << Integer.SIZE | ports.get(peer).lid();
         Route route = routes.get(key);
         if (route == null) {
             route = route(rank, peer);
@@ -82,8 +74,8 @@ public final class PsmTransport implements Transport {
     }
 
     private Route route(int rank, int peer) {
-        IbDevice from = job.rank(rank).device();
-        PathRecord path = job.pathChoice().path(from, job.rank(peer).device());
+        IbDevice from = ports.get(rank);
+        PathRecord path = pathChoice.path(from, ports.get(peer));
         Hfi near = processes[rank].hfi();
         int vl = near.end().vlOf(path.sl());
         if (vl >= near.engineMap().mappedVls()) {
@@ -95,7 +87,7 @@ public final class PsmTransport implements Transport {
                                     : "; use another sl"));
         }
         int mtuBytes = Math.min(
-                Math.min(path.mtuBytes(), constants[rank].mtuBytes()),
+                Math.min(path.mtuBytes(), constants[rank].mtuBytes),
                 Math.min(near.mtuBytes(), processes[peer].hfi().mtuBytes()));
         return new Route(path.dlid(), (byte) path.sl(), vl, path.pkey(), mtuBytes);
     }

@@ -1,7 +1,7 @@
-package io.ibemu.harness.internal.workload.mpi.psm;
+package io.ibemu.hfi1.internal.psm;
 
-import io.ibemu.harness.internal.workload.mpi.rank.Rank;
 import io.ibemu.hfi1.internal.user.UserProcess;
+import io.ibemu.hfi1.kapi.psm.PsmClient;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -10,16 +10,16 @@ final class Outbox {
     final PioSender pio;
     final SdmaSender sdma;
 
-    private final Rank rank;
+    private final PsmClient client;
     private final LossWatch watch;
     private final Consumer<Burst> burstEnded = this::end;
     private @Nullable Burst spare;
 
-    Outbox(Rank rank, UserProcess process) {
-        this.rank = rank;
-        watch = new LossWatch(rank, this::probe);
-        pio = new PioSender(rank, process, watch);
-        sdma = new SdmaSender(rank, process, watch);
+    Outbox(PsmClient client, UserProcess process) {
+        this.client = client;
+        watch = new LossWatch(client, process.hfi().machine().loop(), this::probe);
+        pio = new PioSender(client, process, watch);
+        sdma = new SdmaSender(client, process, watch);
     }
 
     void add(Flow flow, Header.Kind kind, int messageId, int operand, int bytes) {
@@ -69,13 +69,13 @@ final class Outbox {
         burst.next = spare;
         spare = burst;
         if (burst.completesSend) {
-            rank.sent(rank.job().message(burst.messageId));
+            client.sent(burst.messageId);
         }
     }
 
     private void probe(Flow flow) {
         pio.notify(Header.Kind.PROBE, flow);
-        rank.wake();
+        client.wake();
     }
 
     private FlowSender senderOf(Flow flow) {

@@ -1,18 +1,18 @@
-package io.ibemu.harness.internal.workload.mpi.psm;
+package io.ibemu.hfi1.internal.psm;
 
-import io.ibemu.harness.internal.workload.mpi.rank.Rank;
+import io.ibemu.hfi1.kapi.psm.PsmClient;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** One of a rank's two ways out. Flows take turns by burst. */
 abstract class FlowSender {
-    final Rank rank;
+    final PsmClient client;
 
     private final ArrayDeque<Flow> flows = new ArrayDeque<>(0);
     private final LossWatch watch;
 
-    FlowSender(Rank rank, LossWatch watch) {
-        this.rank = rank;
+    FlowSender(PsmClient client, LossWatch watch) {
+        this.client = client;
         this.watch = watch;
     }
 

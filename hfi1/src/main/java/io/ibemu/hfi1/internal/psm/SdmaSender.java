@@ -1,12 +1,12 @@
-package io.ibemu.harness.internal.workload.mpi.psm;
+package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
-import io.ibemu.harness.internal.workload.mpi.rank.Rank;
 import io.ibemu.hfi1.internal.queue.Fragments;
 import io.ibemu.hfi1.internal.user.SdmaRequest;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.hfi1.internal.user.UserSdma;
+import io.ibemu.hfi1.kapi.psm.PsmClient;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,11 +27,11 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
     private final ArrayDeque<Flow> failed = new ArrayDeque<>(0);
     private final Timer pause;
 
-    SdmaSender(Rank rank, UserProcess process, LossWatch watch) {
-        super(rank, watch);
-        driver = new UserSdma(process, rank.cpu().number(), this);
-        callPs = process.hfi().costs().sdmaCallPs();
-        pause = new Timer(process.hfi().machine().loop(), rank::wake);
+    SdmaSender(PsmClient client, UserProcess process, LossWatch watch) {
+        super(client, watch);
+        driver = new UserSdma(process, client.cpu().number(), this);
+        callPs = process.hfi().costs().sdmaCallPs;
+        pause = new Timer(process.hfi().machine().loop(), client::wake);
     }
 
     boolean isInCall() {
@@ -78,13 +78,13 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
             failed.add(flowBySlot.get(slot));
         }
         if (wasShort || lost) {
-            rank.wake();
+            client.wake();
         }
     }
 
     @Override
     public void woken() {
-        rank.wake();
+        client.wake();
     }
 
     private boolean hasSlot() {
@@ -92,7 +92,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
     }
 
     private void submit(Flow flow) {
-        header.startNext(rank.number(), flow);
+        header.startNext(client.rank(), flow);
         header.packet.ackRequest = true;
         request.slot = takeSlot(flow);
         request.vl = flow.peer.route.vl();
@@ -109,7 +109,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
             freeSlots.addInt(request.slot);
             pause.setAfter(RETRY_PS);
         } else {
-            rank.job().fail("hfi1 refused an SDMA request of rank " + rank.number() + " with " + answer);
+            client.fail("hfi1 refused an SDMA request of rank " + client.rank() + " with " + answer);
         }
     }
 

@@ -1,8 +1,9 @@
-package io.ibemu.harness.internal.workload.mpi.psm;
+package io.ibemu.hfi1.internal.psm;
 
+import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
-import io.ibemu.harness.internal.workload.mpi.rank.Rank;
+import io.ibemu.hfi1.kapi.psm.PsmClient;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 
@@ -13,20 +14,22 @@ final class LossWatch {
 
     private static final long LONGEST_PERIOD_PS = 1000 * PERIOD_PS;
 
-    private final Rank rank;
+    private final PsmClient client;
+    private final EventLoop loop;
     private final Consumer<Flow> probe;
     private final Timer timer;
     private final ArrayDeque<Flow> flows = new ArrayDeque<>(0);
     private long periodPs = PERIOD_PS;
 
-    LossWatch(Rank rank, Consumer<Flow> probe) {
-        this.rank = rank;
+    LossWatch(PsmClient client, EventLoop loop, Consumer<Flow> probe) {
+        this.client = client;
+        this.loop = loop;
         this.probe = probe;
-        timer = new Timer(rank.device().machine().loop(), this::check);
+        timer = new Timer(loop, this::check);
     }
 
     void sent(Flow flow) {
-        flow.sentAtPs = rank.job().nowPs();
+        flow.sentAtPs = loop.nowPs();
         if (!flow.watched) {
             flow.watched = true;
             flows.add(flow);
@@ -45,7 +48,7 @@ final class LossWatch {
     }
 
     private void check() {
-        if (rank.job().hasEnded()) {
+        if (client.hasEnded()) {
             return;
         }
         boolean probed = false;
@@ -54,7 +57,7 @@ final class LossWatch {
             flow.watched = flow.awaitsAck();
             if (flow.watched) {
                 flows.add(flow);
-                if (rank.job().nowPs() - flow.sentAtPs >= PERIOD_PS / 2) {
+                if (loop.nowPs() - flow.sentAtPs >= PERIOD_PS / 2) {
                     probe.accept(flow);
                     probed = true;
                 }

@@ -4,21 +4,21 @@ import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.ipoib.internal.driver.InterfaceSettings;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
+import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** A host's {@code ib_ipoib}: one interface for each port that something has asked for. */
-public final class IpoibModule {
+public final class Interfaces {
     private final IbHost host;
     private final Map<IbDevice, IpStack> stacks = new LinkedHashMap<>();
 
-    private IpoibModule(IbHost host) {
+    private Interfaces(IbHost host) {
         this.host = host;
     }
 
-    public static IpoibModule of(IbHost host) {
-        return host.module(IpoibModule.class, IpoibModule::new);
+    public static Interfaces of(IbHost host) {
+        return host.module(Interfaces.class, Interfaces::new);
     }
 
     /** The interface of one of the host's ports, set up by the host's settings. It is down at first. */
@@ -27,8 +27,8 @@ public final class IpoibModule {
     }
 
     /** The interfaces made so far. */
-    public List<IpStack> interfaces() {
-        return List.copyOf(stacks.values());
+    public Collection<IpStack> all() {
+        return stacks.values();
     }
 
     private IpStack create(IbDevice device) {

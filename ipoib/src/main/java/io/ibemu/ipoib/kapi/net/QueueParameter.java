@@ -1,4 +1,4 @@
-package io.ibemu.ipoib.internal.driver;
+package io.ibemu.ipoib.kapi.net;
 
 import io.ibemu.core.Revision;
 import org.agrona.BitUtil;
@@ -64,7 +64,7 @@ public enum QueueParameter {
     }
 
     /** The rule of {@link #size} in words, for a revision that has the parameter. */
-    String rule(Revision revision) {
+    public String rule(Revision revision) {
         return revision == Revision.CURRENT
                 ? "rounded up to a power of two, and kept within " + currentMin + " to " + CURRENT_MAX
                 : "kept within " + PATCH_MIN + " to " + PATCH_MAX + ", and rounded down to a power of two";

@@ -1,13 +1,13 @@
-package io.ibemu.harness.internal.workload.mpi.psm;
+package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.packet.PacketPool;
-import io.ibemu.harness.internal.workload.mpi.rank.Rank;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.driver.SendContext;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import io.ibemu.hfi1.internal.user.UserProcess;
+import io.ibemu.hfi1.kapi.psm.PsmClient;
 import java.util.ArrayDeque;
 import java.util.Objects;
 
@@ -26,8 +26,8 @@ final class PioSender extends FlowSender {
     private final Runnable creditsReturned = this::resume;
     private boolean stalled;
 
-    PioSender(Rank rank, UserProcess process, LossWatch watch) {
-        super(rank, watch);
+    PioSender(PsmClient client, UserProcess process, LossWatch watch) {
+        super(client, watch);
         context = process.sendContext();
         costs = process.hfi().costs();
     }
@@ -71,21 +71,21 @@ final class PioSender extends FlowSender {
         }
         Header.Kind kind = noticeKinds.remove();
         Flow flow = noticeFlows.remove();
-        header.start(kind, rank.number(), flow, kind == Header.Kind.PROBE ? flow.nextPsn() : flow.expectedPsn());
+        header.start(kind, client.rank(), flow, kind == Header.Kind.PROBE ? flow.nextPsn() : flow.expectedPsn());
         context.send(header.packet);
     }
 
     private void sendData(Flow flow) {
         Burst burst = flow.unsent();
         boolean last = flow.packetsLeft() == 1;
-        header.startNext(rank.number(), flow);
+        header.startNext(client.rank(), flow);
         header.packet.payloadBytes += nextBytes(flow);
         header.packet.ackRequest = (flow.nextPsn() + 1) % ACK_EVERY_PACKETS == 0;
         context.send(header.packet);
         advance(1);
         if (last && burst.completesSend) {
             burst.completesSend = false;
-            rank.sent(rank.job().message(burst.messageId));
+            client.sent(burst.messageId);
         }
     }
 
@@ -104,6 +104,6 @@ final class PioSender extends FlowSender {
 
     private void resume() {
         stalled = false;
-        rank.wake();
+        client.wake();
     }
 }

@@ -1,0 +1,69 @@
+package io.ibemu.hfi1.kapi;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.core.Revision;
+import io.ibemu.hfi1.internal.config.ChipSize;
+import io.ibemu.hfi1.internal.driver.Hfi;
+import io.ibemu.hfi1.internal.driver.SendContext;
+import io.ibemu.hfi1.internal.management.ManagementBurst;
+import io.ibemu.hfi1.internal.module.Hfi1Driver;
+import io.ibemu.hfi1.internal.module.LoadedModule;
+import io.ibemu.hfi1.internal.psm.Job;
+import io.ibemu.hfi1.kapi.psm.PsmJob;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.PathChoice;
+import java.util.List;
+
+/** What Omni-Path adapters offer besides verbs. It belongs to the host loop. */
+public final class Hfi1Module {
+    /** The most SDMA engines that a port has. */
+    public static final int ENGINES = ChipSize.ENGINES;
+
+    /** How a burst on VL15 went, in a context of so many credits. */
+    public record Burst(int credits, int returnThreshold, int packets, long elapsedPs, long stalledPs) {}
+
+    private Hfi1Module() {}
+
+    /** Whether a port is this driver's. The other methods take only such ports. */
+    public static boolean drives(IbDevice device) {
+        return device.profile().text("adapter.driver").equals(Hfi1Driver.NAME);
+    }
+
+    /**
+     * Takes a user context for each rank of a job.
+     *
+     * @param ports that of each rank, in order of rank
+     * @param mayShare whether ranks may share contexts if there are too few
+     * @param origin the setting that notes and errors point to
+     * @throws InputException if a port cannot take all its ranks
+     */
+    public static PsmJob startPsm(List<IbDevice> ports, PathChoice path, boolean mayShare, Origin origin) {
+        return new Job(ports, path, mayShare, origin);
+    }
+
+    /**
+     * A fault: halts an SDMA engine, which restarts after a while. Its number wraps round.
+     *
+     * @return false if SDMA is off, so that there is nothing to halt
+     */
+    public static boolean haltEngine(IbDevice port, int engine, long durationPs) {
+        Hfi hfi = LoadedModule.open(port).hfi();
+        if (hfi.parameters().hasSdma()) {
+            hfi.engine(engine % hfi.parameters().engines).halt(durationPs);
+        }
+        return hfi.parameters().hasSdma();
+    }
+
+    /**
+     * Runs an idle virtual kernel while an agent sends full-sized packets on VL15 as fast as it can.
+     *
+     * @param thresholdRule the revision by whose rule the context returns its credits
+     */
+    public static Burst managementBurst(IbDevice port, int packets, Revision thresholdRule) {
+        Hfi hfi = LoadedModule.open(port).hfi();
+        SendContext context = hfi.managementContext(thresholdRule);
+        long elapsedPs = ManagementBurst.run(hfi, context, packets);
+        return new Burst(context.capacity(), context.returnThreshold(), packets, elapsedPs, context.stalledPs());
+    }
+}

@@ -1,0 +1,35 @@
+package io.ibemu.ipoib.kapi;
+
+import io.ibemu.ipoib.internal.ip.Interfaces;
+import io.ibemu.ipoib.internal.tcp.TcpPair;
+import io.ibemu.ipoib.kapi.net.NetInterface;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbHost;
+import java.util.List;
+
+/** The way to a host's interfaces, and to TCP between them. It belongs to the host loop. */
+public final class IpoibModule {
+    private IpoibModule() {}
+
+    /** The interface of a port, set up by its host's settings, which the first call checks. It is down at first. */
+    public static NetInterface interfaceOf(IbDevice device) {
+        return Interfaces.of(device.host()).on(device);
+    }
+
+    /** Those that have been asked for so far. */
+    public static List<NetInterface> interfacesOf(IbHost host) {
+        return List.copyOf(Interfaces.of(host).all());
+    }
+
+    /**
+     * Starts a handshake.
+     *
+     * @param port the reader's
+     * @param callBytes the most that one read or write moves
+     */
+    public static TcpConnection connect(
+            TcpConnection.End writer, TcpConnection.End reader, int port, int callBytes, TcpConnection.User user) {
+        return new TcpPair(writer, reader, port, callBytes, user);
+    }
+}

@@ -1,0 +1,50 @@
+package io.ibemu.ipoib.kapi.net;
+
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** An IPoIB interface with its IP stack. */
+public interface NetInterface {
+    /** The largest IP MTU, which is that of connected mode. */
+    int CONNECTED_MTU_BYTES = 65_520;
+
+    IbDevice device();
+
+    /** Its IPv4 address. */
+    int address();
+
+    boolean hasCarrier();
+
+    /** Opens the interface, and calls back once: when the carrier is up, or with the reason why the join failed. */
+    void bringUp(Runnable onCarrier, Consumer<String> onRefusal);
+
+    /** Enters a peer in the ARP table, as a static entry would. */
+    void addNeighbour(NetInterface peer);
+
+    /** The core for a new program: not the one that takes the interrupts, if there is another. */
+    Cpu nextCpu();
+
+    /** A free ephemeral port. */
+    int nextPort();
+
+    /** The data in a full TCP segment to a peer. */
+    int segmentBytesTo(NetInterface peer);
+
+    /** Packets sent so far. A long one of connected mode counts for as many as it takes on the wire. */
+    long sentPackets();
+
+    /** Binds a UDP socket. A datagram's mark travels in the first 8 bytes of its data. */
+    DatagramSocket openUdp(
+            Cpu cpu, int port, NetInterface peer, int peerPort, int bufferBytes, DatagramSocket.User user);
+
+    /** Binds a socket that sends echo requests and takes their replies. The mark is the 16-bit sequence number. */
+    DatagramSocket openPing(NetInterface peer, DatagramSocket.User user);
+
+    /** A fault: stops the interface whatever it is doing, and opens it again some time after it is down. */
+    void bounce(long downPs);
+
+    /** What is wrong with the accounts of buffers, rings and checksums. Between any two events, nothing should be. */
+    List<String> audit();
+}
