@@ -1,6 +1,6 @@
 package io.ibemu.opensm;
 
-import io.ibemu.opensm.internal.sa.Codes;
+import io.ibemu.core.kapi.mad.Codes;
 import java.util.Optional;
 
 /**

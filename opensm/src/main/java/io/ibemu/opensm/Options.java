@@ -9,7 +9,6 @@ import io.ibemu.opensm.internal.options.Key;
 import io.ibemu.opensm.internal.options.OtherKeys;
 import io.ibemu.opensm.internal.options.Setting;
 import io.ibemu.opensm.internal.options.Values;
-import io.ibemu.opensm.internal.partitions.PartitionFile;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -63,7 +62,7 @@ public final class Options {
             }
         });
         if (settings.isEmpty() && !unknown.isEmpty()) {
-            if (PartitionFile.looksLikeOne(text)) {
+            if (holdsPartitions(text)) {
                 notes.add(Origin.of(file), "holds partitions, not options; it is taken as the partition_config_file");
                 return DEFAULTS.with(
                         "partition_config_file", file.toAbsolutePath().toString(), Origin.of(file), folder);
@@ -226,5 +225,12 @@ public final class Options {
         } catch (InvalidPathException e) {
             throw new InputException(origin, name + " cannot be '" + value + "'; give a file name");
         }
+    }
+
+    private static boolean holdsPartitions(TextFile file) {
+        return file.text()
+                .lines()
+                .map(line -> line.split("#", 2)[0].strip())
+                .anyMatch(line -> line.endsWith(";") && line.contains("=") && line.contains(":"));
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.topology.LinkRate;
@@ -12,7 +13,6 @@ import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.Bound.Selector;
-import io.ibemu.opensm.internal.sa.Codes;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -2,18 +2,23 @@ package io.ibemu.core.kapi;
 
 import io.ibemu.core.Origin;
 import io.ibemu.core.internal.live.LiveKernel;
+import io.ibemu.core.internal.mad.MadRouter;
 import io.ibemu.core.internal.subnet.ShortestPathSubnet;
 import io.ibemu.core.internal.topology.Generators;
 import io.ibemu.core.internal.topology.TopologyWriter;
 import io.ibemu.core.internal.virtual.VirtualKernel;
 import io.ibemu.core.internal.wire.Fabric;
 import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
+import java.util.function.Function;
 
 /** Makes the parts of this module that others know only by their interfaces. */
 public final class CoreModule {
@@ -37,6 +42,12 @@ public final class CoreModule {
     /** The least that a fabric needs to carry traffic: LIDs in order, shortest paths and one partition. */
     public static Subnet shortestPathSubnet(Topology topology) {
         return new ShortestPathSubnet(topology, PortQos.PLAIN);
+    }
+
+    /** The SMAs and PMAs of a fabric. They ask for the counters of cabled ports only. */
+    public static ManagementAgents managementAgents(
+            ManagementAgents.Setup setup, Function<Port, PortCounters> counters) {
+        return new MadRouter(setup, counters);
     }
 
     /** Generates a fabric as {@code Topologies} does, and names a place in its errors. */

@@ -16,7 +16,8 @@ import io.ibemu.harness.internal.result.RunResult.FabricSize;
 import io.ibemu.harness.internal.result.TextTable;
 import io.ibemu.harness.internal.subnet.SubnetArguments;
 import io.ibemu.opensm.SubnetManager;
-import io.ibemu.opensm.internal.check.FabricCheck;
+import io.ibemu.opensm.kapi.OpenSmModule;
+import io.ibemu.opensm.kapi.survey.FabricCheck;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +64,7 @@ public final class CheckCommand implements Subcommand {
         if (!lostCables.isEmpty() || !lostSwitches.isEmpty()) {
             sm.sweep(afterFailures(whole, notes));
         }
-        FabricCheck check = FabricCheck.of(whole, sm, all ? Integer.MAX_VALUE : ITEMS_LISTED);
+        FabricCheck check = OpenSmModule.check(whole, sm, all ? Integer.MAX_VALUE : ITEMS_LISTED);
         FabricSize size = new FabricSize(
                 whole.switches().size(),
                 whole.adapters().size(),

@@ -2,6 +2,8 @@ package io.ibemu.harness.internal.serve;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -41,11 +43,11 @@ final class Clients {
     private static final int PKEYS = 10;
 
     private final NodeNames names;
-    private final NodeAgent nodes;
+    private final ManagementAgents nodes;
     private final Consumer<String> log;
     private final @Nullable Port[] attachmentsByUdpPort = new Port[1 << Short.SIZE];
 
-    Clients(Topology topology, NodeAgent nodes, Consumer<String> log) {
+    Clients(Topology topology, ManagementAgents nodes, Consumer<String> log) {
         names = new NodeNames(topology);
         this.nodes = nodes;
         this.log = log;
@@ -100,17 +102,20 @@ final class Clients {
         Node node = port.node();
         int askedPort = message.get(DATA) & 0xFF;
         message.put(DATA, new byte[MESSAGE_BYTES - DATA]);
-        ByteBuffer attribute = message.slice(DATA, NodeAgent.ATTRIBUTE_BYTES).order(ByteOrder.BIG_ENDIAN);
+        ByteBuffer attribute = message.slice(DATA, SmpAttribute.BYTES).order(ByteOrder.BIG_ENDIAN);
         switch (message.getInt(TYPE)) {
             case DISCONNECT -> {}
             case VENDOR ->
                 message.putInt(DATA, node.info().vendorId())
                         .putInt(DATA + 4, node.info().deviceId());
-            case NODE_INFO -> NodeAgent.nodeInfo(port, attribute);
+            case NODE_INFO -> nodes.get(SmpAttribute.NODE_INFO, 0, port, attribute);
             case PORT_INFO ->
-                nodes.portInfo(
-                        askedPort == 0 || askedPort > node.portCount() ? port : node.port(askedPort), port, attribute);
-            case PKEYS -> nodes.pkeys(port, 0, attribute);
+                nodes.get(
+                        SmpAttribute.PORT_INFO,
+                        askedPort == 0 || askedPort > node.portCount() ? port.number() : askedPort,
+                        port,
+                        attribute);
+            case PKEYS -> nodes.get(SmpAttribute.PKEY_TABLE, 0, port, attribute);
             default -> {
                 return false;
             }

@@ -2,8 +2,12 @@ package io.ibemu.harness.internal.serve;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.kapi.OpenSmModule;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
@@ -17,32 +21,38 @@ import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Listens on two UDP ports of the loopback interface: one for control messages, and the next for MADs. */
 final class DiagnosticsServer implements Closeable {
     public static final String ADDRESS = "127.0.0.1";
 
+    /** The counters of a fabric that has carried no traffic. */
+    public static final Function<Port, PortCounters> IDLE = port -> new PortCounters();
+
     private static final int TRIES_FOR_FREE_PORTS = 20;
 
     private final Clients clients;
-    private final Agents agents;
+    private final Subnet subnet;
+    private final ManagementAgents agents;
     private final DatagramChannel control;
     private final DatagramChannel data;
     private final Selector selector = Selector.open();
 
     /** A byte longer than any datagram of the protocol, so that one that is too long shows. */
-    private final ByteBuffer buffer = ByteBuffer.allocate(Mad.DATAGRAM_BYTES + 1);
+    private final ByteBuffer buffer = ByteBuffer.allocate(Envelope.BYTES + 1);
 
     private DiagnosticsServer(
             SubnetManager sm,
-            CounterSource counters,
+            Function<Port, PortCounters> counters,
             Consumer<String> log,
             DatagramChannel control,
             DatagramChannel data)
             throws IOException {
-        NodeAgent nodes = new NodeAgent(sm);
-        clients = new Clients(sm.topology(), nodes, log);
-        agents = new Agents(sm, nodes, new PerformanceAgent(counters), new Administrator(sm, nodes, log));
+        subnet = sm;
+        agents = OpenSmModule.agents(sm, counters, log);
+        clients = new Clients(sm.topology(), agents, log);
+
         this.control = control;
         this.data = data;
         control.configureBlocking(false).register(selector, SelectionKey.OP_READ);
@@ -55,7 +65,8 @@ final class DiagnosticsServer implements Closeable {
      * @param port the control port, or 0 for any that is free
      * @param log takes what the user should know of a client's request
      */
-    public static DiagnosticsServer open(SubnetManager sm, CounterSource counters, int port, Consumer<String> log)
+    public static DiagnosticsServer open(
+            SubnetManager sm, Function<Port, PortCounters> counters, int port, Consumer<String> log)
             throws IOException {
         for (int tries = port == 0 ? TRIES_FOR_FREE_PORTS : 1; tries > 0; tries--) {
             DatagramChannel control = DatagramChannel.open(StandardProtocolFamily.INET);
@@ -109,7 +120,7 @@ final class DiagnosticsServer implements Closeable {
         if (channel.receive(buffer.clear()) instanceof InetSocketAddress client) {
             boolean answered = channel.equals(control)
                     ? buffer.position() == Clients.MESSAGE_BYTES && clients.answer(buffer.array(), client.getPort())
-                    : buffer.position() == Mad.DATAGRAM_BYTES && answerMad(client.getPort());
+                    : buffer.position() == Envelope.BYTES && answerMad(client.getPort());
             if (answered) {
                 channel.send(buffer.flip(), client);
             }
@@ -117,15 +128,15 @@ final class DiagnosticsServer implements Closeable {
     }
 
     private boolean answerMad(int udpPort) {
-        Mad mad = new Mad(buffer.array());
+        Envelope request = new Envelope(buffer.array());
         Port from = clients.attachment(udpPort);
-        if (mad.isResponse()) {
+        if (request.mad.isResponse()) {
             return false;
         }
-        if (from == null) {
-            mad.timeOut();
+        if (from != null && agents.exchange(request.mad, from, request.dlid())) {
+            request.returnTo(subnet.lid(from));
         } else {
-            agents.answer(mad, from);
+            request.timeOut();
         }
         return true;
     }

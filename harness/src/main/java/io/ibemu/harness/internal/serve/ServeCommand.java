@@ -3,6 +3,8 @@ package io.ibemu.harness.internal.serve;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cli.Progress;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Terminal;
@@ -19,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -64,12 +67,12 @@ public final class ServeCommand implements Subcommand {
         String source = given.positionalParameters().get(0).getValue();
         if (source.matches("(?is).*\\.toml(\\.gz)?")) {
             Setup setup = runScenario(Path.of(source), given, terminal);
-            serve(setup.subnet(), new RunCounters(setup.testbed().wire()), terminal);
+            serve(setup.subnet(), setup.testbed().wire()::counters, terminal);
         } else {
             Notes notes = new Notes();
             SubnetManager sm = subnet.start(notes);
             terminal.notes(notes.list());
-            serve(sm, CounterSource.IDLE, terminal);
+            serve(sm, DiagnosticsServer.IDLE, terminal);
         }
         return DONE;
     }
@@ -97,7 +100,7 @@ public final class ServeCommand implements Subcommand {
         return simulation.setup();
     }
 
-    private void serve(SubnetManager sm, CounterSource counters, Terminal terminal) {
+    private void serve(SubnetManager sm, Function<Port, PortCounters> counters, Terminal terminal) {
         try (DiagnosticsServer server =
                 DiagnosticsServer.open(sm, counters, port, line -> terminal.notes(List.of(line)))) {
             terminal.out().print("""

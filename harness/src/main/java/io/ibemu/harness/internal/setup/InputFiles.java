@@ -7,13 +7,12 @@ import io.ibemu.harness.internal.command.ToolCommand;
 import io.ibemu.harness.internal.scenario.Scenario;
 import io.ibemu.harness.internal.scenario.Setting;
 import io.ibemu.opensm.Options;
-import io.ibemu.opensm.internal.options.Key;
+import io.ibemu.opensm.kapi.OpenSmModule;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -34,7 +33,7 @@ public final class InputFiles {
     public static List<Path> of(Setting setting) {
         List<String> names = new ArrayList<>();
         if (NAMES_A_FILE.matcher(setting.key()).matches()
-                || isOpenSmInput(setting.key().replaceFirst("^opensm\\.", ""))) {
+                || OpenSmModule.namesFile(setting.key().replaceFirst("^opensm\\.", ""))) {
             names.add(setting.text());
         } else if (setting.key().endsWith(".command")) {
             ToolCommand.parse(setting, new Notes())
@@ -44,7 +43,7 @@ public final class InputFiles {
         if (setting.key().equals("opensm.config")) {
             Options options = Options.read(setting.path(), new Notes());
             Options.keys().stream()
-                    .filter(InputFiles::isOpenSmInput)
+                    .filter(OpenSmModule::namesFile)
                     .forEach(key -> options.text(key).ifPresent(names::add));
         }
         List<Path> files = names.stream()
@@ -85,11 +84,5 @@ public final class InputFiles {
 
     private static boolean isInput(Path file) {
         return Files.isRegularFile(file) && file.toFile().length() <= TextFile.LARGE_LIMIT_BYTES;
-    }
-
-    private static boolean isOpenSmInput(String key) {
-        return Key.named(key.toLowerCase(Locale.ROOT))
-                .filter(known -> known.kind() == Key.Kind.FILE)
-                .isPresent();
     }
 }

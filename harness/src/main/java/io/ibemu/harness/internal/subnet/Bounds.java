@@ -2,9 +2,9 @@ package io.ibemu.harness.internal.subnet;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.opensm.Bound;
 import io.ibemu.opensm.Bound.Selector;
-import io.ibemu.opensm.internal.sa.Codes;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.DoublePredicate;

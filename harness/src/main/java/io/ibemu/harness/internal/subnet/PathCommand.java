@@ -14,7 +14,7 @@ import io.ibemu.harness.internal.result.PlainText;
 import io.ibemu.harness.internal.result.TextTable;
 import io.ibemu.opensm.PathFilter;
 import io.ibemu.opensm.SubnetManager;
-import io.ibemu.opensm.internal.options.Values;
+import io.ibemu.opensm.kapi.OpenSmModule;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -74,8 +74,8 @@ public final class PathCommand implements Subcommand {
                 mtu == null ? null : Bounds.mtu(mtu),
                 rate == null ? null : Bounds.rate(rate),
                 null,
-                pkey == null ? null : (int) Values.number("--pkey", pkey, 1, 0xFFFF, Origin.NONE),
-                sl == null ? null : (int) Values.number("--sl", sl, 0, PortQos.SLS - 1, Origin.NONE),
+                pkey == null ? null : (int) OpenSmModule.number("--pkey", pkey, 1, 0xFFFF),
+                sl == null ? null : (int) OpenSmModule.number("--sl", sl, 0, PortQos.SLS - 1),
                 false);
         Notes notes = new Notes();
         SubnetManager sm = SubnetManager.start(subnet.topology(notes), subnet.options(notes), revision, notes);
@@ -107,7 +107,7 @@ public final class PathCommand implements Subcommand {
     }
 
     private static int lid(SubnetManager sm, String flag, String text) {
-        int lid = (int) Values.number(flag, text, 1, Subnet.FIRST_MULTICAST_LID - 1, Origin.NONE);
+        int lid = (int) OpenSmModule.number(flag, text, 1, Subnet.FIRST_MULTICAST_LID - 1);
         if (sm.port(lid).isEmpty()) {
             throw new InputException(
                     Origin.of(flag),

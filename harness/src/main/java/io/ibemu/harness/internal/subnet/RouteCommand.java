@@ -6,8 +6,8 @@ import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.result.PlainText;
 import io.ibemu.harness.internal.result.TextTable;
 import io.ibemu.opensm.SubnetManager;
-import io.ibemu.opensm.internal.tables.LftDump;
-import io.ibemu.opensm.internal.tables.RouteCounts;
+import io.ibemu.opensm.kapi.OpenSmModule;
+import io.ibemu.opensm.kapi.survey.RouteBalance;
 import io.ibemu.opensm.routing.SwitchGraph;
 import java.io.PrintWriter;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class RouteCommand implements Subcommand {
         } else if (summary) {
             printSummary(sm, terminal.out());
         } else {
-            LftDump.write(sm, table -> terminal.out().print(PlainText.lines(table)));
+            OpenSmModule.dumpTables(sm, table -> terminal.out().print(PlainText.lines(table)));
         }
         return DONE;
     }
@@ -58,23 +58,23 @@ public final class RouteCommand implements Subcommand {
         out.println("Engine " + sm.engine() + "; switches " + graph.size() + "; adapter ports " + ports + "; LMC "
                 + graph.lmc() + "; highest LID " + graph.maxLid());
 
-        RouteCounts balance = new RouteCounts(sm);
-        long[] byLength = balance.routesByLength();
+        RouteBalance balance = OpenSmModule.balance(sm);
+        List<Long> byLength = balance.routesByLength();
         TextTable lengths = new TextTable("Switches crossed", "Routes between adapter ports");
-        for (int length = 1; length < byLength.length; length++) {
-            if (byLength[length] > 0) {
-                lengths.add(String.valueOf(length), String.valueOf(byLength[length]));
+        for (int length = 1; length < byLength.size(); length++) {
+            if (byLength.get(length) > 0) {
+                lengths.add(String.valueOf(length), String.valueOf(byLength.get(length)));
             }
         }
-        if (byLength[0] > 0) {
-            lengths.add("never arrive", String.valueOf(byLength[0]));
+        if (byLength.get(0) > 0) {
+            lengths.add("never arrive", String.valueOf(byLength.get(0)));
         }
         out.print("\n" + lengths);
 
-        List<RouteCounts.Tier> tiers = balance.tiers();
+        List<RouteBalance.Tier> tiers = balance.tiers();
         if (!tiers.isEmpty()) {
             TextTable table = new TextTable("Levels", "Links", "Fewest", "Mean", "Most", "Busiest port");
-            for (RouteCounts.Tier tier : tiers) {
+            for (RouteBalance.Tier tier : tiers) {
                 table.add(
                         tier.fromLevel() + " -> " + tier.toLevel(),
                         String.valueOf(tier.routes().getCount()),

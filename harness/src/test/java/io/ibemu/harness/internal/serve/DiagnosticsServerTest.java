@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.testing.Prerequisites;
-import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
@@ -23,9 +23,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,7 +61,7 @@ class DiagnosticsServerTest {
                 .mtuCap(2048)
                 .build();
         try (Served served =
-                new Served(topology, Options.defaults().with("enable_quirks", "TRUE"), CounterSource.IDLE)) {
+                new Served(topology, Options.defaults().with("enable_quirks", "TRUE"), DiagnosticsServer.IDLE)) {
             assertThat(comparable(served.run(folder, "cx4-a", sample[0].substring("$ ".length()))))
                     .isEqualTo(comparable(sample[1]));
         }
@@ -72,7 +71,7 @@ class DiagnosticsServerTest {
     @ValueSource(strings = {"sdr-ranger-2011.topo.gz", "ndr-dgx-2025.topo.gz", "qdr-fdr10-2014.topo"})
     void ibnetdiscoverFindsARealFabricAgain(String file) throws Exception {
         Topology topology = Topologies.read(Prerequisites.shared("public/topologies/" + file), new Notes());
-        try (Served served = new Served(topology, Options.defaults(), CounterSource.IDLE)) {
+        try (Served served = new Served(topology, Options.defaults(), DiagnosticsServer.IDLE)) {
             Notes notes = new Notes();
             Topology found = Topologies.read(
                     Files.writeString(folder.resolve("found.topo"), served.run(folder, "", "ibnetdiscover")), notes);
@@ -83,10 +82,12 @@ class DiagnosticsServerTest {
 
     @Test
     void perfqueryShowsSaturatesAndResetsCounters() throws Exception {
-        CounterSource counters = (port, counter) -> switch (counter) {
-            case XMIT_DATA -> 5_000_000_000L;
-            case XMIT_WAIT -> 100L * port.number();
-            default -> 0;
+        Function<Port, PortCounters> counters = port -> {
+            PortCounters counted = new PortCounters();
+            counted.xmitWords = 5_000_000_000L;
+            counted.xmitWaitPs =
+                    Math.round(100 * port.number() * 8e12 / port.rate().speed().dataBitsPerSecond());
+            return counted;
         };
         try (Served served = new Served(STAR, Options.defaults(), counters)) {
             assertThat(served.run(folder, "node1", "perfquery 2 3"))
@@ -103,7 +104,7 @@ class DiagnosticsServerTest {
     /** As the specification has it; ibsim gives port 0 here. */
     @Test
     void aSwitchNamesThePortThatAQueryCameInBy() throws Exception {
-        try (Served served = new Served(STAR, Options.defaults(), CounterSource.IDLE)) {
+        try (Served served = new Served(STAR, Options.defaults(), DiagnosticsServer.IDLE)) {
             assertThat(served.run(folder, "node2", "smpquery nodeinfo 2")).containsPattern("LocalPort:\\.+3\n");
         }
     }
@@ -111,7 +112,7 @@ class DiagnosticsServerTest {
     @Test
     void answersForTheOtherRecordsAndTables() throws Exception {
         Options qos = Options.defaults().with("qos", "TRUE").with("qos_vlarb_low", "3:77");
-        try (Served served = new Served(STAR, qos, CounterSource.IDLE)) {
+        try (Served served = new Served(STAR, qos, DiagnosticsServer.IDLE)) {
             assertThat(served.run(folder, "node1", "smpquery vlarb 2 1")).contains("0x4D");
             assertThat(served.run(folder, "node1", "smpquery sl2vl 1")).contains("| 6| 7| 0| 1|");
             assertThat(served.run(folder, "node1", "smpquery pkeys 1")).contains("0: 0xffff 0x0000");
@@ -128,7 +129,7 @@ class DiagnosticsServerTest {
 
     @Test
     void toolsLearnOfWhatIsNotThere() throws Exception {
-        try (Served served = new Served(STAR, Options.defaults(), CounterSource.IDLE)) {
+        try (Served served = new Served(STAR, Options.defaults(), DiagnosticsServer.IDLE)) {
             assertThat(served.run(folder, "node0", "smpquery nodeinfo 99")).contains("failed");
             assertThat(served.run(folder, "node0", "saquery NR")).containsOnlyOnce("NodeRecord dump");
             served.run(folder, "nod1", "ibstat");
@@ -141,7 +142,7 @@ class DiagnosticsServerTest {
     @Test
     void outlivesMalformedDatagramsAndClientsThatVanish() throws Exception {
         Random random = new Random(1);
-        try (Served served = new Served(STAR, Options.defaults(), CounterSource.IDLE)) {
+        try (Served served = new Served(STAR, Options.defaults(), DiagnosticsServer.IDLE)) {
             int port = served.server.port();
             for (int client = 0; client < 30; client++) {
                 try (DatagramSocket socket = new DatagramSocket(DiagnosticsServer.address(0))) {
@@ -151,7 +152,7 @@ class DiagnosticsServerTest {
                             socket,
                             port,
                             connect.putInt(0, 0xdeadbeef).putInt(8, 1).array());
-                    for (int length : new int[] {0, Clients.MESSAGE_BYTES, Mad.DATAGRAM_BYTES, 1000}) {
+                    for (int length : new int[] {0, Clients.MESSAGE_BYTES, Envelope.BYTES, 1000}) {
                         byte[] junk = new byte[length];
                         random.nextBytes(junk);
                         send(socket, port + client % 2, junk);
@@ -164,36 +165,11 @@ class DiagnosticsServerTest {
 
     @Test
     void saysWhenItsPortIsTaken() throws Exception {
-        try (Served served = new Served(STAR, Options.defaults(), CounterSource.IDLE)) {
-            assertThatThrownBy(() ->
-                            DiagnosticsServer.open(start(STAR), CounterSource.IDLE, served.server.port(), line -> {}))
+        try (Served served = new Served(STAR, Options.defaults(), DiagnosticsServer.IDLE)) {
+            assertThatThrownBy(() -> DiagnosticsServer.open(
+                            start(STAR), DiagnosticsServer.IDLE, served.server.port(), line -> {}))
                     .isInstanceOf(InputException.class)
                     .hasMessageContaining("is taken");
-        }
-    }
-
-    @Property(tries = 20)
-    void anyRequestGetsAResponseOrATimeOut(@ForAll long seed) {
-        SubnetManager sm = start(RandomFabrics.of(seed));
-        NodeAgent nodes = new NodeAgent(sm);
-        Agents agents = new Agents(
-                sm, nodes, new PerformanceAgent(CounterSource.IDLE), new Administrator(sm, nodes, line -> {}));
-        Random random = new Random(seed);
-        int[] classes = {0x01, 0x03, 0x04, 0x81};
-        int[] methods = {Mad.GET, Mad.SET, Mad.GET_TABLE};
-        for (int i = 0; i < 5000; i++) {
-            ByteBuffer datagram = ByteBuffer.allocate(Mad.DATAGRAM_BYTES);
-            for (int dirty = random.nextInt(300); dirty > 0; dirty--) {
-                datagram.put(random.nextInt(Mad.DATAGRAM_BYTES), (byte) random.nextInt(random.nextBoolean() ? 4 : 256));
-            }
-            Mad mad = new Mad(datagram.putShort(0, (short) (random.nextBoolean() ? 1 : random.nextInt(30)))
-                    .array());
-            mad.body
-                    .put(1, (byte) classes[random.nextInt(classes.length)])
-                    .put(3, (byte) methods[random.nextInt(methods.length)])
-                    .putShort(16, (short) random.nextInt(0x39));
-            agents.answer(mad, nodes.smPort());
-            assertThat(datagram.getInt(16)).isEqualTo(mad.isResponse() ? 0 : 110);
         }
     }
 

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.testing.Prerequisites;
+import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.SubnetManager;
@@ -17,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /** A server on a free pair of ports, and the real tools pointed at it. */
 final class Served implements AutoCloseable {
@@ -24,7 +27,7 @@ final class Served implements AutoCloseable {
     final DiagnosticsServer server;
     private final FutureTask<Void> serving;
 
-    Served(Topology topology, Options options, CounterSource counters) throws IOException {
+    Served(Topology topology, Options options, Function<Port, PortCounters> counters) throws IOException {
         SubnetManager sm = SubnetManager.start(topology, options, Revision.CURRENT, new Notes());
         server = DiagnosticsServer.open(sm, counters, 0, log::add);
         serving = new FutureTask<>(() -> {

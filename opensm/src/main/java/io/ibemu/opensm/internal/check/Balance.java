@@ -3,6 +3,7 @@ package io.ibemu.opensm.internal.check;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.kapi.survey.Finding;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,7 +16,6 @@ import java.util.stream.Collectors;
 
 /** Finds switches with too little bandwidth to the rest of the fabric, and switches that share it out badly. */
 final class Balance {
-    static final String KIND = "imbalance";
 
     /** Leaves room for a storage or management host on a leaf that is otherwise 1:1. */
     private static final double OVERSUBSCRIBED = 1.25;
@@ -72,7 +72,7 @@ final class Balance {
         if (!found.isEmpty()) {
             found.sort(Comparator.comparingDouble(Measured::ratio).reversed());
             findings.add(new Finding(
-                    KIND,
+                    Finding.Kind.IMBALANCE,
                     Wording.where(found, item -> words.node(item.node())),
                     Wording.count(found.size(), "switch has ", "switches have ") + what + ":"
                             + words.list(found, item -> words.node(item.node()) + ": " + item.detail()) + advice));

@@ -6,6 +6,7 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.BroadcastGroup;
 import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.kapi.survey.Finding;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +48,7 @@ final class Connectivity {
             counts.add(Wording.count(adapters.size(), "adapter", "adapters"));
         }
         return List.of(new Finding(
-                "island",
+                Finding.Kind.ISLAND,
                 Wording.where(cutOff, words::node),
                 "No cable leads from the subnet manager to " + String.join(" and ", counts) + ":"
                         + words.list(cutOff, words::node)
@@ -65,7 +66,7 @@ final class Connectivity {
                 gap -> "from " + words.node(gap.from()) + " to " + words.port(gap.destination()) + ": "
                         + words.node(gap.lostAt()) + " " + gap.cause());
         return List.of(new Finding(
-                "unreachable",
+                Finding.Kind.UNREACHABLE,
                 words.node(first.from()) + " to " + words.port(first.destination()),
                 routes.unreachablePairs() + " of " + ports * (ports - 1)
                         + " pairs of host ports are cabled together but have no path under " + sm.engine() + ":"
@@ -88,7 +89,7 @@ final class Connectivity {
                 sm.leave(port, group.mlid());
             }
             byReason.forEach((reason, ports) -> findings.add(new Finding(
-                    "ipoib-join",
+                    Finding.Kind.IPOIB_JOIN,
                     Wording.where(ports, words::port),
                     Wording.count(ports.size(), "port", "ports") + " cannot join the IPoIB group of partition "
                             + group.partition() + ":" + words.list(ports, words::port) + "Cause: " + reason + ".")));

@@ -4,6 +4,7 @@ import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
+import io.ibemu.opensm.kapi.survey.Finding;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -67,7 +68,7 @@ final class DegradedLinks {
 
     private static Finding finding(Shortfall shortfall, List<Port> slow, Wording words) {
         return new Finding(
-                "degraded-link",
+                Finding.Kind.DEGRADED_LINK,
                 Wording.where(slow, words::link),
                 Wording.count(slow.size(), "link runs", "links run") + " at " + shortfall.actual() + ", where "
                         + shortfall.evidence() + " " + shortfall.possible() + ":" + words.list(slow, words::link)

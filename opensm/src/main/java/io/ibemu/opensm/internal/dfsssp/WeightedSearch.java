@@ -45,8 +45,10 @@ final class WeightedSearch {
 
     /** Compute nodes go first, then I/O nodes, other adapters and switches; within each, those on the fullest switch. */
     static List<Port> destinations(SwitchGraph graph, Options options) {
-        Set<Long> compute = GuidFile.read(options, Key.CN_GUID_FILE).orElse(Set.of());
-        Set<Long> io = GuidFile.read(options, Key.IO_GUID_FILE).orElse(Set.of());
+        Set<Long> compute =
+                options.file(Key.CN_GUID_FILE.toString()).map(GuidFile::read).orElse(Set.of());
+        Set<Long> io =
+                options.file(Key.IO_GUID_FILE.toString()).map(GuidFile::read).orElse(Set.of());
         List<Integer> switches = IntStream.range(0, graph.size())
                 .boxed()
                 .sorted(Comparator.comparingInt(sw -> -graph.adapterPorts(sw).size()))

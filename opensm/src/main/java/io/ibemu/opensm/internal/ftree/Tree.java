@@ -37,7 +37,8 @@ final class Tree {
 
     Tree(SwitchGraph graph, Options options) throws Unroutable {
         this.graph = graph;
-        Set<Long> rootGuids = GuidFile.read(options, Key.ROOT_GUID_FILE).orElse(null);
+        Set<Long> rootGuids =
+                options.file(Key.ROOT_GUID_FILE.toString()).map(GuidFile::read).orElse(null);
         Set<Long> computeGuids = nonEmpty(options, Key.CN_GUID_FILE);
         ioGuids = nonEmpty(options, Key.IO_GUID_FILE);
         List<Port> ports = adapterPorts();
@@ -85,7 +86,7 @@ final class Tree {
     }
 
     private static Set<Long> nonEmpty(Options options, Key key) throws Unroutable {
-        Optional<Set<Long>> guids = GuidFile.read(options, key);
+        Optional<Set<Long>> guids = options.file(key.toString()).map(GuidFile::read);
         require(guids.isEmpty() || !guids.get().isEmpty(), key + " holds no GUID");
         return guids.orElse(Set.of());
     }

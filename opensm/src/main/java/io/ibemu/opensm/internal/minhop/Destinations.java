@@ -75,7 +75,8 @@ final class Destinations {
         }
         if (options.text("guid_routing_order_file").isPresent()) {
             Map<Long, Integer> places = new HashMap<>();
-            GuidFile.read(options, Key.GUID_ROUTING_ORDER_FILE)
+            options.file(Key.GUID_ROUTING_ORDER_FILE.toString())
+                    .map(GuidFile::read)
                     .orElseThrow()
                     .forEach(guid -> places.put(guid, places.size()));
             ports.sort(Comparator.comparingInt(port -> places.getOrDefault(port.guid(), Integer.MAX_VALUE)));

@@ -27,7 +27,10 @@ public final class UpDown implements RoutingEngine {
     @Override
     public Routes route(RoutingJob job) throws Unroutable {
         SwitchGraph graph = job.graph();
-        Set<Long> listed = GuidFile.read(job.options(), Key.ROOT_GUID_FILE).orElse(null);
+        Set<Long> listed = job.options()
+                .file(Key.ROOT_GUID_FILE.toString())
+                .map(GuidFile::read)
+                .orElse(null);
         int[] roots = IntStream.range(0, graph.size())
                 .filter(sw -> listed == null
                         ? looksLikeRoot(graph, sw)

@@ -3,11 +3,11 @@ package io.ibemu.opensm.internal.partitions;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.opensm.internal.options.Values;
-import io.ibemu.opensm.internal.sa.Codes;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -38,13 +38,6 @@ public final class PartitionFile {
         this.partitions = partitions;
         this.qos = qos;
         this.notes = notes;
-    }
-
-    public static boolean looksLikeOne(TextFile file) {
-        return file.text()
-                .lines()
-                .map(line -> line.split("#", 2)[0].strip())
-                .anyMatch(line -> line.endsWith(";") && line.contains("=") && line.contains(":"));
     }
 
     /** Returns whether the file had any entry. */

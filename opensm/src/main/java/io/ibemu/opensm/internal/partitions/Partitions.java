@@ -2,11 +2,11 @@ package io.ibemu.opensm.internal.partitions;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.BroadcastGroup;
 import io.ibemu.opensm.Options;
-import io.ibemu.opensm.internal.sa.Codes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

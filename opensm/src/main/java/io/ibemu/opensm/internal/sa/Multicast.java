@@ -88,7 +88,7 @@ public final class Multicast {
             return new Join.Refused("the port's MTU of %d is below the group's %d; lower mtu= for partition %s"
                     .formatted(port.mtuCapBytes(), group.mtuBytes(), group.partition()));
         }
-        if (port.isCabled() && Codes.slower(port.rate().nominalGbps(), group.rateGbps())) {
+        if (port.isCabled() && Ladders.slower(port.rate().nominalGbps(), group.rateGbps())) {
             return new Join.Refused(
                     "the port's %s link is slower than the group's %s Gb/s; mend the link, or lower rate= for partition %s"
                             .formatted(

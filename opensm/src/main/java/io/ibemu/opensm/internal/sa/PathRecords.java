@@ -89,7 +89,7 @@ public final class PathRecords {
     }
 
     private static int selectMtu(int path, @Nullable Bound asked) {
-        return asked == null ? path : select(path, asked, Codes.mtuBelow((int) asked.value()));
+        return asked == null ? path : select(path, asked, Ladders.mtuBelow((int) asked.value()));
     }
 
     private static int selectLife(int path, @Nullable Bound asked) {
@@ -112,8 +112,8 @@ public final class PathRecords {
             return path;
         }
         return switch (asked.selector()) {
-            case GREATER_THAN -> Codes.slower(asked.value(), path) ? path : UNMET;
-            case LESS_THAN -> Codes.slower(path, asked.value()) ? path : Codes.rateBelow(asked.value());
+            case GREATER_THAN -> Ladders.slower(asked.value(), path) ? path : UNMET;
+            case LESS_THAN -> Ladders.slower(path, asked.value()) ? path : Ladders.rateBelow(asked.value());
             case EXACTLY -> path == asked.value() ? path : UNMET;
             case BEST -> path;
         };
@@ -160,7 +160,7 @@ public final class PathRecords {
         private void include(Port port) {
             mtuBytes = Math.min(mtuBytes, port.mtuCapBytes());
             double rate = port.isCabled() ? port.rate().nominalGbps() : PORT_0_GBPS;
-            gbps = gbps == 0 || Codes.slower(rate, gbps) ? rate : gbps;
+            gbps = gbps == 0 || Ladders.slower(rate, gbps) ? rate : gbps;
         }
     }
 }

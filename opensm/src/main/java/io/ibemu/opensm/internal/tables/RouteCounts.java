@@ -2,6 +2,7 @@ package io.ibemu.opensm.internal.tables;
 
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.kapi.survey.RouteBalance;
 import io.ibemu.opensm.routing.SwitchGraph;
 import java.util.Arrays;
 import java.util.List;
@@ -15,9 +16,6 @@ public final class RouteCounts {
 
     /** LIDs followed together, so that each table's part stays in the cache. */
     private static final int BLOCK_LIDS = 64;
-
-    /** The links from one level to another, where level 0 has adapters, and the routes on each. */
-    public record Tier(int fromLevel, int toLevel, LongSummaryStatistics routes, Port busiest) {}
 
     private final SwitchGraph graph;
     private final byte[][] tables;
@@ -68,16 +66,16 @@ public final class RouteCounts {
         return routesByLength.clone();
     }
 
-    public List<Tier> tiers() {
+    public List<RouteBalance.Tier> tiers() {
         int[] level = graph.distancesFrom(sw -> !graph.adapterPorts(sw).isEmpty());
-        Map<Long, Tier> tiers = new TreeMap<>();
+        Map<Long, RouteBalance.Tier> tiers = new TreeMap<>();
         for (int sw = 0; sw < graph.size(); sw++) {
             for (int port : graph.linkPorts(sw)) {
                 int to = level[behind[sw][port]];
                 long key = ((long) level[sw] << Integer.SIZE) + to;
-                Tier tier = tiers.get(key);
+                RouteBalance.Tier tier = tiers.get(key);
                 if (tier == null || routes[sw][port] > tier.routes().getMax()) {
-                    tier = new Tier(
+                    tier = new RouteBalance.Tier(
                             level[sw],
                             to,
                             tier == null ? new LongSummaryStatistics() : tier.routes(),

@@ -17,6 +17,9 @@ import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.kapi.OpenSmModule;
+import io.ibemu.opensm.kapi.survey.FabricCheck;
+import io.ibemu.opensm.kapi.survey.Finding;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +73,7 @@ class FabricCheckTest {
     @Test
     void printsALoopAsItsPortsAndVls() {
         Finding loop = only(check(generate("ring:switches=5"), Options.defaults()));
-        assertThat(loop.kind()).isEqualTo("credit-loop");
+        assertThat(loop.kind()).hasToString("credit-loop");
         assertThat(loop.message().lines().filter(line -> line.contains(" VL 0 -> ")))
                 .hasSize(5)
                 .contains("  switch4[2] VL 0 -> switch0[3]");
@@ -81,7 +84,7 @@ class FabricCheckTest {
         Topology ring = generate("ring:switches=5");
         assertThat(check(ring, engine("dfsssp")).findings()).isEmpty();
         Options oneVl = engine("dfsssp").with("qos", "TRUE").with("qos_sl2vl", "0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0");
-        assertThat(only(check(ring, oneVl)).kind()).isEqualTo("credit-loop");
+        assertThat(only(check(ring, oneVl)).kind()).hasToString("credit-loop");
     }
 
     @ParameterizedTest
@@ -99,7 +102,7 @@ class FabricCheckTest {
                 .forEach(host ->
                         builder.cable(host.defaultPort(), host.defaultPort().peer(), new LinkRate(1, LinkSpeed.EDR)));
         Finding finding = only(check(builder.build(), Options.defaults()));
-        assertThat(finding.kind()).isEqualTo("degraded-link");
+        assertThat(finding.kind()).hasToString("degraded-link");
         assertThat(finding.message()).startsWith("1000 links run at 1xEDR").hasLineCount(13);
     }
 
@@ -108,7 +111,7 @@ class FabricCheckTest {
         Finding finding = only(check(real("edr-lab-loopback-2016.topo"), Options.defaults()), "degraded-link");
         assertThat(finding.where()).endsWith("r-ufm96 HCA-1[1]");
         assertThat(check(real("qdr-fdr10-2014.topo"), Options.defaults()).findings())
-                .noneMatch(other -> other.kind().equals("degraded-link"));
+                .noneMatch(other -> other.kind().toString().equals("degraded-link"));
     }
 
     @Test
@@ -128,7 +131,8 @@ class FabricCheckTest {
         sm.sweep(whole.edit()
                 .uncable(new NodeNames(whole).port("spine0[3]", Origin.NONE))
                 .build());
-        assertThat(only(FabricCheck.of(whole, sm, 10)).message()).contains("1 switch and 1 adapter:\n  leaf2\n  node2");
+        assertThat(only(OpenSmModule.check(whole, sm, 10)).message())
+                .contains("1 switch and 1 adapter:\n  leaf2\n  node2");
     }
 
     @Test
@@ -195,13 +199,13 @@ class FabricCheckTest {
     private static Finding only(FabricCheck check, String kind) {
         return only(new FabricCheck(
                 check.findings().stream()
-                        .filter(finding -> finding.kind().equals(kind))
+                        .filter(finding -> finding.kind().toString().equals(kind))
                         .toList(),
                 null));
     }
 
     private static FabricCheck check(Topology topology, Options options) {
-        return FabricCheck.of(topology, start(topology, options), 10);
+        return OpenSmModule.check(topology, start(topology, options), 10);
     }
 
     private static SubnetManager start(Topology topology, Options options) {

@@ -1,17 +1,17 @@
-package io.ibemu.harness.internal.serve;
+package io.ibemu.core.internal.mad;
 
+import io.ibemu.core.kapi.mad.Codes;
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
-import io.ibemu.opensm.SubnetManager;
-import io.ibemu.opensm.internal.sa.Codes;
-import io.ibemu.opensm.internal.sweep.QosTables;
 import java.nio.ByteBuffer;
 
 /** Writes the PortInfo attribute. A topology gives only the active rate, so a port supports that and those below it. */
 final class PortInfo {
-    static final long GID_PREFIX = 0xfe80_0000_0000_0000L;
 
     private static final int IS_SM = 0x2;
     private static final int SL_MAPPING = 0x40;
@@ -33,16 +33,12 @@ final class PortInfo {
     /** What a switch's port 0, and a port with no cable, show. */
     private static final LinkRate NO_LINK = new LinkRate(4, LinkSpeed.SDR);
 
-    private final SubnetManager sm;
-    private final Port smPort;
-    private final int operationalVls;
-    private final int subnetTimeout;
+    private final ManagementAgents.Setup setup;
+    private final Subnet subnet;
 
-    PortInfo(SubnetManager sm, Port smPort) {
-        this.sm = sm;
-        this.smPort = smPort;
-        operationalVls = 1 + Integer.numberOfTrailingZeros(QosTables.dataVls(sm.options()));
-        subnetTimeout = (int) sm.options().number("subnet_timeout");
+    PortInfo(ManagementAgents.Setup setup) {
+        this.setup = setup;
+        subnet = setup.subnet();
     }
 
     void write(Port port, int arrivalNumber, ByteBuffer data) {
@@ -51,24 +47,24 @@ final class PortInfo {
         }
         data.put(28, (byte) arrivalNumber);
         writeLink(port, data);
-        writeLanes(port, data);
+        writeVls(port, data);
     }
 
     private void writeAddresses(Port port, ByteBuffer data) {
-        int isSm = port.index() == smPort.index() ? IS_SM : 0;
-        data.putLong(8, GID_PREFIX)
-                .putShort(16, (short) sm.lid(port))
-                .putShort(18, (short) sm.lid(smPort))
+        int isSm = port.index() == setup.smPort().index() ? IS_SM : 0;
+        data.putLong(8, SmpAttribute.GID_PREFIX)
+                .putShort(16, (short) subnet.lid(port))
+                .putShort(18, (short) subnet.lid(setup.smPort()))
                 .putInt(20, isSm | SL_MAPPING | EXTENDED_SPEEDS | HAS_CAPABILITY_MASK_2)
-                .put(34, (byte) sm.lmc(port))
+                .put(34, (byte) subnet.lmc(port))
                 .put(50, (byte) 1) // GUIDCap
-                .put(51, (byte) subnetTimeout)
+                .put(51, (byte) setup.subnetTimeout())
                 .putShort(60, (short) WIDTH_2X_HDR_AND_NDR);
     }
 
     private void writeLink(Port port, ByteBuffer data) {
         boolean up = port.isCabled() || port.number() == 0;
-        int state = sm.port(sm.lid(port)).isPresent() ? ACTIVE : INITIALIZING;
+        int state = setup.isActive().test(port) ? ACTIVE : INITIALIZING;
         LinkRate rate = port.isCabled() ? port.rate() : NO_LINK;
         int width = switch (rate.width()) {
             case 1 -> 1;
@@ -99,8 +95,8 @@ final class PortInfo {
                 .put(63, (byte) andBelow(extendedSpeed));
     }
 
-    private void writeLanes(Port port, ByteBuffer data) {
-        PortQos qos = sm.qos(port);
+    private void writeVls(Port port, ByteBuffer data) {
+        PortQos qos = subnet.qos(port);
         int linkMtu = Math.min(port.mtuCapBytes(), (port.isCabled() ? port.peer() : port).mtuCapBytes());
         int lifetime = qos.headOfQueueLifePs() == 0
                 ? INFINITE_LIFETIME
@@ -112,7 +108,7 @@ final class PortInfo {
                 .put(40, (byte) Math.max(LEAST_ARBITRATION_ENTRIES, qos.low().size()))
                 .put(41, (byte) Codes.mtuCode(port.mtuCapBytes()))
                 .put(42, (byte) (port.node().isSwitch() ? lifetime : 0))
-                .put(43, nibbles(operationalVls, 0));
+                .put(43, nibbles(1 + Integer.numberOfTrailingZeros(setup.dataVls()), 0));
     }
 
     private static int andBelow(int bit) {

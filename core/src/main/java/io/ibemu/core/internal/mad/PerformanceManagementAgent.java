@@ -1,14 +1,18 @@
-package io.ibemu.harness.internal.serve;
+package io.ibemu.core.internal.mad;
 
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.mad.Mad;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.serve.CounterSource.Counter;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
-/** The performance management agent of every node. A counter stops at the top of its field, and can be reset. */
-final class PerformanceAgent {
+/** The PMA of every node. A counter stops at the top of its field, and can be reset. */
+final class PerformanceManagementAgent {
     private static final int DATA = 64;
     private static final int DATA_BYTES = 192;
     private static final int PORT_COUNTERS = 0x12;
@@ -19,13 +23,24 @@ final class PerformanceAgent {
 
     private static final int ALL_PORTS = 0xFF;
 
+    /** The counters that an emulated port can raise. A packet with no route is counted for the whole fabric, not by port. */
+    private enum Counter {
+        LINK_DOWNED,
+        RCV_ERRORS,
+        XMIT_DISCARDS,
+        XMIT_DATA,
+        RCV_DATA,
+        XMIT_PACKETS,
+        RCV_PACKETS,
+        XMIT_WAIT
+    }
+
     /** A counter's place in an attribute, and its bit in CounterSelect, which CounterSelect2 continues. */
     private record Field(Counter counter, int offset, int bytes, int selectBit) {}
 
     private static final List<Field> BASIC = List.of(
             new Field(Counter.LINK_DOWNED, 7, 1, 2),
             new Field(Counter.RCV_ERRORS, 8, 2, 3),
-            new Field(Counter.RCV_SWITCH_RELAY_ERRORS, 12, 2, 5),
             new Field(Counter.XMIT_DISCARDS, 14, 2, 6),
             new Field(Counter.XMIT_DATA, 24, 4, 12),
             new Field(Counter.RCV_DATA, 28, 4, 13),
@@ -41,10 +56,10 @@ final class PerformanceAgent {
 
     private record Register(Port port, Field field) {}
 
-    private final CounterSource counters;
+    private final Function<Port, PortCounters> counters;
     private final Map<Register, Long> totalsAtReset = new HashMap<>();
 
-    PerformanceAgent(CounterSource counters) {
+    PerformanceManagementAgent(Function<Port, PortCounters> counters) {
         this.counters = counters;
     }
 
@@ -75,13 +90,13 @@ final class PerformanceAgent {
                         number == 0 && !arrival.node().isSwitch()
                                 ? arrival
                                 : arrival.node().port(number));
-        char select = mad.body.getChar(DATA + 2);
+        char select = mad.body().getChar(DATA + 2);
         int toReset = mad.method() == Mad.SET ? mad.u8(DATA + 18) << 16 | select : 0;
         ByteBuffer data = mad.blank(DATA, DATA_BYTES).put(1, (byte) number).putChar(2, select);
         for (Field field : fields) {
             long value = 0;
             for (Port port : ports) {
-                long total = counters.read(port, field.counter());
+                long total = read(port, field.counter());
                 if ((toReset >> field.selectBit() & 1) != 0) {
                     totalsAtReset.put(new Register(port, field), total);
                 }
@@ -95,5 +110,28 @@ final class PerformanceAgent {
             }
         }
         return Mad.OK;
+    }
+
+    /** A counter's total, which never falls. */
+    private long read(Port port, Counter counter) {
+        if (!port.isCabled()) {
+            return 0;
+        }
+        PortCounters counted = counters.apply(port);
+        return switch (counter) {
+            case LINK_DOWNED -> counted.linkDowned;
+            case RCV_ERRORS -> counted.rcvErrors;
+            case XMIT_DISCARDS -> counted.xmitDiscards;
+            case XMIT_DATA -> counted.xmitWords;
+            case RCV_DATA -> counted.rcvWords;
+            case XMIT_PACKETS -> counted.xmitPackets;
+            case RCV_PACKETS -> counted.rcvPackets;
+            case XMIT_WAIT -> Math.round(counted.xmitWaitPs / tickPs(port.rate()));
+        };
+    }
+
+    /** Devices choose their tick. This one is a symbol time: that of one byte on one lane, 4 ns at SDR. */
+    private static double tickPs(LinkRate rate) {
+        return Byte.SIZE * Time.SECOND / rate.speed().dataBitsPerSecond();
     }
 }

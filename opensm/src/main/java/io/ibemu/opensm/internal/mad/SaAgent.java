@@ -1,18 +1,24 @@
-package io.ibemu.harness.internal.serve;
+package io.ibemu.opensm.internal.mad;
 
+import io.ibemu.core.kapi.mad.Codes;
+import io.ibemu.core.kapi.mad.Mad;
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.BroadcastGroup;
 import io.ibemu.opensm.SubnetManager;
-import io.ibemu.opensm.internal.sa.Codes;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The subnet administrator's side of {@code saquery}. Record sizes are rounded up to 8 bytes, as in a table. */
-final class Administrator {
+/**
+ * The subnet administrator's side of {@code saquery}, with records that it reads from the nodes' SMAs.
+ * Record sizes are rounded up to 8 bytes, as in a table.
+ */
+public final class SaAgent {
     private static final int RMPP_FLAGS = 26;
     private static final int RECORD_WORDS = 44;
     private static final int COMPONENT_MASK = 48;
@@ -41,12 +47,12 @@ final class Administrator {
     private static final int CAPABILITY_MASK_COMPONENT = 7;
 
     private final SubnetManager sm;
-    private final NodeAgent nodes;
+    private final ManagementAgents nodes;
     private final Consumer<String> log;
     private final List<Port> endPorts;
-    private final PathQueries paths;
+    private final PathRecordQueries paths;
 
-    Administrator(SubnetManager sm, NodeAgent nodes, Consumer<String> log) {
+    public SaAgent(SubnetManager sm, ManagementAgents nodes, Consumer<String> log) {
         this.sm = sm;
         this.nodes = nodes;
         this.log = log;
@@ -55,16 +61,16 @@ final class Administrator {
                 .flatMap(lid -> sm.port(lid).stream())
                 .distinct()
                 .toList();
-        paths = new PathQueries(sm, endPorts);
+        paths = new PathRecordQueries(sm, endPorts);
     }
 
     /** Fills in the answer, and returns the status. */
-    int answer(Mad mad) {
+    public int answer(Mad mad) {
         if (mad.method() != Mad.GET && mad.method() != Mad.GET_TABLE) {
             return Mad.UNSUPPORTED;
         }
-        ByteBuffer template = ByteBuffer.allocate(DATA_BYTES).put(0, mad.body, DATA, DATA_BYTES);
-        SaQuery query = new SaQuery(mad.body.getLong(COMPONENT_MASK), template);
+        ByteBuffer template = ByteBuffer.allocate(DATA_BYTES).put(0, mad.body(), DATA, DATA_BYTES);
+        SaQuery query = new SaQuery(mad.body().getLong(COMPONENT_MASK), template);
         ByteBuffer data = mad.blank(DATA, DATA_BYTES);
         return switch (mad.attribute()) {
             case Mad.CLASS_PORT_INFO -> {
@@ -99,12 +105,12 @@ final class Administrator {
                     + ", which is all that libumad2sim can carry; ask for one LID or one pair");
         }
         for (int i = 0; i < count; i++) {
-            mad.body.put(DATA + i * size, records.get(i).array());
+            mad.body().put(DATA + i * size, records.get(i).array());
         }
-        mad.body.putShort(RECORD_WORDS, (short) (size / Long.BYTES));
+        mad.body().putShort(RECORD_WORDS, (short) (size / Long.BYTES));
         if (mad.method() == Mad.GET_TABLE) {
-            mad.body.put(RMPP_FLAGS, (byte) 1);
-            mad.setLength(DATA + count * size);
+            mad.body().put(RMPP_FLAGS, (byte) 1);
+            mad.body().limit(DATA + count * size);
         }
         return Mad.OK;
     }
@@ -113,8 +119,8 @@ final class Administrator {
         return asked(query)
                 .map(port -> {
                     ByteBuffer record = record(112, port);
-                    NodeAgent.nodeInfo(port, record.slice(4, 40));
-                    NodeAgent.description(port.node(), record.slice(44, NodeAgent.ATTRIBUTE_BYTES));
+                    nodes.get(SmpAttribute.NODE_INFO, 0, port, record.slice(4, 40));
+                    nodes.get(SmpAttribute.NODE_DESCRIPTION, 0, port, record.slice(44, SmpAttribute.BYTES));
                     return record;
                 })
                 .filter(record -> withoutLid(query).matches(record, 2, 2, 1, 1, 1, 1, 8, 8, 8, 2, 2, 4, 1, 3, 64));
@@ -123,10 +129,10 @@ final class Administrator {
     private Stream<ByteBuffer> portInfoRecords(SaQuery query) {
         int wanted = query.has(CAPABILITY_MASK_COMPONENT) ? query.template().getInt(24) : 0;
         return asked(query)
-                .flatMap(Administrator::portsBehind)
+                .flatMap(SaAgent::portsBehind)
                 .map(port -> {
                     ByteBuffer record = record(72, port).put(2, (byte) port.number());
-                    nodes.portInfo(port, port, record.slice(4, NodeAgent.ATTRIBUTE_BYTES));
+                    nodes.get(SmpAttribute.PORT_INFO, port.number(), port, record.slice(4, SmpAttribute.BYTES));
                     return record;
                 })
                 .filter(record -> withoutLid(query).matches(record, 2, 1) && (record.getInt(24) & wanted) == wanted);
@@ -135,33 +141,37 @@ final class Administrator {
     private Stream<ByteBuffer> switchInfoRecords(SaQuery query) {
         return asked(query).filter(port -> port.node().isSwitch()).map(port -> {
             ByteBuffer record = record(24, port);
-            nodes.switchInfo(port.node(), record.slice(4, 20));
+            nodes.get(SmpAttribute.SWITCH_INFO, 0, port, record.slice(4, 20));
             return record;
         });
     }
 
     private Stream<ByteBuffer> forwardingRecords(SaQuery query) {
-        int blocks = sm.graph().maxLid() / NodeAgent.ATTRIBUTE_BYTES + 1;
+        int blocks = sm.graph().maxLid() / SmpAttribute.BYTES + 1;
         return asked(query)
                 .filter(port -> port.node().isSwitch())
                 .flatMap(port -> IntStream.range(0, blocks)
                         .filter(block -> !query.has(1) || block == query.u16(2))
                         .mapToObj(block -> {
                             ByteBuffer record = record(72, port).putShort(2, (short) block);
-                            nodes.forwardingBlock(port.node(), block, record.slice(8, NodeAgent.ATTRIBUTE_BYTES));
+                            nodes.get(
+                                    SmpAttribute.LINEAR_FORWARDING_TABLE,
+                                    block,
+                                    port,
+                                    record.slice(8, SmpAttribute.BYTES));
                             return record;
                         }));
     }
 
     private Stream<ByteBuffer> smInfoRecords(SaQuery query) {
         ByteBuffer record = record(32, nodes.smPort());
-        nodes.smInfo(record.slice(4, 21));
+        nodes.get(SmpAttribute.SM_INFO, 0, nodes.smPort(), record.slice(4, 21));
         return Stream.of(record).filter(only -> query.matches(only, 2));
     }
 
     private Stream<ByteBuffer> linkRecords(SaQuery query) {
         return asked(query)
-                .flatMap(Administrator::portsBehind)
+                .flatMap(SaAgent::portsBehind)
                 .filter(Port::isCabled)
                 .map(port -> record(8, port)
                         .put(2, (byte) port.number())
@@ -184,10 +194,10 @@ final class Administrator {
                 .putInt(12, -1)
                 .putInt(32, group.qkey())
                 .putShort(36, (short) group.mlid())
-                .put(38, (byte) (PathQueries.EXACTLY | Codes.mtuCode(group.mtuBytes())))
+                .put(38, (byte) (PathRecordQueries.EXACTLY | Codes.mtuCode(group.mtuBytes())))
                 .putShort(40, (short) group.pkey())
-                .put(42, (byte) (PathQueries.EXACTLY | Codes.rateCode(group.rateGbps())))
-                .put(43, (byte) (PathQueries.EXACTLY | (int) sm.options().number("subnet_timeout")))
+                .put(42, (byte) (PathRecordQueries.EXACTLY | Codes.rateCode(group.rateGbps())))
+                .put(43, (byte) (PathRecordQueries.EXACTLY | (int) sm.options().number("subnet_timeout")))
                 .put(44, (byte) (group.sl() << 4))
                 .put(48, (byte) 0x20); // Scope
     }

@@ -1,4 +1,4 @@
-package io.ibemu.harness.internal.serve;
+package io.ibemu.opensm.internal.mad;
 
 import java.nio.ByteBuffer;
 

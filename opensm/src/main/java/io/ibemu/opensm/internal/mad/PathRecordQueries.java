@@ -1,11 +1,12 @@
-package io.ibemu.harness.internal.serve;
+package io.ibemu.opensm.internal.mad;
 
+import io.ibemu.core.kapi.mad.Codes;
+import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.Bound;
 import io.ibemu.opensm.PathFilter;
 import io.ibemu.opensm.SubnetManager;
-import io.ibemu.opensm.internal.sa.Codes;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +15,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** PathRecords as they are asked for and answered on the wire. */
-final class PathQueries {
+final class PathRecordQueries {
     /** In the MTU, rate and packet life of an answer. */
     static final int EXACTLY = 2 << 6;
 
@@ -50,7 +51,7 @@ final class PathQueries {
     private final SubnetManager sm;
     private final List<Port> endPorts;
 
-    PathQueries(SubnetManager sm, List<Port> endPorts) {
+    PathRecordQueries(SubnetManager sm, List<Port> endPorts) {
         this.sm = sm;
         this.endPorts = endPorts;
     }
@@ -115,9 +116,9 @@ final class PathQueries {
     private ByteBuffer encode(PathRecord path) {
         return ByteBuffer.allocate(RECORD_BYTES)
                 .putLong(0) // ServiceID
-                .putLong(PortInfo.GID_PREFIX)
+                .putLong(SmpAttribute.GID_PREFIX)
                 .putLong(sm.port(path.dlid()).orElseThrow().guid())
-                .putLong(PortInfo.GID_PREFIX)
+                .putLong(SmpAttribute.GID_PREFIX)
                 .putLong(sm.port(path.slid()).orElseThrow().guid())
                 .putShort((short) path.dlid())
                 .putShort((short) path.slid())

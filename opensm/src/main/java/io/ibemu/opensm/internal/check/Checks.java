@@ -4,31 +4,16 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.Fallback;
 import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.kapi.survey.FabricCheck;
+import io.ibemu.opensm.kapi.survey.Finding;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The outcome of all checks.
- *
- * @param findings the most important first
- * @param busiestLink null if no route between hosts crosses a link between switches
- */
-public record FabricCheck(List<Finding> findings, @Nullable LinkLoad busiestLink) {
-    /**
-     * A link under all-to-all traffic from every host at full rate.
-     *
-     * @param load the traffic offered to it, as a multiple of its rate
-     */
-    public record LinkLoad(String port, double load) {}
+/** Runs all the checks of a fabric. */
+public final class Checks {
+    private Checks() {}
 
-    /**
-     * Checks a fabric as of its last sweep.
-     *
-     * @param whole the fabric before any cables were pulled
-     * @param mostListed how many like items a finding names
-     */
-    public static FabricCheck of(Topology whole, SubnetManager sm, int mostListed) {
+    public static FabricCheck run(Topology whole, SubnetManager sm, int mostListed) {
         Wording words = new Wording(whole, mostListed);
         RouteSurvey routes = RouteSurvey.of(sm);
         List<Finding> findings = new ArrayList<>();
@@ -38,7 +23,7 @@ public record FabricCheck(List<Finding> findings, @Nullable LinkLoad busiestLink
         findings.addAll(Connectivity.refusedJoins(routes.hostPorts(), sm, words));
         for (Fallback fallback : sm.fallbacks()) {
             findings.add(new Finding(
-                    "routing-fallback",
+                    Finding.Kind.ROUTING_FALLBACK,
                     fallback.engine(),
                     fallback.engine() + " did not route this fabric, and " + sm.engine() + " did instead: "
                             + fallback.reason()));
@@ -48,13 +33,8 @@ public record FabricCheck(List<Finding> findings, @Nullable LinkLoad busiestLink
         return new FabricCheck(
                 List.copyOf(findings),
                 routes.busiestLink()
-                        .map(port -> new LinkLoad(words.port(port), routes.load(port)))
+                        .map(port -> new FabricCheck.LinkLoad(words.port(port), routes.load(port)))
                         .orElse(null));
-    }
-
-    /** Whether something is broken. Imbalance alone may well be by design. */
-    public boolean failed() {
-        return findings.stream().anyMatch(finding -> !finding.kind().equals(Balance.KIND));
     }
 
     private static List<Finding> creditLoop(RouteSurvey routes, SubnetManager sm, Wording words) {
@@ -73,6 +53,7 @@ public record FabricCheck(List<Finding> findings, @Nullable LinkLoad busiestLink
                 + (sm.engine().equals("updn") ? "dfsssp, or other roots" : "updn with a root_guid_file, or dfsssp")
                 + ".");
         Dependencies.Channel first = loop.get(0);
-        return List.of(new Finding("credit-loop", words.port(first.port()) + " VL " + first.vl(), message.toString()));
+        return List.of(new Finding(
+                Finding.Kind.CREDIT_LOOP, words.port(first.port()) + " VL " + first.vl(), message.toString()));
     }
 }

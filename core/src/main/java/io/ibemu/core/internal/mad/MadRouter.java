@@ -1,12 +1,19 @@
-package io.ibemu.harness.internal.serve;
+package io.ibemu.core.internal.mad;
 
+import io.ibemu.core.kapi.mad.Mad;
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.mad.SmpAttribute;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
-import io.ibemu.opensm.SubnetManager;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a MAD over the fabric's cables and tables to the agent that it is for. */
-final class Agents {
+public final class MadRouter implements ManagementAgents {
     private static final int SUBNET_MANAGEMENT = 0x01;
     private static final int SUBNET_ADMINISTRATION = 0x03;
     private static final int PERFORMANCE = 0x04;
@@ -20,55 +27,68 @@ final class Agents {
     private static final int HOP_COUNT = 7;
     private static final int INITIAL_PATH = 128;
 
-    private final SubnetManager sm;
-    private final NodeAgent nodeAgent;
-    private final PerformanceAgent performanceAgent;
-    private final Administrator administrator;
+    private final Subnet subnet;
+    private final Port smPort;
+    private final SubnetManagementAgent sma;
+    private final PerformanceManagementAgent pma;
+    private @Nullable ToIntFunction<Mad> sa;
 
-    Agents(SubnetManager sm, NodeAgent nodeAgent, PerformanceAgent performanceAgent, Administrator administrator) {
-        this.sm = sm;
-        this.nodeAgent = nodeAgent;
-        this.performanceAgent = performanceAgent;
-        this.administrator = administrator;
+    public MadRouter(Setup setup, Function<Port, PortCounters> counters) {
+        subnet = setup.subnet();
+        smPort = setup.smPort();
+        sma = new SubnetManagementAgent(setup);
+        pma = new PerformanceManagementAgent(counters);
     }
 
-    /** Turns a request sent from a port into its response, or into a time-out. */
-    void answer(Mad mad, Port from) {
+    @Override
+    public Port smPort() {
+        return smPort;
+    }
+
+    @Override
+    public int get(SmpAttribute attribute, int modifier, Port arrival, ByteBuffer data) {
+        return sma.get(attribute, modifier, arrival, data);
+    }
+
+    @Override
+    public void attachSa(ToIntFunction<Mad> agent) {
+        sa = agent;
+    }
+
+    @Override
+    public boolean exchange(Mad mad, Port from, int dlid) {
         boolean directed = mad.managementClass() == DIRECTED_ROUTE;
-        Port at = directed && mad.dlid() == PERMISSIVE_LID ? from : followTables(from, mad.dlid());
+        Port at = directed && dlid == PERMISSIVE_LID ? from : followTables(from, dlid);
         if (directed && at != null) {
             at = followPath(at, mad);
         }
         if (at == null) {
-            mad.timeOut();
-            return;
+            return false;
         }
-        int lid = sm.lid(from);
         switch (mad.managementClass()) {
-            case SUBNET_MANAGEMENT -> mad.respond(nodeAgent.answer(mad, at), lid);
-            case DIRECTED_ROUTE -> mad.respond(RETURNING | nodeAgent.answer(mad, at), lid);
-            case PERFORMANCE -> mad.respond(performanceAgent.answer(mad, at), lid);
+            case SUBNET_MANAGEMENT -> mad.respond(sma.answer(mad, at));
+            case DIRECTED_ROUTE -> mad.respond(RETURNING | sma.answer(mad, at));
+            case PERFORMANCE -> mad.respond(pma.answer(mad, at));
             case SUBNET_ADMINISTRATION -> {
-                if (sm.lid(at) == nodeAgent.smLid()) {
-                    mad.respond(administrator.answer(mad), lid);
-                } else {
-                    mad.timeOut();
+                if (sa != null && subnet.lid(at) == subnet.lid(smPort)) {
+                    mad.respond(sa.applyAsInt(mad));
                 }
             }
-            default -> mad.timeOut();
+            default -> {}
         }
+        return mad.isResponse();
     }
 
     /** The port by which a packet enters the node that has a LID; null if it never does. */
     private @Nullable Port followTables(Port from, int dlid) {
         Port at = from;
         for (int hops = 0; at != null && hops <= MOST_HOPS + 1; hops++) {
-            int base = sm.lid(at);
-            if (base != 0 && dlid >= base && dlid < base + (1 << sm.lmc(at))) {
+            int base = subnet.lid(at);
+            if (base != 0 && dlid >= base && dlid < base + (1 << subnet.lmc(at))) {
                 return at;
             }
             if (at.node().isSwitch()) {
-                byte[] table = sm.forwardingTable(at.node());
+                byte[] table = subnet.forwardingTable(at.node());
                 at = dlid < table.length ? across(at.node(), table[dlid] & 0xFF) : null;
             } else {
                 at = hops == 0 ? across(at.node(), at.number()) : null;

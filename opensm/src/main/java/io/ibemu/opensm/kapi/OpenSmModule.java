@@ -1,0 +1,78 @@
+package io.ibemu.opensm.kapi;
+
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.internal.check.Checks;
+import io.ibemu.opensm.internal.mad.SaAgent;
+import io.ibemu.opensm.internal.options.Key;
+import io.ibemu.opensm.internal.options.Values;
+import io.ibemu.opensm.internal.sweep.QosTables;
+import io.ibemu.opensm.internal.tables.LftDump;
+import io.ibemu.opensm.internal.tables.RouteCounts;
+import io.ibemu.opensm.kapi.survey.FabricCheck;
+import io.ibemu.opensm.kapi.survey.RouteBalance;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** What commands ask of a subnet manager and its options, beyond the public API. */
+public final class OpenSmModule {
+    private OpenSmModule() {}
+
+    /**
+     * Checks a fabric as of its last sweep.
+     *
+     * @param whole the fabric before any cables were pulled
+     * @param mostListed how many like items a finding names
+     */
+    public static FabricCheck check(Topology whole, SubnetManager sm, int mostListed) {
+        return Checks.run(whole, sm, mostListed);
+    }
+
+    public static RouteBalance balance(SubnetManager sm) {
+        RouteCounts counts = new RouteCounts(sm);
+        return new RouteBalance(Arrays.stream(counts.routesByLength()).boxed().toList(), counts.tiers());
+    }
+
+    /** Gives each switch's table as {@code opensm-lfts.dump} has it. */
+    public static void dumpTables(SubnetManager sm, Consumer<String> out) {
+        LftDump.write(sm, out);
+    }
+
+    /**
+     * The agents of the fabric that a subnet manager has set up, its own administrator among them.
+     *
+     * @param counters what a cabled port has counted
+     * @param log takes what the user should know of a request
+     */
+    public static ManagementAgents agents(
+            SubnetManager sm, Function<Port, PortCounters> counters, Consumer<String> log) {
+        // If the manager's own port has no cable, a standby has taken over on a switch.
+        Port smPort = sm.port(sm.lid(sm.topology().smPort()))
+                .orElseGet(() -> sm.graph().node(0).port(0));
+        ManagementAgents.Setup setup = new ManagementAgents.Setup(
+                sm, smPort, port -> sm.port(sm.lid(port)).isPresent(), QosTables.dataVls(sm.options()), (int)
+                        sm.options().number("subnet_timeout"));
+        ManagementAgents agents = CoreModule.managementAgents(setup, counters);
+        agents.attachSa(new SaAgent(sm, agents, log)::answer);
+        return agents;
+    }
+
+    /** Whether a key of {@code opensm.conf} names a file that a sweep reads. */
+    public static boolean namesFile(String key) {
+        return Key.named(key.toLowerCase(Locale.ROOT))
+                .filter(known -> known.kind() == Key.Kind.FILE)
+                .isPresent();
+    }
+
+    /** Reads a number as OpenSM and its tools do: decimal, 0x hexadecimal or 0 octal. */
+    public static long number(String what, String text, long min, long max) {
+        return Values.number(what, text, min, max, Origin.NONE);
+    }
+}

@@ -1,0 +1,27 @@
+package io.ibemu.opensm.kapi.survey;
+
+import java.util.Locale;
+
+/**
+ * Something wrong with a fabric.
+ *
+ * @param where the port or node concerned
+ * @param message the evidence, and what to change
+ */
+public record Finding(Kind kind, String where, String message) {
+    public enum Kind {
+        ISLAND,
+        UNREACHABLE,
+        CREDIT_LOOP,
+        IPOIB_JOIN,
+        ROUTING_FALLBACK,
+        DEGRADED_LINK,
+        IMBALANCE;
+
+        /** The name in results. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+}
