@@ -1,16 +1,18 @@
 package io.ibemu.core;
 
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Collects what was ignored, clamped or assumed, in order and each once, and up to 1,000 about one file. Not thread-safe. */
 public final class Notes {
     private static final int MOST_PER_SOURCE = 1000;
 
-    private final Set<String> notes = new LinkedHashSet<>();
+    private record Note(@Nullable Origin origin, String text) {}
+
+    private final Map<String, Note> notes = new LinkedHashMap<>();
     private final Map<String, Integer> countBySource = new HashMap<>();
 
     public void add(Origin origin, String note) {
@@ -19,21 +21,31 @@ public final class Notes {
             return;
         }
         String text = origin.prefix(note);
-        if (!notes.contains(text)) {
-            notes.add(
-                    count < MOST_PER_SOURCE
-                            ? text
-                            : origin.prefix(
-                                    "after " + MOST_PER_SOURCE + " notes, those from this one on are not listed"));
+        if (!notes.containsKey(text)) {
+            String listed = count < MOST_PER_SOURCE
+                    ? note
+                    : "after " + MOST_PER_SOURCE + " notes, those from this one on are not listed";
+            notes.put(origin.prefix(listed), new Note(origin, listed));
             countBySource.put(origin.source(), count + 1);
         }
     }
 
     public void add(String note) {
-        notes.add(note);
+        notes.putIfAbsent(note, new Note(null, note));
+    }
+
+    /** Adds the notes of another collection, as if they had been made here. */
+    public void addAll(Notes other) {
+        for (Note note : other.notes.values()) {
+            if (note.origin() == null) {
+                add(note.text());
+            } else {
+                add(note.origin(), note.text());
+            }
+        }
     }
 
     public List<String> list() {
-        return List.copyOf(notes);
+        return List.copyOf(notes.keySet());
     }
 }

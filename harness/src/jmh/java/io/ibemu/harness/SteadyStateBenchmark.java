@@ -3,7 +3,8 @@ package io.ibemu.harness;
 import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.Kernel;
-import io.ibemu.harness.internal.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.workloads.Workloads;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -44,7 +45,7 @@ public class SteadyStateBenchmark {
                 workload = [{ pattern = "permutation", size = "2MiB", rounds = 1000000 }]
                 """.formatted(radix), "benchmark");
         Kernel kernel = CoreModule.virtualKernel();
-        new io.ibemu.harness.internal.setup.Setup(scenario, kernel).start();
+        new io.ibemu.harness.internal.workloads.Setup(Workloads.resolve(scenario), kernel, false).start();
         loop = kernel.hostLoop();
     }
 

@@ -3,8 +3,8 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Origin;
-import io.ibemu.harness.internal.result.ResultJson;
-import io.ibemu.harness.internal.result.RunResult;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.format.ResultJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

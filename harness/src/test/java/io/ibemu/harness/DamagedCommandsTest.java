@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.harness.internal.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Scenario;
 import java.util.List;
 import java.util.Map;
 import net.jqwik.api.ForAll;

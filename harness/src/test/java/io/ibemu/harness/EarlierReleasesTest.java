@@ -2,8 +2,8 @@ package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.harness.internal.result.ResultJson;
-import io.ibemu.harness.internal.simulation.Simulation;
+import io.ibemu.harness.internal.results.format.ResultJson;
+import io.ibemu.harness.internal.results.run.Simulation;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;

@@ -3,9 +3,9 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.testing.Prerequisites;
-import io.ibemu.harness.internal.example.Examples;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.simulation.Simulation;
+import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.run.Simulation;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;

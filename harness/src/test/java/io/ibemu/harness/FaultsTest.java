@@ -3,8 +3,8 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

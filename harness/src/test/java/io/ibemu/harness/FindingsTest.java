@@ -3,12 +3,12 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Origin;
-import io.ibemu.harness.internal.result.FindingKind;
-import io.ibemu.harness.internal.result.ResultText;
-import io.ibemu.harness.internal.result.RunFinding;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.run.ScenarioOptions;
-import io.ibemu.harness.internal.scenario.Scenario;
+import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.format.ResultText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ class FindingsTest {
 
     @Test
     void anIncastIsNamedAtTheReceiverForEveryoneBehindIt() {
-        RunResult result = Runs.finished(ScenarioOptions.example("tour"));
+        RunResult result = Runs.finished(Examples.scenario("tour"));
         assertThat(first(result, "link").where()).endsWith("-> node0[1]");
         assertThat(first(result, "link").workloads()).containsExactlyInAnyOrder("incast", "behind-incast");
         assertThat(result.findings()).filteredOn(RunFinding::isWarning).hasSize(1);
@@ -171,7 +171,7 @@ class FindingsTest {
     void anMtuIsNamedWhetherTooSmallForTheWireOrTooLargeForATavor() {
         RunResult small = Runs.finished(Runs.ideal(STAR, "ib_write_bw -n 20 -m 256", "node0", "node1"));
         assertThat(first(small, "mtu").message()).contains("headers took 9%");
-        RunResult large = Runs.finished(ScenarioOptions.example("tavor-mtu"), "revisions.tavor-mtu=before");
+        RunResult large = Runs.finished(Examples.scenario("tavor-mtu"), "revisions.tavor-mtu=before");
         assertThat(first(large, "mtu").where()).isEqualTo("node0");
         assertThat(first(large, "mtu").workloads()).containsExactly("to-tavor");
     }
@@ -243,7 +243,7 @@ class FindingsTest {
 
     @Test
     void aSmallReceiveRingIsNamedAtTheServer() {
-        RunResult result = Runs.finished(ScenarioOptions.example("ipoib-queues"), "workload.gather.rounds=10");
+        RunResult result = Runs.finished(Examples.scenario("ipoib-queues"), "workload.gather.rounds=10");
         assertThat(first(result, "recv-ring").where()).isEqualTo("node0 ib0");
     }
 
@@ -287,7 +287,7 @@ class FindingsTest {
         }
         sends.append("send 60000b to 1 tag 0\nsend 60000b to 2 tag 0\nsend 60000b to 3 tag 0\n".repeat(20));
         Path goal = Files.writeString(folder.resolve("fan.goal"), sends.append(receives));
-        Scenario fan = ScenarioOptions.example("sdma-dlid")
+        Scenario fan = Examples.scenario("sdma-dlid")
                 .without("workload")
                 .withWorkload("fan", Map.of("goal", goal.toString()), Origin.NONE);
         RunResult result = Runs.finished(fan, "revisions.sdma-dlid=before");

@@ -9,14 +9,15 @@ import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.testing.Prerequisites;
-import io.ibemu.harness.internal.findings.WholeRun;
-import io.ibemu.harness.internal.result.FindingKind;
-import io.ibemu.harness.internal.result.Row;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.setup.Setup;
-import io.ibemu.harness.internal.simulation.Simulation;
-import io.ibemu.harness.internal.workload.Workload;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.findings.WholeRun;
+import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.Setup;
+import io.ibemu.harness.internal.workloads.Workload;
+import io.ibemu.harness.internal.workloads.Workloads;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -233,7 +234,7 @@ class FioTest {
                         .with("workload.w.device_latency=20us");
         try (Kernel kernel = CoreModule.liveKernel()) {
             Workload workload = kernel.query(kernel.hostLoop(), () -> {
-                Setup setup = new Setup(scenario, kernel);
+                Setup setup = new Setup(Workloads.resolve(scenario), kernel, false);
                 setup.start();
                 return setup.jobs().get(0).workload();
             });

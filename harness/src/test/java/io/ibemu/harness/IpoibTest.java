@@ -9,13 +9,14 @@ import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.testing.Prerequisites;
-import io.ibemu.harness.internal.result.FindingKind;
-import io.ibemu.harness.internal.result.Row;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.run.ScenarioOptions;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.setup.Setup;
-import io.ibemu.harness.internal.simulation.Simulation;
+import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.Setup;
+import io.ibemu.harness.internal.workloads.Workloads;
 import io.ibemu.ipoib.kapi.IpoibModule;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -206,7 +207,7 @@ class IpoibTest {
 
     @Test
     void theExperimentsScenarioStallsOnlyWithSmallQueues() {
-        Scenario gather = ScenarioOptions.example("ipoib-queues").with("workload.gather.rounds=5");
+        Scenario gather = Examples.scenario("ipoib-queues").with("workload.gather.rounds=5");
         RunResult small = Runs.finished(gather);
         RunResult large = Runs.finished(gather, "hosts.ib_ipoib.recvq_size=512");
         assertThat(extra(small, "timeouts")).isPositive();
@@ -321,7 +322,8 @@ class IpoibTest {
     @ValueSource(strings = {"datagram", "connected"})
     void theWorkloadsRunOnTheLiveKernel(String mode) {
         try (Kernel kernel = CoreModule.liveKernel()) {
-            Setup setup = kernel.query(kernel.hostLoop(), () -> new Setup(mixture(mode), kernel));
+            Setup setup =
+                    kernel.query(kernel.hostLoop(), () -> new Setup(Workloads.resolve(mixture(mode)), kernel, false));
             CountDownLatch running = new CountDownLatch(setup.jobs().size());
             kernel.command(kernel.hostLoop(), () -> {
                 setup.jobs().forEach(job -> job.workload().onEnd(running::countDown));

@@ -3,8 +3,8 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.testing.Tsv;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.simulation.Simulation;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.run.Simulation;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;

@@ -5,14 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.setup.Setup;
-import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.harness.internal.workload.mpi.MpiWorkloads;
-import io.ibemu.harness.internal.workload.mpi.rank.Message;
-import io.ibemu.harness.internal.workload.mpi.rank.MpiJob;
-import io.ibemu.harness.internal.workload.mpi.rank.Program;
-import io.ibemu.harness.internal.workload.mpi.rank.Rank;
+import io.ibemu.harness.internal.input.Plan;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.workloads.Setup;
+import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.WorkloadPlan;
+import io.ibemu.harness.internal.workloads.mpi.MpiPlan;
+import io.ibemu.harness.internal.workloads.mpi.RankCounts;
+import io.ibemu.harness.internal.workloads.mpi.rank.Message;
+import io.ibemu.harness.internal.workloads.mpi.rank.MpiJob;
+import io.ibemu.harness.internal.workloads.mpi.rank.Program;
+import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -43,8 +46,8 @@ class MpiMessagesTest {
         private final int[] completions;
         private int latestBytes;
 
-        Shuffle(WorkloadContext context, List<Sent> plan, Random random) {
-            super(context, MpiWorkloads.launch(context, RANKS), false);
+        Shuffle(WorkloadContext context, MpiPlan mpi, List<Sent> plan, Random random) {
+            super(context, mpi.launch(context, RankCounts.ANY.withRanks(RANKS)), false);
             this.plan = plan;
             this.random = random;
             receivedBytes = new int[plan.size()];
@@ -150,13 +153,15 @@ class MpiMessagesTest {
                 hosts.device = "%s"
                 hosts.profile.mpi.receive_depth = %d
                 [[workload]]
-                command = "osu_latency"
                 """, device, receiveDepth);
+        Plan<WorkloadPlan> shuffling = Plan.resolve(scenario, table -> {
+            MpiPlan mpi = new MpiPlan(table);
+            return context -> new Shuffle(context, mpi, plan, random);
+        });
         AtomicBoolean ended = new AtomicBoolean();
         Shuffle job = kernel.query(kernel.hostLoop(), () -> {
-            MpiJob unstarted =
-                    (MpiJob) new Setup(scenario, kernel).jobs().get(0).workload();
-            Shuffle shuffle = new Shuffle(unstarted.context(), plan, random);
+            Shuffle shuffle =
+                    (Shuffle) new Setup(shuffling, kernel, false).jobs().get(0).workload();
             shuffle.onEnd(() -> ended.set(true));
             shuffle.start();
             return shuffle;

@@ -1,15 +1,15 @@
 package io.ibemu.harness;
 
-import static io.ibemu.harness.internal.findings.WholeRun.messages;
+import static io.ibemu.harness.internal.results.findings.WholeRun.messages;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.harness.internal.result.FindingKind;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.run.ScenarioOptions;
-import io.ibemu.harness.internal.scenario.Scenario;
+import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,7 +80,7 @@ class OmniPathTest {
                 .mapToObj(rank -> "rank " + rank + " {\n" + "recv 60000b from 0 tag 0\n".repeat(20) + "}\n")
                 .collect(Collectors.joining());
         Path goal = Files.writeString(folder.resolve("fan.goal"), "num_ranks 4\nrank 0 {\n" + sends + "}\n" + receives);
-        Scenario fan = ScenarioOptions.example("sdma-dlid")
+        Scenario fan = Examples.scenario("sdma-dlid")
                 .without("workload")
                 .withWorkload("fan", Map.of("goal", goal.toString()), Origin.NONE);
         assertThat(messages(with(fan, "revisions.sdma-dlid=before"), FindingKind.SDMA_ENGINE))

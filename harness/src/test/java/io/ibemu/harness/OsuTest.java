@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.testing.Prerequisites;
-import io.ibemu.harness.internal.result.Row;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.result.WorkloadResult;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.simulation.Simulation;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;

@@ -6,14 +6,17 @@ import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.setup.Setup;
-import io.ibemu.harness.internal.workload.WorkloadContext;
-import io.ibemu.harness.internal.workload.mpi.MpiWorkloads;
-import io.ibemu.harness.internal.workload.mpi.rank.Message;
-import io.ibemu.harness.internal.workload.mpi.rank.MpiJob;
-import io.ibemu.harness.internal.workload.mpi.rank.Program;
-import io.ibemu.harness.internal.workload.mpi.rank.Rank;
+import io.ibemu.harness.internal.input.Plan;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.workloads.Setup;
+import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.WorkloadPlan;
+import io.ibemu.harness.internal.workloads.mpi.MpiPlan;
+import io.ibemu.harness.internal.workloads.mpi.RankCounts;
+import io.ibemu.harness.internal.workloads.mpi.rank.Message;
+import io.ibemu.harness.internal.workloads.mpi.rank.MpiJob;
+import io.ibemu.harness.internal.workloads.mpi.rank.Program;
+import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
 import io.ibemu.hfi1.kapi.Hfi1Module;
 import java.util.BitSet;
 import java.util.List;
@@ -35,8 +38,8 @@ class PsmReliabilityTest {
         private final int[][] receivedBytes = new int[2][MESSAGES];
         private int latestBytes;
 
-        Swap(WorkloadContext context, int[] sizes) {
-            super(context, MpiWorkloads.launch(context, 2), false);
+        Swap(WorkloadContext context, MpiPlan mpi, int[] sizes) {
+            super(context, mpi.launch(context, RankCounts.ANY.withRanks(2)), false);
             this.sizes = sizes;
         }
 
@@ -108,16 +111,19 @@ class PsmReliabilityTest {
                 cores = %d
                 hfi1 = { num_vls = 1, num_sdma = 1, sdma_descq_cnt = %d, sdma_comp_size = %d, cap_mask = "%s" }
                 [[workload]]
-                command = "osu_latency"
                 """,
                 2 + random.nextInt(100),
                 64 << random.nextInt(6),
                 1 + random.nextInt(20),
                 random.nextInt(5) == 0 ? "0x4c09008cb98" : "0x4c09008cb9a");
+        Plan<WorkloadPlan> swapping = Plan.resolve(scenario, table -> {
+            MpiPlan mpi = new MpiPlan(table);
+            return context -> new Swap(context, mpi, sizes);
+        });
         AtomicBoolean ended = new AtomicBoolean();
         Swap job = kernel.query(kernel.hostLoop(), () -> {
-            Setup setup = new Setup(scenario, kernel);
-            Swap swap = new Swap(((MpiJob) setup.jobs().get(0).workload()).context(), sizes);
+            Setup setup = new Setup(swapping, kernel, false);
+            Swap swap = (Swap) setup.jobs().get(0).workload();
             Port port = swap.rank(0).device().port();
             kernel.command(
                     kernel.deviceLoop(), () -> setup.testbed().wire().faults().setCorruption(port, lossShare));

@@ -3,10 +3,10 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.ibemu.harness.internal.result.FindingKind;
-import io.ibemu.harness.internal.result.Row;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.run.ScenarioOptions;
+import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.workloads.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The answers of docs/questions.md. */
 class QuestionsTest {
     private static RunResult run(String example, String... assignments) {
-        return Runs.run(ScenarioOptions.example(example), assignments);
+        return Runs.run(Examples.scenario(example), assignments);
     }
 
     private static double gbps(RunResult result) {

@@ -11,11 +11,11 @@ import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
-import io.ibemu.harness.internal.report.RunReport;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.run.ScenarioOptions;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.simulation.Simulation;
+import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.report.RunReport;
+import io.ibemu.harness.internal.results.run.Simulation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,7 +98,7 @@ class ReportTest {
 
     @Test
     void aTimelineCatchesBurstsThatFallBetweenItsSamples() {
-        Scenario scenario = ScenarioOptions.example("ipoib-queues").with("workload.gather.rounds=10");
+        Scenario scenario = Examples.scenario("ipoib-queues").with("workload.gather.rounds=10");
         Simulation simulation = new Simulation(scenario);
         RunReport report = new RunReport(simulation, scenario);
         RunResult result = simulation.run(fraction -> {});

@@ -11,21 +11,22 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.topology.Topologies;
-import io.ibemu.harness.internal.result.ResultJson;
-import io.ibemu.harness.internal.result.Row;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.run.ScenarioOptions;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.simulation.Simulation;
-import io.ibemu.harness.internal.workload.TrafficPattern;
+import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.format.ResultJson;
+import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.verbs.kapi.Testbed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,12 +85,6 @@ class RunCommandTest {
                 .isEqualTo(Topologies.read(file, new Notes()).hosts().size());
     }
 
-    @Test
-    void thePermutationAtSeedOneIsThatOfThePeers() {
-        TrafficPattern.Destinations to = TrafficPattern.PERMUTATION.destinations(128, 1);
-        assertThat(IntStream.range(0, 4).map(host -> to.of(host, 0))).containsExactly(83, 109, 17, 6);
-    }
-
     @ParameterizedTest
     @CsvSource({"permutation,8", "incast,7", "uniform,128", "all-to-all,56"})
     void eachPatternSendsItsFlows(String pattern, long flows) {
@@ -114,7 +109,7 @@ class RunCommandTest {
 
     @Test
     void rcTakesItsMtuFromThePathRecordUnlessTheCommandSetsOne() {
-        Scenario tavor = ScenarioOptions.example("tavor-mtu");
+        Scenario tavor = Examples.scenario("tavor-mtu");
         assertThat(Runs.row(Runs.finished(tavor), 0).extras()).containsEntry("mtu_bytes", 1024.0);
         RunResult forced = Runs.finished(tavor, "workload.to-tavor.command=ib_write_bw -n 10 -m 2048");
         assertThat(Runs.row(forced, 0).extras()).containsEntry("mtu_bytes", 2048.0);
@@ -197,11 +192,12 @@ class RunCommandTest {
 
     @Property(tries = 25)
     void randomLoadsFinishConserveEverythingAndRepeat(
-            @ForAll @LongRange(max = 1 << 30) long seed, @ForAll TrafficPattern pattern) throws IOException {
+            @ForAll @LongRange(max = 1 << 30) long seed, @ForAll("patterns") String pattern) throws IOException {
         Path file = Files.writeString(
                 Files.createTempFile("fabric", ".topo"), CoreModule.ibnetdiscoverText(RandomFabrics.of(seed)));
         try {
-            Scenario scenario = Runs.scenario("""
+            Scenario scenario =
+                    Runs.scenario("""
                     seed = %d
                     opensm.routing_engine = "dfsssp"
                     [[workload]]
@@ -209,8 +205,7 @@ class RunCommandTest {
                     size = %d
                     [[workload]]
                     command = "ib_read_bw -b -n 20 -s 9000"
-                    """, seed, pattern.name().replace('_', '-'), 1 + seed % 100_000)
-                    .with("fabric.topology=" + file);
+                    """, seed, pattern, 1 + seed % 100_000).with("fabric.topology=" + file);
             Simulation simulation = new Simulation(scenario);
             RunResult result = simulation.run(fraction -> {});
             Testbed testbed = simulation.setup().testbed();
@@ -224,5 +219,10 @@ class RunCommandTest {
         } finally {
             Files.delete(file);
         }
+    }
+
+    @Provide
+    Arbitrary<String> patterns() {
+        return Arbitraries.of("permutation", "incast", "uniform", "all-to-all");
     }
 }

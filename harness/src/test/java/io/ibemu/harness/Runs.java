@@ -2,10 +2,10 @@ package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.harness.internal.result.Row;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.simulation.Simulation;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.workloads.Row;
 import java.util.Locale;
 
 /** Runs scenarios that tests write inline. */

@@ -2,7 +2,7 @@ package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.harness.internal.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

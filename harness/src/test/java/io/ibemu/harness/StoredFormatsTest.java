@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.harness.internal.result.ResultJson;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.result.WorkloadResult;
-import io.ibemu.harness.internal.scenario.Scenario;
-import io.ibemu.harness.internal.simulation.Simulation;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.format.ResultJson;
+import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.ibemu.core.Origin;
 import io.ibemu.core.testing.Prerequisites;
-import io.ibemu.harness.internal.result.Row;
-import io.ibemu.harness.internal.result.RunResult;
-import io.ibemu.harness.internal.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.workloads.Row;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

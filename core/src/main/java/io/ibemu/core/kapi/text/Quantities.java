@@ -18,6 +18,9 @@ public final class Quantities {
 
     private static final long MAX_BYTES = 1L << 50;
 
+    /** The significant digits that any double holds. */
+    private static final int SAFE_DIGITS = 15;
+
     private Quantities() {}
 
     /** Reads {@code 4096}, {@code 4KiB} or {@code 1MB}. A bare {@code k}, {@code m} or {@code g} is binary, as in perftest. */
@@ -83,6 +86,18 @@ public final class Quantities {
                         .round(new MathContext(3))
                         .stripTrailingZeros()
                         .toPlainString() + " " + units[unit];
+    }
+
+    /** Digits that read back as the same finite number. Those of {@link Double#toString} changed in JDK 19. */
+    public static String formatExactly(double number) {
+        BigDecimal exact = new BigDecimal(number);
+        for (int digits = SAFE_DIGITS; ; digits++) {
+            String text =
+                    exact.round(new MathContext(digits)).stripTrailingZeros().toPlainString();
+            if (Double.parseDouble(text) == number) {
+                return text;
+            }
+        }
     }
 
     private static long read(

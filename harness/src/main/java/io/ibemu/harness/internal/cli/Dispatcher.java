@@ -3,7 +3,7 @@ package io.ibemu.harness.internal.cli;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.text.Spelling;
-import io.ibemu.harness.internal.result.PlainText;
+import io.ibemu.harness.internal.results.format.PlainText;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.cli;
 
-import io.ibemu.harness.internal.result.PlainText;
+import io.ibemu.harness.internal.results.format.PlainText;
+import io.ibemu.harness.internal.studies.Progress;
 import java.io.PrintWriter;
 
 /** One line that is redrawn in place. A task that ends quickly never shows it. */

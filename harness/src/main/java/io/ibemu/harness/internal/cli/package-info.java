@@ -1,4 +1,4 @@
-/** The command line: dispatch, exit codes, the output streams and the progress bar. */
+/** The command line: dispatch, exit codes, the output streams and the progress bar. Nothing outside it prints. */
 @NullMarked
 package io.ibemu.harness.internal.cli;
 

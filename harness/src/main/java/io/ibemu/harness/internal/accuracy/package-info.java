@@ -1,5 +1,0 @@
-/** {@code ibemu accuracy}: reruns published measurements of real hardware, and reports the error. */
-@NullMarked
-package io.ibemu.harness.internal.accuracy;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,50 @@
+package io.ibemu.harness.internal.cli.commands;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.harness.internal.results.capture.Capture;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of a packet capture. */
+final class CaptureOptions {
+    private static final long DEFAULT_LIMIT_BYTES = 64 << 20;
+    private static final long MIN_LIMIT_BYTES = 1 << 10;
+
+    @Option(names = "--pcap", paramLabel = "FILE", description = "Captures packets for Wireshark.")
+    @Nullable
+    Path file;
+
+    @Option(
+            names = "--pcap-port",
+            paramLabel = "PORT",
+            description =
+                    "Captures both directions of a host, switch or port, as in leaf0[3]. Repeat it for more. Default: all that hosts send.")
+    List<String> ports = new ArrayList<>();
+
+    @Option(names = "--pcap-limit", paramLabel = "SIZE", description = "Ends the capture at this size. Default: 64MiB.")
+    @Nullable
+    String limit;
+
+    /** Null unless one was asked for. */
+    @Nullable
+    Capture open(Wire wire, boolean force) {
+        if (file == null) {
+            if (limit != null || !ports.isEmpty()) {
+                throw new InputException(Origin.NONE, "a capture needs a file; add --pcap FILE");
+            }
+            return null;
+        }
+        Origin origin = Origin.of("--pcap-limit");
+        long limitBytes = limit == null ? DEFAULT_LIMIT_BYTES : Quantities.bytes(limit, origin);
+        if (limitBytes < MIN_LIMIT_BYTES) {
+            throw new InputException(origin, limit + " is too small; give a size from 1KiB, such as 500MiB");
+        }
+        return new Capture(wire, ports, file, limitBytes, force);
+    }
+}

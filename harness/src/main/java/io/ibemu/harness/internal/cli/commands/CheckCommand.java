@@ -1,0 +1,116 @@
+package io.ibemu.harness.internal.cli.commands;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Terminal;
+import io.ibemu.harness.internal.results.RunResult.FabricSize;
+import io.ibemu.harness.internal.results.format.Json;
+import io.ibemu.harness.internal.results.format.PlainText;
+import io.ibemu.harness.internal.results.format.ResultText;
+import io.ibemu.harness.internal.results.format.TextTable;
+import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.kapi.OpenSmModule;
+import io.ibemu.opensm.kapi.survey.FabricCheck;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code ibemu check}. */
+@Command(
+        description = {
+            "Finds credit loops, degraded links, islands, unreachable pairs, hosts that cannot join IPoIB,",
+            "routing fallbacks and imbalance. Exits with 1 for any finding but imbalance."
+        },
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  ibemu check cluster.topo --config opensm.conf",
+            "  ibemu check cluster.topo --without-switch spine3 --without-cable 'leaf1[19]'"
+        })
+public final class CheckCommand implements Subcommand {
+    private static final int FORMAT = 1;
+    private static final int ITEMS_LISTED = 10;
+
+    @Mixin
+    SubnetArguments subnet = new SubnetArguments();
+
+    @Option(names = "--without-cable", paramLabel = "PORT", description = "What if the cable of this port fails?")
+    List<String> lostCables = new ArrayList<>();
+
+    @Option(names = "--without-switch", paramLabel = "NODE", description = "What if this switch fails?")
+    List<String> lostSwitches = new ArrayList<>();
+
+    @Option(names = "--all", description = "List every item of a finding, not only the first ten.")
+    boolean all;
+
+    @Option(names = "--json", description = "Print JSON.")
+    boolean json;
+
+    @Override
+    public int run(Terminal terminal) {
+        Notes notes = new Notes();
+        SubnetManager sm = subnet.start(notes);
+        Topology whole = sm.topology();
+        if (!lostCables.isEmpty() || !lostSwitches.isEmpty()) {
+            sm.sweep(afterFailures(whole, notes));
+        }
+        FabricCheck check = OpenSmModule.check(whole, sm, all ? Integer.MAX_VALUE : ITEMS_LISTED);
+        FabricSize size = new FabricSize(
+                whole.switches().size(),
+                whole.adapters().size(),
+                sm.topology().links().size());
+        terminal.notes(notes.list());
+        if (json) {
+            Map<String, Object> fields = Json.object("format", FORMAT, "fabric", size);
+            fields.put("routing", Json.object("engine", sm.engine(), "busiest_link", check.busiestLink()));
+            fields.put("findings", check.findings());
+            fields.put("notes", notes.list());
+            terminal.out().print(Json.write(fields));
+        } else {
+            print(size, sm.engine(), check, terminal.out());
+        }
+        return check.failed() ? CHECK_FAILED : DONE;
+    }
+
+    private Topology afterFailures(Topology whole, Notes notes) {
+        NodeNames names = new NodeNames(whole);
+        Topology.Builder changed = whole.edit();
+        for (String name : lostCables) {
+            Port port = names.port(name, Origin.of("--without-cable"));
+            changed.uncable(port);
+            notes.add("without the cable from " + names.name(port) + " to " + names.name(port.peer()));
+        }
+        for (String name : lostSwitches) {
+            Origin origin = Origin.of("--without-switch");
+            Node node = names.node(name, origin);
+            if (!node.isSwitch()) {
+                throw new InputException(origin, "'" + name + "' is an adapter; use --without-cable for it");
+            }
+            node.cabledPorts().forEach(changed::uncable);
+            notes.add("without the switch " + names.name(node));
+        }
+        return changed.build();
+    }
+
+    private static void print(FabricSize size, String engine, FabricCheck check, PrintWriter out) {
+        out.println(ResultText.fabric(size) + "; routed by " + engine);
+        FabricCheck.LinkLoad busiest = check.busiestLink();
+        if (busiest != null) {
+            out.println("Busiest link in an all-to-all: " + PlainText.line(busiest.port()) + ", offered "
+                    + TextTable.figure(busiest.load()) + " times its rate");
+        }
+        out.print(check.findings().isEmpty() ? "No findings.\n" : "\nFindings\n");
+        check.findings()
+                .forEach(finding ->
+                        out.print(ResultText.finding(finding.kind().toString(), finding.where(), finding.message())));
+    }
+}

@@ -1,0 +1,118 @@
+package io.ibemu.harness.internal.cli.commands;
+
+import io.ibemu.harness.internal.cli.CtrlC;
+import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Terminal;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.capture.Capture;
+import io.ibemu.harness.internal.results.files.OutputFolder;
+import io.ibemu.harness.internal.results.format.ResultJson;
+import io.ibemu.harness.internal.results.format.ResultText;
+import io.ibemu.harness.internal.results.journal.JournalWriter;
+import io.ibemu.harness.internal.results.report.Page;
+import io.ibemu.harness.internal.results.report.RunReport;
+import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.studies.Progress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code ibemu run}: the main job. */
+@Command(
+        description =
+                "Runs workloads on a fabric, and prints their throughput, their latency and what limited them. Words after -- are a workload's command line.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  ibemu run",
+            "  ibemu run --topology cluster.topo",
+            "  ibemu run incast.toml --set opensm.routing_engine=updn --out results",
+            "  ibemu run --pcap node0.pcap --pcap-port node0 -- ib_send_lat -n 10",
+            "  ibemu run --set hosts.device=connectx-6 -- ib_write_lat -a"
+        })
+public final class RunCommand implements Subcommand {
+    private static final String RESULT_FILE = "result.json";
+    private static final String SCENARIO_FILE = "scenario.toml";
+
+    @Mixin
+    ScenarioOptions input = new ScenarioOptions();
+
+    @Option(names = "--json", description = "Prints the result as JSON.")
+    boolean json;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Saves an HTML report, the result and the scenario in a folder.")
+    @Nullable
+    Path out;
+
+    @Mixin
+    CaptureOptions pcap = new CaptureOptions();
+
+    @Option(
+            names = "--journal",
+            paramLabel = "DIR",
+            description = "Records the inputs and the events, for 'ibemu replay'.")
+    @Nullable
+    Path journalFolder;
+
+    @Option(names = "--force", description = "Replaces earlier output.")
+    boolean force;
+
+    private List<String> command = List.of();
+
+    @Override
+    public void trailingCommand(List<String> words) {
+        command = words;
+    }
+
+    @Override
+    public int run(Terminal terminal) {
+        Scenario scenario = input.scenario(command);
+        Simulation simulation = new Simulation(scenario);
+        OutputFolder folder = out == null ? null : OutputFolder.open(out, force, RESULT_FILE, SCENARIO_FILE, Page.FILE);
+        RunReport report = folder == null ? null : new RunReport(simulation, scenario);
+        try (CtrlC ctrlC = new CtrlC(terminal.err());
+                Capture capture = pcap.open(simulation.setup().testbed().wire(), force);
+                JournalWriter journal = journalFolder == null
+                        ? null
+                        : JournalWriter.attach(journalFolder, force, scenario, simulation)) {
+            RunResult result = runAndPrint(simulation, terminal);
+            ctrlC.save(() -> {
+                if (folder != null && report != null) {
+                    folder.write(Map.of(
+                            RESULT_FILE,
+                            ResultJson.write(result),
+                            SCENARIO_FILE,
+                            scenario.toToml(),
+                            Page.FILE,
+                            report.html(result)));
+                    terminal.notes(List.of("the report is " + folder.resolve(Page.FILE)));
+                }
+                if (capture != null) {
+                    terminal.notes(List.of(capture.save()));
+                }
+            });
+            if (journal != null) {
+                journal.finish(result);
+            }
+            return result.failed() ? CHECK_FAILED : DONE;
+        }
+    }
+
+    private RunResult runAndPrint(Simulation simulation, Terminal terminal) {
+        RunResult result;
+        try (Progress progress = terminal.progress("run")) {
+            result = simulation.run(progress::update);
+        }
+        terminal.notes(result.notes());
+        terminal.out().print(json ? ResultJson.write(result) : ResultText.write(result));
+        terminal.out().flush();
+        return result;
+    }
+}

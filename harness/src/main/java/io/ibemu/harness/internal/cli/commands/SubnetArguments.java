@@ -1,0 +1,96 @@
+package io.ibemu.harness.internal.cli.commands;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
+import io.ibemu.core.Origin;
+import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.mad.Codes;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.LinkSpeed;
+import io.ibemu.core.topology.Topologies;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.opensm.Options;
+import io.ibemu.opensm.SubnetManager;
+import java.io.File;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A picocli mixin for a topology and its subnet manager: {@code TOPOLOGY [--config FILE] [--mtu-cap BYTES] [--set KEY=VALUE]...}. */
+public final class SubnetArguments {
+    private static final LinkRate GENERATED_RATE = new LinkRate(4, LinkSpeed.EDR);
+
+    @Parameters(
+            index = "0",
+            paramLabel = "TOPOLOGY",
+            description = "The output of ibnetdiscover, or a shape such as fat-tree:k=8.")
+    String source = "";
+
+    @Option(names = "--config", paramLabel = "FILE", description = "An opensm.conf.")
+    @Nullable
+    Path config;
+
+    @Option(names = "--mtu-cap", paramLabel = "BYTES", description = "The MTU of every port. Default: by device id.")
+    @Nullable
+    String mtuCap;
+
+    @Option(
+            names = "--set",
+            paramLabel = "KEY=VALUE",
+            description = "An opensm.conf setting, such as routing_engine=updn. It overrides the file.")
+    List<String> settings = new ArrayList<>();
+
+    /** Reads the topology, and caps its MTUs if that was asked. */
+    public Topology topology(Notes notes) {
+        Topology topology = read(notes);
+        if (mtuCap == null) {
+            return topology;
+        }
+        Origin origin = Origin.of("--mtu-cap");
+        long bytes = Quantities.bytes(mtuCap, origin);
+        if (bytes > Integer.MAX_VALUE || Codes.mtuCode((int) bytes) == 0) {
+            throw new InputException(
+                    origin,
+                    mtuCap + " is not an MTU; give 256, 512, 1024, 2048 or 4096, or for Omni-Path 8192 or 10240");
+        }
+        return topology.edit().mtuCap((int) bytes).build();
+    }
+
+    public Options options(Notes notes) {
+        Options options = config == null ? Options.defaults() : Options.read(config, notes);
+        Origin origin = Origin.of("--set");
+        for (String setting : settings) {
+            String[] parts = setting.split("=", 2);
+            if (parts.length < 2) {
+                throw new InputException(
+                        origin, "'" + setting + "' has no value; write KEY=VALUE, as in routing_engine=updn");
+            }
+            // A scenario has the same keys in its [opensm] table.
+            String key = parts[0].startsWith("opensm.") ? parts[0].substring("opensm.".length()) : parts[0];
+            options = options.with(key, parts[1], origin, Path.of(""));
+        }
+        return options;
+    }
+
+    /** Sweeps the topology under the options. */
+    public SubnetManager start(Notes notes) {
+        Options options = options(notes);
+        return SubnetManager.start(topology(notes), options, Revision.CURRENT, notes);
+    }
+
+    private Topology read(Notes notes) {
+        try {
+            if (source.matches("[a-z-]{2,}:[^/\\\\]*") && !new File(source).exists()) {
+                return Topologies.generate(source, GENERATED_RATE);
+            }
+            return Topologies.read(Path.of(source), notes);
+        } catch (InvalidPathException e) {
+            throw new InputException(Origin.of(source), "not a file name; give the output of ibnetdiscover");
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package io.ibemu.harness.internal.cli.commands;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Terminal;
+import io.ibemu.harness.internal.studies.sweep.Summary;
+import io.ibemu.harness.internal.studies.sweep.Sweep;
+import io.ibemu.harness.internal.studies.sweep.SweepJson;
+import io.ibemu.harness.internal.studies.sweep.SweepText;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code ibemu sweep}: compares settings. */
+@Command(
+        description =
+                "Runs a scenario with every combination of some settings and with several seeds, and prints a table with the spread. Words after -- are a workload's command line.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  ibemu sweep incast.toml --vary hosts.ib_ipoib.recv_queue_size=256,1024,4096 --out queues",
+            "  ibemu sweep old.toml --vary revisions.tavor-mtu=before,patch --vary fabric.link=4xSDR,4xDDR",
+            "  ibemu sweep --vary 'fabric.generate=star:hosts=16,\"fat-tree:k=8,levels=2\"' -- ib_write_bw",
+            "  ibemu sweep big.toml --vary opensm.routing_engine=minhop,ftree --seeds 20 --out routes \\",
+            "      --on slurm --sbatch=--partition=short --sbatch=--mem=4G"
+        })
+public final class SweepCommand implements Subcommand {
+
+    enum Place {
+        LOCAL,
+        SLURM;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    @Mixin
+    ScenarioOptions input = new ScenarioOptions();
+
+    @Option(
+            names = "--vary",
+            paramLabel = "KEY=A,B,...",
+            description = "A scenario key and its values. Put a value that has commas in double quotes.")
+    List<String> vary = new ArrayList<>();
+
+    @Option(
+            names = "--seeds",
+            paramLabel = "N",
+            description = "How many seeds each combination gets, counting up from the scenario's. Default: 3.")
+    @Nullable
+    Integer seeds;
+
+    @Option(
+            names = "--show",
+            paramLabel = "FIGURE",
+            split = ",",
+            description = "Adds a column of sweep.csv to the table, as in --show iops.")
+    List<String> shown = new ArrayList<>();
+
+    @Option(names = "--json", description = "Prints the results as JSON.")
+    boolean json;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description =
+                    "Saves CSV, JSON and a report, and keeps each run as it ends, so that the same command resumes.")
+    @Nullable
+    Path out;
+
+    @Option(names = "--force", description = "Replaces the tables and the report of another sweep. Its runs are kept.")
+    boolean force;
+
+    @Option(
+            names = "--jobs",
+            paramLabel = "N",
+            description = "The most runs at once. Default: one a core, or no limit on Slurm.")
+    int jobs = Integer.MAX_VALUE;
+
+    @Option(
+            names = "--on",
+            paramLabel = "local|slurm",
+            description = "Where to run: here, or as Slurm job arrays, which need --out on a shared file system.")
+    Place place = Place.LOCAL;
+
+    @Option(names = "--sbatch", paramLabel = "OPTION", description = "An option for sbatch, as in --sbatch=--time=10.")
+    List<String> sbatchOptions = new ArrayList<>();
+
+    /** What a Slurm task is started with. */
+    @Option(names = "--task", hidden = true)
+    @Nullable
+    Path task;
+
+    private List<String> command = List.of();
+
+    @Override
+    public void trailingCommand(List<String> words) {
+        command = words;
+    }
+
+    @Override
+    public int run(Terminal terminal) {
+        if (task != null) {
+            Sweep.runTask(task);
+            return DONE;
+        }
+        checkOptions();
+        Sweep sweep = new Sweep(input.scenario(command), vary, seeds, out, force, terminal);
+        Summary summary = place == Place.SLURM ? sweep.runOnSlurm(sbatchOptions, jobs) : sweep.runHere(jobs);
+        terminal.notes(summary.notes());
+        terminal.notes(unknownFigures(summary.figureNames()));
+        terminal.out().print(json ? SweepJson.write(summary) : SweepText.write(summary, shown));
+        sweep.save(summary, shown);
+        return summary.failures().isEmpty() ? DONE : CHECK_FAILED;
+    }
+
+    /** Workloads name their figures only as they end, and a slip here should not cost the sweep. */
+    private List<String> unknownFigures(List<String> known) {
+        return shown.stream()
+                .filter(name -> !known.isEmpty() && !known.contains(name))
+                .map(name -> "--show: no row has '" + name + "'; " + Spelling.advice(name, known))
+                .toList();
+    }
+
+    private void checkOptions() {
+        require(!vary.isEmpty() || seeds != null, "nothing to compare; add --vary KEY=A,B,... or --seeds N");
+        require(seeds == null || seeds > 0, "--seeds must be 1 or more");
+        require(jobs > 0, "--jobs must be 1 or more");
+        require(place == Place.LOCAL || out != null, "--on slurm needs --out DIR, in a place that the nodes share");
+        require(place == Place.SLURM || sbatchOptions.isEmpty(), "--sbatch is for Slurm; add --on slurm");
+    }
+
+    private static void require(boolean met, String message) {
+        if (!met) {
+            throw new InputException(Origin.NONE, message);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.ibemu.harness.internal.cli.commands;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Terminal;
+import io.ibemu.harness.internal.studies.tune.Goal;
+import io.ibemu.harness.internal.studies.tune.Tuner;
+import io.ibemu.harness.internal.studies.tune.Verdict;
+import io.ibemu.harness.internal.studies.tune.VerdictJson;
+import io.ibemu.harness.internal.studies.tune.VerdictText;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code ibemu tune}: what to change. */
+@Command(
+        description =
+                "Searches the settings that a run's findings point to, confirms the best on fresh seeds, and prints the lines for modprobe.d and opensm.conf. Words after -- are a workload's command line.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  ibemu tune incast.toml",
+            "  ibemu tune storage.toml --for p99 --workload database",
+            "  ibemu tune --topology cluster.topo --set opensm.config=opensm.conf"
+        })
+public final class TuneCommand implements Subcommand {
+    private static final int MAX_SEEDS = 1000;
+
+    @Mixin
+    ScenarioOptions input = new ScenarioOptions();
+
+    @Option(names = "--for", paramLabel = "throughput|p99", description = "What to improve. Default: throughput.")
+    Goal goal = Goal.THROUGHPUT;
+
+    @Option(
+            names = "--workload",
+            paramLabel = "NAME",
+            description = "A workload that counts; the others still run. Default: all.")
+    List<String> workloads = new ArrayList<>();
+
+    @Option(names = "--seeds", paramLabel = "N", description = "How many fresh seeds confirm the best. Default: 5.")
+    int seeds = 5;
+
+    @Option(names = "--json", description = "Prints the verdict as JSON.")
+    boolean json;
+
+    private List<String> command = List.of();
+
+    @Override
+    public void trailingCommand(List<String> words) {
+        command = words;
+    }
+
+    @Override
+    public int run(Terminal terminal) {
+        if (seeds < 1 || seeds > MAX_SEEDS) {
+            throw new InputException(Origin.NONE, "--seeds must be from 1 to " + MAX_SEEDS);
+        }
+        Verdict verdict = Tuner.tune(input.scenario(command), goal, workloads, seeds, terminal);
+        terminal.notes(verdict.end().notes());
+        terminal.out().print(json ? VerdictJson.write(verdict) : VerdictText.write(verdict));
+        return verdict.end().failed() ? CHECK_FAILED : DONE;
+    }
+}

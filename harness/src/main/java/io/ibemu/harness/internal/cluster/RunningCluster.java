@@ -1,0 +1,64 @@
+package io.ibemu.harness.internal.cluster;
+
+import io.ibemu.core.Notes;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.wire.LinkFaults;
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.kapi.wire.WireSettings;
+import io.ibemu.harness.internal.input.ClusterPlan;
+import io.ibemu.harness.internal.input.ScheduledFault;
+import io.ibemu.opensm.SubnetManager;
+import io.ibemu.verbs.kapi.Testbed;
+import java.util.List;
+
+/** A cluster that is up: routed by its subnet manager, and with hosts that boot as they are first used. */
+public final class RunningCluster {
+    private final ClusterPlan plan;
+    private final SubnetManager subnet;
+    private final Testbed testbed;
+
+    /**
+     * Brings a cluster up, on the kernel's host loop.
+     *
+     * @param express whether the wire is {@linkplain WireSettings#express that of a live cluster}
+     */
+    public RunningCluster(ClusterPlan plan, Kernel kernel, boolean express, Notes notes) {
+        this.plan = plan;
+        subnet = SubnetManager.start(plan.fabric().topology(), plan.opensm(), plan.tavorRevision(), notes);
+        WireSettings settings =
+                express ? plan.fabric().wire().asExpress() : plan.fabric().wire();
+        Wire wire = CoreModule.wire(kernel, subnet, settings, plan.seed());
+        testbed = new Testbed(kernel, wire, plan.hosts()::of, plan.seed(), notes);
+    }
+
+    public SubnetManager subnet() {
+        return subnet;
+    }
+
+    public Testbed testbed() {
+        return testbed;
+    }
+
+    /** Schedules the faults, counting from now. */
+    public void scheduleFaults() {
+        Kernel kernel = testbed.kernel();
+        EventLoop loop = kernel.deviceLoop();
+        LinkFaults links = testbed.wire().faults();
+        kernel.command(loop, () -> {
+            for (ScheduledFault fault : plan.faults()) {
+                loop.after(fault.atPs(), () -> fault.begin().accept(links));
+                if (fault.lastsPs() > 0) {
+                    loop.after(fault.atPs() + fault.lastsPs(), () -> fault.end().accept(links));
+                }
+            }
+        });
+    }
+
+    /** What was passed over, clamped or assumed. Which module parameters nothing read is known only after the run. */
+    public List<String> finalNotes() {
+        plan.hosts().noteUnreadParameters();
+        return testbed.notes().list();
+    }
+}

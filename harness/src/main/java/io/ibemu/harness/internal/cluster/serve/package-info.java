@@ -1,0 +1,5 @@
+/** Answers infiniband-diags, which reach it through libumad2sim, as the nodes of a fabric and its SA would. */
+@NullMarked
+package io.ibemu.harness.internal.cluster.serve;
+
+import org.jspecify.annotations.NullMarked;

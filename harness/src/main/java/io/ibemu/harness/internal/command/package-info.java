@@ -1,5 +1,0 @@
-/** The command lines of imitated tools, such as perftest and fio, read as a shell and getopt would. */
-@NullMarked
-package io.ibemu.harness.internal.command;
-
-import org.jspecify.annotations.NullMarked;

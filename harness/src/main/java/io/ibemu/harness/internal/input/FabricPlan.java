@@ -1,0 +1,101 @@
+package io.ibemu.harness.internal.input;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.names.HostSelector;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.WireSettings;
+import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.LinkSpeed;
+import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topologies;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.input.scenario.Section;
+import io.ibemu.harness.internal.input.scenario.Setting;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code [fabric]} table: the topology, and what a topology file does not say. */
+public record FabricPlan(Topology topology, WireSettings wire) {
+    private static final String DEFAULT_SHAPE = "star:hosts=8";
+    private static final LinkRate DEFAULT_LINK = new LinkRate(4, LinkSpeed.EDR);
+    private static final int MAX_VL_BUFFER_BYTES = 64 << 20;
+
+    static FabricPlan read(Section section, HostPlan hosts, Notes notes) {
+        Topology topology = load(section, hosts.commonProfile(), notes);
+        hosts.resolveGroups(new HostSelector(topology));
+        topology = setPorts(AdapterSwap.apply(topology, hosts::of), section);
+        long bufferBytes = section.bytes("vl_buffer", WireSettings.DEFAULT.vlBufferBytes());
+        if (bufferBytes < WireSettings.MIN_VL_BUFFER_BYTES || bufferBytes > MAX_VL_BUFFER_BYTES) {
+            throw section.require("vl_buffer").mustBe("from 11KiB, which holds the largest packet, to 64MiB");
+        }
+        WireSettings wire = new WireSettings(
+                delayPs(section, "link_delay", WireSettings.DEFAULT.linkDelayPs()),
+                delayPs(section, "switch_delay", WireSettings.DEFAULT.switchDelayPs()),
+                (int) bufferBytes,
+                section.picos("sweep_delay", WireSettings.DEFAULT.sweepDelayPs()),
+                false);
+        section.rejectUnknown();
+        return new FabricPlan(topology, wire);
+    }
+
+    static LinkRate rate(Setting setting) {
+        return LinkRate.parse(setting.text())
+                .orElseThrow(() ->
+                        setting.mustBe("a width of 1, 2, 4, 8 or 12 and a speed from SDR to NDR, or OPA, as in 4xEDR"));
+    }
+
+    private static Topology load(Section section, @Nullable DeviceProfile profile, Notes notes) {
+        Optional<Path> file = section.path("topology");
+        Optional<Setting> link = section.find("link");
+        if (file.isEmpty()) {
+            LinkRate rate = link.isPresent()
+                    ? rate(link.get())
+                    : profile == null
+                            ? DEFAULT_LINK
+                            : LinkRate.parse(profile.text("adapter.link")).orElse(DEFAULT_LINK);
+            return CoreModule.generate(section.string("generate", DEFAULT_SHAPE), rate, section.origin("generate"));
+        }
+        if (section.has("generate")) {
+            throw new InputException(
+                    section.origin("generate"),
+                    "a fabric is either read or generated; keep one of 'topology' and 'generate'");
+        }
+        link.ifPresent(
+                unused -> notes.add(unused.origin(), "fabric.link is ignored: a topology file gives each link's rate"));
+        return Topologies.read(file.get(), notes);
+    }
+
+    private static Topology setPorts(Topology topology, Section section) {
+        Optional<Setting> mtuCap = section.find("mtu_cap");
+        List<Section> ports = section.tables("port");
+        if (mtuCap.isEmpty() && ports.isEmpty()) {
+            return topology;
+        }
+        Topology.Builder edited = topology.edit();
+        mtuCap.ifPresent(bytes -> edited.mtuCap(bytes.mtuBytes()));
+        NodeNames names = new NodeNames(topology);
+        for (Section table : ports) {
+            Setting name = table.require("name");
+            for (Port port : names.ports(name.text(), name.origin())) {
+                table.find("mtu_cap").ifPresent(bytes -> edited.mtuCap(port, bytes.mtuBytes()));
+                table.find("link").ifPresent(rate -> edited.cable(port, port.peer(), rate(rate)));
+            }
+            table.rejectUnknown();
+        }
+        return edited.build();
+    }
+
+    private static long delayPs(Section section, String key, long defaultPs) {
+        long delayPs = section.picos(key, defaultPs);
+        if (delayPs > Time.SECOND) {
+            throw section.require(key).mustBe("at most 1s");
+        }
+        return delayPs;
+    }
+}

@@ -1,0 +1,126 @@
+package io.ibemu.harness.internal.input;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
+import io.ibemu.core.Origin;
+import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.core.kapi.names.HostSelector;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Section;
+import io.ibemu.harness.internal.input.scenario.Setting;
+import io.ibemu.opensm.Options;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * A scenario resolved into typed values, with its files read and its keys checked. It serves one run.
+ *
+ * @param <W> what the table of a workload becomes
+ * @param notes what was passed over, clamped or assumed so far; the run adds its own
+ */
+public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, Notes notes) {
+    private static final long DEFAULT_TIME_LIMIT_PS = 3600 * Time.SECOND;
+
+    /** Findings look at each workload beside all others, which takes time by the square of their number. */
+    private static final int MAX_WORKLOADS = 1024;
+
+    /**
+     * A workload, and when it starts.
+     *
+     * @param notes those on its own table, which a run lists together with those on its hosts
+     */
+    public record Job<W>(String name, Origin origin, long startPs, W workload, Notes notes) {}
+
+    /** Resolves a scenario. A workload's reader asks for the keys that it knows, and any other is then refused. */
+    public static <W> Plan<W> resolve(Scenario scenario, Function<WorkloadTable, W> workloadReader) {
+        Notes notes = new Notes();
+        Section root = scenario.open();
+        long seed = root.integer("seed", 1, 0, Long.MAX_VALUE);
+        long timeLimitPs = root.picos("time_limit", DEFAULT_TIME_LIMIT_PS);
+        Revisions revisions = revisions(root.table("revisions"));
+        Options options = options(root.table("opensm"), notes);
+        HostPlan hosts = new HostPlan(root, revisions, notes);
+        Section fabricTable = root.table("fabric");
+        List<Section> faultTables = root.tables("fault");
+        List<Section> workloadTables = root.tables("workload");
+        root.rejectUnknown();
+        if (workloadTables.size() > MAX_WORKLOADS) {
+            throw new InputException(
+                    workloadTables.get(MAX_WORKLOADS).origin(),
+                    "more than the limit of " + MAX_WORKLOADS
+                            + " workloads; join those that are alike, with hostlists in 'from' and 'to'");
+        }
+
+        FabricPlan fabric = FabricPlan.read(fabricTable, hosts, notes);
+        ClusterPlan cluster = new ClusterPlan(
+                seed,
+                fabric,
+                options,
+                revisions.of(Mechanism.TAVOR_MTU),
+                hosts,
+                faults(faultTables, fabric.topology()));
+        return new Plan<>(
+                cluster, jobs(workloadTables, new HostSelector(fabric.topology()), workloadReader), timeLimitPs, notes);
+    }
+
+    private static <W> List<Job<W>> jobs(
+            List<Section> tables, HostSelector selector, Function<WorkloadTable, W> reader) {
+        List<Job<W>> jobs = new ArrayList<>();
+        Set<String> names = new HashSet<>();
+        for (Section table : tables) {
+            String name = table.string("name", String.valueOf(jobs.size() + 1));
+            if (!names.add(name)) {
+                throw new InputException(table.origin("name"), "two workloads are named '" + name + "'; rename one");
+            }
+            long startPs = table.picos("start", 0);
+            Notes notes = new Notes();
+            jobs.add(new Job<>(
+                    name,
+                    table.origin(),
+                    startPs,
+                    reader.apply(new WorkloadTable(name, table, selector, notes)),
+                    notes));
+            table.rejectUnknown();
+        }
+        return jobs;
+    }
+
+    private static List<ScheduledFault> faults(List<Section> tables, Topology topology) {
+        if (tables.isEmpty()) {
+            return List.of();
+        }
+        NodeNames names = new NodeNames(topology);
+        return tables.stream().map(table -> ScheduledFault.read(table, names)).toList();
+    }
+
+    private static Revisions revisions(Section section) {
+        Map<Mechanism, Revision> chosen = new HashMap<>();
+        for (Mechanism mechanism : Mechanism.values()) {
+            chosen.put(mechanism, section.choice(mechanism.label(), Revision.CURRENT));
+        }
+        section.rejectUnknown();
+        return new Revisions(chosen);
+    }
+
+    private static Options options(Section section, Notes notes) {
+        Optional<Path> file = section.path("config");
+        Options options = file.isPresent() ? Options.read(file.get(), notes) : Options.defaults();
+        for (Map.Entry<String, Setting> entry : section.remaining().entrySet()) {
+            Setting value = entry.getValue();
+            options = options.with(entry.getKey(), value.text(), value.origin(), value.folder());
+        }
+        return options;
+    }
+}

@@ -1,0 +1,45 @@
+package io.ibemu.harness.internal.input;
+
+import io.ibemu.core.Notes;
+import io.ibemu.core.kapi.names.HostSelector;
+import io.ibemu.core.subnet.PortQos;
+import io.ibemu.harness.internal.input.scenario.Section;
+import io.ibemu.harness.internal.input.scenario.Setting;
+import io.ibemu.verbs.kapi.device.PathChoice;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * A {@code [[workload]]} table while it is read, with the keys that many workloads share.
+ *
+ * @param selector resolves the names of hosts
+ */
+public record WorkloadTable(String name, Section section, HostSelector selector, Notes notes) {
+    /** A key such as {@code on}: a hostlist, or a list of them. */
+    public HostList hosts(String key) {
+        List<Setting> parts = section.list(key);
+        if (parts.isEmpty()) {
+            return new HostList(List.of(), section.origin(key));
+        }
+        String hostlist = parts.stream().map(Setting::text).collect(Collectors.joining(","));
+        return new HostList(
+                selector.select(hostlist, parts.get(0).origin()).stream()
+                        .map(HostSelector.Endpoint::port)
+                        .toList(),
+                section.origin(key));
+    }
+
+    public HostList.Pairs pairs() {
+        return new HostList.Pairs(hosts("from"), hosts("to"));
+    }
+
+    /** The key {@code sl}. */
+    public int sl() {
+        return (int) section.integer("sl", PathChoice.FROM_PATH, 0, PortQos.SLS - 1);
+    }
+
+    /** The keys {@code sl} and {@code mtu}. */
+    public PathChoice path() {
+        return PathChoice.of(sl(), section.find("mtu").map(Setting::mtuBytes).orElse(PathChoice.FROM_PATH));
+    }
+}

@@ -1,5 +1,0 @@
-/** Self-contained HTML reports. Nothing here is loaded unless {@code --out} is given. */
-@NullMarked
-package io.ibemu.harness.internal.report;
-
-import org.jspecify.annotations.NullMarked;

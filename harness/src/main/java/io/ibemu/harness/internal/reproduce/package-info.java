@@ -1,5 +1,0 @@
-/** The {@code reproduce} command: each mechanism's claim, put to the test before and after its patch. */
-@NullMarked
-package io.ibemu.harness.internal.reproduce;
-
-import org.jspecify.annotations.NullMarked;

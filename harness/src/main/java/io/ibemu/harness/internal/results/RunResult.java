@@ -1,0 +1,86 @@
+package io.ibemu.harness.internal.results;
+
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.harness.internal.workloads.WorkloadResult;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The outcome of a run. Nothing in it depends on the wall clock.
+ *
+ * @param findings the most important first
+ * @param notes each setting that was ignored, clamped or assumed
+ */
+public record RunResult(
+        Stamp stamp,
+        FabricSize fabric,
+        Totals totals,
+        List<WorkloadResult> workloads,
+        List<RunFinding> findings,
+        List<String> notes,
+        Records records) {
+    public RunResult {
+        workloads = List.copyOf(workloads);
+        findings = List.copyOf(findings);
+        notes = List.copyOf(notes);
+    }
+
+    /**
+     * Which run it was.
+     *
+     * @param digest a hash of the run's behaviour, comparable within one model version
+     */
+    public record Stamp(int modelVersion, long seed, long simulatedNs, String digest) {}
+
+    /** What ports and hosts recorded: their counters, and the hosts' kernel logs. */
+    public record Records(List<Counter> counters, List<String> log) {
+        public Records {
+            counters = List.copyOf(counters);
+            log = List.copyOf(log);
+        }
+    }
+
+    /** How large a fabric is. Adapters are CA nodes. */
+    public record FabricSize(int switches, int adapters, int links) {}
+
+    /** The traffic of the whole fabric, with drops by cause. */
+    public record Totals(long dataPacketsDelivered, long acks, long linkTraversals, Map<String, Long> drops) {
+        public Totals {
+            drops = Collections.unmodifiableMap(new TreeMap<>(drops));
+        }
+    }
+
+    /** A counter of a port, host, ring or engine. Its name is text, since a stored result may outlive a metric. */
+    public record Counter(String where, String name, long value) {
+        public boolean is(Metric metric) {
+            return name.equals(metric.label());
+        }
+    }
+
+    /** Whether any workload failed or did not finish. */
+    public boolean failed() {
+        return workloads.stream().anyMatch(workload -> workload.error() != null);
+    }
+
+    public long seed() {
+        return stamp.seed();
+    }
+
+    public long simulatedNs() {
+        return stamp.simulatedNs();
+    }
+
+    public String digest() {
+        return stamp.digest();
+    }
+
+    public List<Counter> counters() {
+        return records.counters();
+    }
+
+    public List<String> log() {
+        return records.log();
+    }
+}

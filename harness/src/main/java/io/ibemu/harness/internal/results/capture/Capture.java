@@ -1,0 +1,118 @@
+package io.ibemu.harness.internal.results.capture;
+
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.packet.Opcode;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.results.files.OutputFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the packets of chosen ports to a file, up to a limit. A disk that fills ends the capture, but not the run. */
+public final class Capture implements AutoCloseable {
+    private static final String OPTION = "--pcap";
+
+    /** Wireshark shows these as the interface. */
+    private static final int LEAVING = 0;
+
+    private static final int ARRIVING = 1;
+
+    /** Wireshark 4.0 reads this much of every RC send to see whether it is RPC over RDMA, and calls a shorter one malformed. */
+    private static final int RPC_OVER_RDMA_BYTES = 16;
+
+    private final Path path;
+    private final OutputFile file;
+    private final PcapWriter writer;
+    private final long limitBytes;
+    private final long[] guidByLid = new long[Subnet.FIRST_MULTICAST_LID];
+    private long bytes = PcapWriter.FILE_HEADER_BYTES;
+    private long packets;
+    private long missed;
+    private boolean holdsShortSends;
+    private @Nullable IOException failure;
+
+    /**
+     * Taps the ports in both directions or, if none is named, each packet once, as it leaves its sender.
+     *
+     * @param portNames nodes or ports, as {@link NodeNames} reads them
+     */
+    public Capture(Wire wire, List<String> portNames, Path path, long limitBytes, boolean force) {
+        this.path = path;
+        this.limitBytes = limitBytes;
+        NodeNames names = new NodeNames(wire.topology());
+        Map<Port, Integer> taps = new LinkedHashMap<>();
+        for (String name : portNames) {
+            for (Port port : names.ports(name, Origin.of("--pcap-port"))) {
+                taps.put(port, LEAVING);
+                taps.putIfAbsent(port.peer(), ARRIVING);
+            }
+        }
+        for (Node adapter : wire.topology().adapters()) {
+            for (Port port : adapter.cabledPorts()) {
+                guidByLid[wire.subnet().lid(port)] = port.guid();
+                if (portNames.isEmpty()) {
+                    taps.put(port, LEAVING);
+                }
+            }
+        }
+        file = new OutputFile(path, force, OPTION);
+        try {
+            writer = new PcapWriter(file.stream());
+        } catch (IOException e) {
+            file.close();
+            throw OutputFile.unwritable(path, OPTION, e);
+        }
+        taps.forEach((port, direction) -> wire.tap(port, (timePs, packet, vl) -> see(timePs, direction, packet, vl)));
+    }
+
+    /** Puts the file in place, and returns a note of what it holds. */
+    public String save() {
+        try {
+            if (failure != null) {
+                throw failure;
+            }
+            writer.flush();
+            file.seal();
+            file.publish();
+        } catch (IOException e) {
+            throw OutputFile.unwritable(path, OPTION, e);
+        }
+        return path + " holds "
+                + (missed == 0
+                        ? packets + " packets"
+                        : "the first " + packets + " of " + (packets + missed) + " packets; raise --pcap-limit from "
+                                + Quantities.formatBytes(limitBytes) + ", or choose fewer ports with --pcap-port")
+                + (holdsShortSends
+                        ? "; open it with --disable-protocol rpcordma, which trips over sends under 16 bytes"
+                        : "");
+    }
+
+    @Override
+    public void close() {
+        file.close();
+    }
+
+    private void see(long timePs, int direction, Packet packet, int vl) {
+        bytes += PcapWriter.RECORD_HEADER_BYTES + packet.wireBytes();
+        if (bytes > limitBytes || failure != null) {
+            missed++;
+            return;
+        }
+        try {
+            writer.write(timePs, direction, packet, vl, guidByLid[packet.slid]);
+            packets++;
+            holdsShortSends |= packet.opcode.kind == Opcode.Kind.SEND && packet.payloadBytes < RPC_OVER_RDMA_BYTES;
+        } catch (IOException e) {
+            failure = e;
+        }
+    }
+}

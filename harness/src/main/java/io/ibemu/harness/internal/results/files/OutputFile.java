@@ -1,0 +1,107 @@
+package io.ibemu.harness.internal.results.files;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Objects;
+import java.util.UUID;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** A file that is either whole or absent. It is written under a hidden name, and then put in place by one rename. */
+public final class OutputFile implements AutoCloseable {
+    private static final String WHOLE = ". Earlier results are whole";
+
+    private final Path file;
+    private final boolean force;
+    private final String option;
+    private final Path draft;
+    private @Nullable FileOutputStream out;
+
+    /**
+     * Checks that the place is free, or may be taken.
+     *
+     * @param option the one that the user chose the place with
+     */
+    public OutputFile(Path file, boolean force, String option) {
+        this.file = file;
+        this.force = force;
+        this.option = option;
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw new InputException(
+                    Origin.of(file),
+                    (Files.isDirectory(file) ? "a folder" : "a device or pipe")
+                            + " is in the result's way; choose another " + option + WHOLE);
+        }
+        if (!force && Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+            throw taken();
+        }
+        draft = file.toAbsolutePath().resolveSibling("." + UUID.randomUUID() + ".part");
+    }
+
+    /** The draft, which the first call makes, with its folder. */
+    public FileOutputStream stream() throws IOException {
+        if (out == null) {
+            Path folder = Objects.requireNonNull(draft.getParent());
+            if (!Files.isDirectory(folder)) {
+                Files.createDirectories(folder);
+            }
+            draft.toFile().deleteOnExit();
+            out = new FileOutputStream(Files.createFile(draft).toFile());
+        }
+        return out;
+    }
+
+    /** Ends the writing, once all is safely on disk. */
+    public void seal() throws IOException {
+        try (FileOutputStream written = stream()) {
+            written.getFD().sync();
+        }
+    }
+
+    /** Puts the sealed draft in place. */
+    public void publish() throws IOException {
+        try {
+            if (force) {
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            } else {
+                Files.move(draft, file);
+            }
+        } catch (FileAlreadyExistsException e) {
+            throw taken();
+        }
+    }
+
+    /** Discards the draft, unless it was published. */
+    @Override
+    public void close() {
+        CloseHelper.quietClose(out);
+        draft.toFile().delete();
+    }
+
+    /** What to tell the user when a place that they chose with an option fails. */
+    public static InputException unwritable(Path place, String option, IOException e) {
+        String reason = e instanceof AccessDeniedException
+                ? "permission denied"
+                : e instanceof FileAlreadyExistsException
+                        ? e.getMessage() + " is not a folder"
+                        : String.valueOf(e.getMessage());
+        String advice = reason.contains("No space") || reason.contains("quota")
+                ? "the disk is full; free some space, or choose another "
+                : "cannot be written (" + reason + "); choose another ";
+        return new InputException(Origin.of(place), advice + option + WHOLE);
+    }
+
+    private InputException taken() {
+        return new InputException(
+                Origin.of(file),
+                "an earlier result is here; choose another " + option + ", or replace it with --force");
+    }
+}

@@ -1,0 +1,69 @@
+package io.ibemu.harness.internal.results.findings;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Where a stalled link's wait comes from. Credits run out from the root backwards, so the root is found by going
+ * forwards for as long as links wait.
+ *
+ * @param root a link that was sending and not waiting, or else the last link that waited
+ */
+record Congestion(Source source, Link root) {
+    enum Source {
+        /** The root link had more offered to it than it can carry. */
+        LINK,
+        /** The adapter behind the root link took packets slowly. */
+        RECEIVER,
+        /** Nothing was in the way, but the buffers do not cover the credits' round trip. */
+        CREDITS,
+        /** The links wait for each other in a ring, which the root is part of. */
+        LOOP
+    }
+
+    static Congestion behind(Link stalled) {
+        List<Link> chain = new ArrayList<>();
+        Link link = stalled;
+        while (link.isStalled() && !link.next.isEmpty()) {
+            if (chain.contains(link)) {
+                List<Link> ring = chain.subList(chain.indexOf(link), chain.size());
+                return new Congestion(
+                        Source.LOOP, Collections.min(ring, Comparator.comparingInt(each -> each.port.index())));
+            }
+            chain.add(link);
+            Link after = mostPressed(link.next);
+            if (!after.isStalled()
+                    && after.feeders == 1
+                    && after.busy < link.busy + Link.TIE
+                    && after.flows == link.flows) {
+                return new Congestion(Source.CREDITS, link);
+            }
+            link = after;
+        }
+        return link.isStalled() ? new Congestion(Source.RECEIVER, link) : new Congestion(Source.LINK, atReceiver(link));
+    }
+
+    /** Flows that merge early fill every link from there on. If a host's link is among those, no routing would help. */
+    static Link atReceiver(Link full) {
+        List<Link> chain = new ArrayList<>(List.of(full));
+        Link link = full;
+        while (!link.next.isEmpty()) {
+            link = mostPressed(link.next);
+            if (link.busy < full.busy - Link.TIE || chain.contains(link)) {
+                return full;
+            }
+            chain.add(link);
+        }
+        return link;
+    }
+
+    private static Link mostPressed(List<Link> links) {
+        Link most = links.get(0);
+        for (Link link : links) {
+            most = link.pressure() > most.pressure() ? link : most;
+        }
+        return most;
+    }
+}

@@ -1,0 +1,210 @@
+package io.ibemu.harness.internal.results.findings;
+
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.workloads.Workload;
+import io.ibemu.harness.internal.workloads.WorkloadResult;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What limited one workload. Each flow names its own limit, and like limits are then told as one finding. */
+final class Diagnosis {
+    /** A link this busy leaves nothing for a host to gain. */
+    private static final double SATURATED = 0.95;
+
+    /** Packets queue for a link this busy, if other traffic shares it. */
+    private static final double CONTENDED = 0.5;
+
+    /** A sender's link that is within this of the busiest on its way was not held back. */
+    private static final double UNHINDERED = 0.05;
+
+    /** A link's measured rate is a step below another's if it is under this part of it. */
+    private static final double SLOWER = 0.9;
+
+    /** Headers that take this much of a full link are worth a larger MTU: 5% is an MTU of 512. */
+    private static final double COSTLY_HEADERS = 0.04;
+
+    /** How busy the thing was that a flow waited for, and whether it lies off the flow's own way. */
+    private record Holdup(double busy, boolean isElsewhere) {
+        static final Holdup NONE = new Holdup(0, false);
+    }
+
+    private final Workload workload;
+    private final Traffic traffic;
+    private final HostLimits hosts;
+    private final Wording wording;
+    private final WorkloadResult result;
+    private final Map<LinkTrouble, Set<Link>> links = new EnumMap<>(LinkTrouble.class);
+    private final Map<FindingKind, Set<Limit>> limits = new LinkedHashMap<>();
+    private final Set<String> spreaders = new HashSet<>();
+    private @Nullable Limit busiestResource;
+    private @Nullable Link busiestLink;
+
+    Diagnosis(Workload workload, Traffic traffic, HostLimits hosts, Wording wording) {
+        this.workload = workload;
+        this.traffic = traffic;
+        this.hosts = hosts;
+        this.wording = wording;
+        result = workload.result();
+    }
+
+    List<RunFinding> findings() {
+        traffic.routes().forEach(this::examine);
+        if (result.error() != null) {
+            hosts.everywhere(FindingKind.IPOIB_JOIN).forEach(this::blame);
+        }
+        List<RunFinding> findings = new ArrayList<>();
+        links.forEach((trouble, places) -> findings.add(tell(trouble, places)));
+        limits.values().forEach(places -> findings.add(tell(places)));
+        if (findings.isEmpty() && !traffic.routes().isEmpty()) {
+            findings.add(wording.delay(workload, traffic.routes(), busiestLink, busiestResource));
+        }
+        return findings;
+    }
+
+    /** The engines that passed one destination's wait on to flows for others. */
+    Set<String> spreaders() {
+        return spreaders;
+    }
+
+    private void examine(Traffic.Route route) {
+        List<Limit> ends = new ArrayList<>(hosts.of(route.flow().from().node()));
+        ends.addAll(hosts.of(route.flow().to().node()));
+        double hostBusy = 0;
+        for (Limit limit : ends) {
+            if (limit.kind().isCapacity()) {
+                hostBusy = Math.max(hostBusy, limit.share());
+                busiestResource =
+                        busiestResource == null || limit.share() > busiestResource.share() ? limit : busiestResource;
+            }
+        }
+        Holdup holdup = route.links().isEmpty() ? Holdup.NONE : examineWire(route, hostBusy);
+        for (Limit limit : ends) {
+            if (holdup.isElsewhere() && limit.kind() == FindingKind.SDMA_ENGINE) {
+                spreaders.add(limit.where());
+                blame(limit);
+            } else if (matters(limit, hostBusy, holdup.busy())) {
+                blame(limit);
+            }
+        }
+    }
+
+    /** A queue in a host is full whenever the wire is, so behind something saturated it is a symptom. */
+    private boolean matters(Limit limit, double hostBusy, double wireBusy) {
+        if (limit.kind().isCapacity()) {
+            return wireBusy == 0 && limit.share() >= Math.max(Link.FULL, hostBusy - UNHINDERED);
+        }
+        double busyBeyond = limit.kind() == FindingKind.SEND_RING ? Math.max(wireBusy, hostBusy) : wireBusy;
+        return limit.kind().isLoss() || busyBeyond < SATURATED || workload.measuresLatency();
+    }
+
+    /** Blames what held the flow up on the wire, or at the far end of it. */
+    private Holdup examineWire(Traffic.Route route, double hostBusy) {
+        Link busiest = route.links().get(0);
+        Link stalled = null;
+        for (Link link : route.links()) {
+            busiest = link.busy > busiest.busy + Link.TIE ? link : busiest;
+            stalled = link.isStalled() ? link : link == busiest && link.busy >= Link.FULL ? null : stalled;
+        }
+        busiestLink = busiestLink == null || busiest.busy > busiestLink.busy ? busiest : busiestLink;
+        if (stalled != null) {
+            Congestion congestion = Congestion.behind(stalled);
+            double rootBusy = examineStall(route, congestion, hostBusy);
+            if (rootBusy > 0) {
+                return new Holdup(rootBusy, !route.links().contains(congestion.root()));
+            }
+        }
+        Link own = route.links().get(0);
+        boolean unhindered = !own.isStalled() && own.busy >= busiest.busy - UNHINDERED;
+        return new Holdup(examineLink(route, unhindered ? own : Congestion.atReceiver(busiest), hostBusy), false);
+    }
+
+    private double examineStall(Traffic.Route route, Congestion congestion, double hostBusy) {
+        Link root = congestion.root();
+        return switch (congestion.source()) {
+            case LINK -> examineLink(route, root, hostBusy);
+            case LOOP -> root.wait >= Link.FULL ? blame(LinkTrouble.DEADLOCKED, root) : 0;
+            case CREDITS -> root.pressure() >= Link.FULL ? blame(LinkTrouble.STARVED, root) : 0;
+            case RECEIVER -> root.entersHost() ? examineReceiver(root) : 0;
+        };
+    }
+
+    private double examineReceiver(Link link) {
+        Optional<Limit> slowest = hosts.of(link.port.peer().node()).stream()
+                .filter(limit -> limit.kind().isCapacity() && limit.kind() != FindingKind.CPU)
+                .filter(limit -> limit.share() >= link.pressure() - UNHINDERED)
+                .max(Comparator.comparingDouble(Limit::share));
+        if (slowest.isPresent()) {
+            blame(slowest.get());
+            return slowest.get().share();
+        }
+        return link.pressure() >= Link.FULL ? blame(LinkTrouble.STARVED, link) : 0;
+    }
+
+    private double examineLink(Traffic.Route route, Link link, double hostBusy) {
+        boolean contended = link.isBackedUp() || (link.rival != null && workload.measuresLatency());
+        boolean hostIsBusier = link.busy < SATURATED && hostBusy >= Link.FULL && hostBusy > link.busy + Link.TIE;
+        return hostIsBusier || link.busy < (contended ? CONTENDED : Link.FULL) ? 0 : blame(trouble(route, link), link);
+    }
+
+    private LinkTrouble trouble(Traffic.Route route, Link link) {
+        double fromGbps = route.flow().from().rate().dataBitsPerSecond() / 1e9;
+        double toGbps = route.flow().to().rate().dataBitsPerSecond() / 1e9;
+        boolean ofHost = link.leavesHost() || link.entersHost();
+        if (link.gbps < SLOWER * (ofHost ? Math.max(fromGbps, toGbps) : Math.min(fromGbps, toGbps))) {
+            return LinkTrouble.SLOW;
+        }
+        if (!link.leavesHost() && link.flows > 1) {
+            return link.entersHost() ? LinkTrouble.INCAST : LinkTrouble.CONGESTED;
+        }
+        if (link.rival != null) {
+            return LinkTrouble.SHARED;
+        }
+        boolean fragments = result.rows().stream().anyMatch(row -> row.sizeBytes() > 2 * link.meanPacketBytes);
+        return fragments && Wording.headerShare(link) >= COSTLY_HEADERS ? LinkTrouble.SMALL_MTU : LinkTrouble.LINE_RATE;
+    }
+
+    private double blame(LinkTrouble trouble, Link link) {
+        links.computeIfAbsent(trouble, unused -> new LinkedHashSet<>()).add(link);
+        return trouble.share(link);
+    }
+
+    private void blame(Limit limit) {
+        limits.computeIfAbsent(limit.kind(), unused -> new LinkedHashSet<>()).add(limit);
+    }
+
+    private RunFinding tell(LinkTrouble trouble, Set<Link> places) {
+        List<Link> worstFirst = new ArrayList<>(places);
+        worstFirst.sort(Comparator.comparingDouble(link -> -trouble.share(link)));
+        Link worst = worstFirst.get(0);
+        return new RunFinding(
+                trouble.kind,
+                wording.name(worst.port),
+                wording.message(trouble, worst) + Wording.alike(worstFirst, link -> wording.name(link.port)),
+                trouble == LinkTrouble.LINE_RATE ? RunFinding.Severity.INFO : RunFinding.Severity.WARNING,
+                Wording.rounded(trouble.share(worst)),
+                List.of(workload.name()));
+    }
+
+    private RunFinding tell(Set<Limit> places) {
+        List<Limit> worstFirst = new ArrayList<>(places);
+        worstFirst.sort(Comparator.comparingDouble(limit -> -limit.share()));
+        Limit worst = worstFirst.get(0);
+        return new RunFinding(
+                worst.kind(),
+                worst.where(),
+                worst.message() + Wording.alike(worstFirst, Limit::where),
+                RunFinding.Severity.WARNING,
+                Wording.rounded(worst.share()),
+                List.of(workload.name()));
+    }
+}

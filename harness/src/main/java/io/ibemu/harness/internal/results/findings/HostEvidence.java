@@ -1,0 +1,95 @@
+package io.ibemu.harness.internal.results.findings;
+
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
+import io.ibemu.core.kapi.counters.Readings;
+import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.Share;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** What one host's parts report, over the time for which it has had work, and the limits found in that so far. */
+final class HostEvidence {
+    private static final double NOTABLE_SHARE = 0.5;
+
+    private record Place(FindingKind kind, String where) {}
+
+    final Revisions revisions;
+    private final long elapsedPs;
+    private final List<Readings> parts = new ArrayList<>();
+    private final Map<Place, Limit> limits = new LinkedHashMap<>();
+
+    private HostEvidence(Revisions revisions, long elapsedPs) {
+        this.revisions = revisions;
+        this.elapsedPs = elapsedPs;
+    }
+
+    /** Puts each part of a host to the rule for its kind. */
+    static List<Limit> judge(Instrumented host, Revisions revisions, long elapsedPs) {
+        HostEvidence evidence = new HostEvidence(revisions, elapsedPs);
+        host.counters(evidence.parts::add);
+        for (Readings part : evidence.parts) {
+            evidence.judge(part);
+        }
+        return new ArrayList<>(evidence.limits.values());
+    }
+
+    double share(long partPs) {
+        return Share.of(partPs, elapsedPs);
+    }
+
+    String percent(long partPs) {
+        return Share.percent(partPs, elapsedPs);
+    }
+
+    boolean isNotable(long partPs) {
+        return share(partPs) >= NOTABLE_SHARE;
+    }
+
+    /** The core that a part runs on. */
+    Readings coreOf(Readings part) {
+        return find(Part.CORE, core -> core.get(Metric.CORE) == part.get(Metric.CORE));
+    }
+
+    /** The interface that some sockets are on. */
+    Readings interfaceOf(Readings sockets) {
+        return find(Part.IPOIB_INTERFACE, net -> net.where().equals(sockets.where()));
+    }
+
+    /** The later word on a place holds: a driver reports after the cores, and knows better what kept its own busy. */
+    void blame(FindingKind kind, Readings place, long partPs, String message) {
+        limits.put(new Place(kind, place.where()), new Limit(kind, place, share(partPs), message));
+    }
+
+    /** Blames a place for all of the time. */
+    void blame(FindingKind kind, Readings place, String message) {
+        limits.put(new Place(kind, place.where()), new Limit(kind, place, 1, message));
+    }
+
+    private void judge(Readings part) {
+        switch (part.part()) {
+            case CORE -> HardwareRules.core(part, this);
+            case PCIE -> HardwareRules.pcie(part, this);
+            case PACKET_ENGINE -> HardwareRules.packetEngine(part, this);
+            case DISK -> HardwareRules.disk(part, this);
+            case COMPLETION_VECTOR -> ModerationRules.vector(part, this);
+            case IPOIB_INTERFACE -> IpoibRules.netDevice(part, this);
+            case SOCKETS -> IpoibRules.sockets(part, this);
+            case SDMA_ENGINE -> Hfi1Rules.engine(part, this);
+            case KERNEL_SEND_CONTEXT, USER_SEND_CONTEXT -> Hfi1Rules.sendContext(part, this);
+            case TRANSPORT, CQ, IP_STACK, RECEIVE_CONTEXT -> {}
+        }
+    }
+
+    private Readings find(Part kind, Predicate<Readings> test) {
+        return parts.stream()
+                .filter(part -> part.part() == kind && test.test(part))
+                .findFirst()
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,33 @@
+package io.ibemu.harness.internal.results.findings;
+
+import io.ibemu.harness.internal.results.FindingKind;
+
+/** The ways in which a link limits a flow. Each has a remedy of its own. */
+enum LinkTrouble {
+    /** It is part of a ring of links that wait for each other. */
+    DEADLOCKED(FindingKind.CREDIT_LOOP),
+    /** It is slower than the links of the flow's hosts or, if it is one of those, than the other. */
+    SLOW(FindingKind.LINK),
+    /** Several flows end at the host behind it. */
+    INCAST(FindingKind.LINK),
+    /** It joins two switches, and several flows are routed over it. */
+    CONGESTED(FindingKind.LINK),
+    /** It is the sender's own, and another workload uses it too. */
+    SHARED(FindingKind.LINK),
+    /** It waits for credits with nothing in the way. */
+    STARVED(FindingKind.LINK),
+    /** It is full, and headers take much of it. */
+    SMALL_MTU(FindingKind.MTU),
+    /** It is the sender's own, and full: all is well. */
+    LINE_RATE(FindingKind.LINK);
+
+    final FindingKind kind;
+
+    LinkTrouble(FindingKind kind) {
+        this.kind = kind;
+    }
+
+    double share(Link link) {
+        return this == DEADLOCKED || this == STARVED ? Math.min(1, link.pressure()) : link.busy;
+    }
+}

@@ -1,0 +1,78 @@
+package io.ibemu.harness.internal.results.findings;
+
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Readings;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.harness.internal.results.FindingKind;
+
+/** When a completion vector takes too many interrupts, or holds them for too long. */
+final class ModerationRules {
+    /** A wait this long at each interrupt, on both hosts, rivals the rest of a round trip. */
+    private static final long NOTABLE_WAIT_PS = 4 * Time.MICROSECOND;
+
+    /** A core this busy loses nothing by waiting for an interrupt, and gains from taking fewer. */
+    private static final double SATURATED = 0.9;
+
+    /** The share of a saturated core from which interrupts are worth moderating. */
+    private static final double NOTABLE_OVERHEAD_SHARE = 0.1;
+
+    private ModerationRules() {}
+
+    static void vector(Readings vector, HostEvidence host) {
+        long completions = vector.get(Metric.CQ_COMPLETIONS);
+        if (completions == 0) {
+            return;
+        }
+        Readings core = host.coreOf(vector);
+        long busyPs = core.get(Metric.BUSY);
+        if (host.share(busyPs) < SATURATED) {
+            tooMuch(vector, host);
+            return;
+        }
+        host.blame(
+                FindingKind.CPU,
+                core,
+                busyPs,
+                "this core was busy " + host.percent(busyPs) + " of the time, and took all " + completions
+                        + " completions of its vector; spread the load over more queues and cores (numjobs, queues, hosts.cores)");
+        tooLittle(vector, host);
+    }
+
+    private static void tooLittle(Readings vector, HostEvidence host) {
+        long overheadPs = vector.get(Metric.CQ_OVERHEAD);
+        if (!vector.is(Metric.CQ_CAN_MODERATE) || host.share(overheadPs) < NOTABLE_OVERHEAD_SHARE) {
+            return;
+        }
+        String policy = vector.text(Metric.CQ_POLICY);
+        String knob = policy.equals("off")
+                ? "set hosts.cq.moderation to \"rdma_dim\" or \"fixed\""
+                : "hosts.cq.moderation = \"fixed\" with a larger hosts.cq.count and hosts.cq.period_us gathers more, at a cost in latency under light load";
+        host.blame(
+                FindingKind.MODERATION,
+                vector,
+                overheadPs,
+                "a saturated core spent " + host.percent(overheadPs) + " of its time taking "
+                        + vector.get(Metric.CQ_INTERRUPTS) + " interrupts for " + vector.get(Metric.CQ_COMPLETIONS)
+                        + " completions, with moderation " + policy + "; " + knob);
+    }
+
+    private static void tooMuch(Readings vector, HostEvidence host) {
+        long waitPs = vector.get(Metric.CQ_HELD_IN_VAIN);
+        long interrupts = Math.max(1, vector.get(Metric.CQ_INTERRUPTS));
+        if (waitPs < NOTABLE_WAIT_PS * interrupts) {
+            return;
+        }
+        String policy = vector.text(Metric.CQ_POLICY);
+        String knob = policy.equals("fixed")
+                ? "lower hosts.cq.period_us, or set hosts.cq.moderation = \"rdma_dim\""
+                : "for the lowest latency set hosts.cq.moderation = \"off\"";
+        host.blame(
+                FindingKind.MODERATION,
+                vector,
+                waitPs,
+                policy + " moderation held each interrupt for "
+                        + Quantities.formatPicos((double) waitPs / (double) interrupts)
+                        + " after its last completion had come, " + host.percent(waitPs) + " of the time; " + knob);
+    }
+}

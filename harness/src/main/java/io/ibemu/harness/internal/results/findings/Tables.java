@@ -1,0 +1,48 @@
+package io.ibemu.harness.internal.results.findings;
+
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Port;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The switches' forwarding tables as they are at one moment. A sweep replaces tables, so holding them is enough. */
+final class Tables {
+    /** InfiniBand's longest path. It also ends the walk round a forwarding loop. */
+    private static final int MAX_HOPS = 64;
+
+    private final Wire wire;
+    private final byte[][] byNode;
+
+    Tables(Wire wire) {
+        this.wire = wire;
+        byNode = new byte[wire.topology().nodes().size()][];
+        for (Node node : wire.topology().nodes()) {
+            if (node.isSwitch()) {
+                byNode[node.index()] = wire.subnet().forwardingTable(node);
+            }
+        }
+    }
+
+    /** The ports that a packet leaves by, as far as it gets. It leaves by none if it is for its own port. */
+    List<Port> exits(Port from, Port to) {
+        List<Port> exits = new ArrayList<>();
+        int dlid = wire.subnet().lid(to);
+        Port port = from.index() == to.index() ? null : wire.topology().ports().get(from.index());
+        for (; port != null && exits.size() < MAX_HOPS; port = exit(port.peer().node(), dlid)) {
+            exits.add(port);
+        }
+        return exits;
+    }
+
+    private @Nullable Port exit(Node node, int dlid) {
+        if (!node.isSwitch()) {
+            return null;
+        }
+        byte[] table = byNode[node.index()];
+        int number = dlid < table.length ? Byte.toUnsignedInt(table[dlid]) : Subnet.NO_ROUTE;
+        return number <= node.portCount() && node.port(number).isCabled() ? node.port(number) : null;
+    }
+}

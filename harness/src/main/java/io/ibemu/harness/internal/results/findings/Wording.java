@@ -1,0 +1,123 @@
+package io.ibemu.harness.internal.results.findings;
+
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.Share;
+import io.ibemu.harness.internal.workloads.Workload;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The words of findings: the evidence, a semicolon, and what to change. */
+final class Wording {
+    private static final int NAMED_ALIKE = 3;
+    private static final int HEADER_BYTES = Headers.LRH_BYTES + Headers.BTH_BYTES + Headers.CRC_BYTES;
+
+    private final NodeNames names;
+
+    Wording(NodeNames names) {
+        this.names = names;
+    }
+
+    /** The link that leaves a port. */
+    String name(Port port) {
+        return names.name(port) + " -> " + names.name(port.peer());
+    }
+
+    String message(LinkTrouble trouble, Link link) {
+        String busy = "this " + link.port.rate() + " link was sending " + Share.percent(link.busy) + " of the time";
+        String crowd = busy + ", for " + count(link.flows, "flow")
+                + (link.longestWaitBefore >= Link.STALLED
+                        ? ", and ports before it waited for credits up to " + Share.percent(link.longestWaitBefore)
+                                + " of the time"
+                        : "");
+        return switch (trouble) {
+            case LINE_RATE -> busy + ": the sender fills its own link, and only a faster one would carry more";
+            case INCAST ->
+                crowd
+                        + "; they all end at one port, so spread them over more servers or ports, or put urgent traffic on a VL of its own";
+            case CONGESTED ->
+                crowd
+                        + "; spread the routes (routing_engine, or lmc), place the hosts closer together, or add links between these switches";
+            case SHARED ->
+                busy + ", shared with " + Objects.requireNonNull(link.rival).name()
+                        + "; give them separate ports, or separate SLs with qos TRUE in opensm.conf";
+            case SLOW ->
+                "this link was sending " + Share.percent(link.busy) + " of the time at only " + Math.round(link.gbps)
+                        + " Gb/s, which is less than a host at one end of the flow can do; check its cable, width and speed ("
+                        + link.port.rate() + " in the topology)";
+            case STARVED ->
+                busy + " and waited for credits " + Share.percent(link.wait)
+                        + ", with nothing full beyond it; its buffer does not cover the round trip, so shorten fabric.link_delay or raise fabric.vl_buffer";
+            case DEADLOCKED ->
+                "this link waited for credits " + Share.percent(link.wait)
+                        + " of the time, in a ring of links that wait for each other; use routing_engine updn, ftree or dfsssp";
+            case SMALL_MTU ->
+                busy + ", but in packets of " + Math.round(link.meanPacketBytes) + " bytes, so headers took "
+                        + Share.percent(headerShare(link))
+                        + " of it; raise the MTU of the workload, or of the narrowest port on its way";
+        };
+    }
+
+    /** The finding of a workload that filled nothing. */
+    RunFinding delay(Workload workload, List<Traffic.Route> routes, @Nullable Link link, @Nullable Limit resource) {
+        Traffic.Route longest = Collections.max(
+                routes, Comparator.comparingInt(route -> route.links().size()));
+        double linkBusy = link == null ? 0 : link.busy;
+        boolean hostIsBusier = resource != null && resource.share() > linkBusy;
+        String evidence = "nothing on its way was full (the busiest link was sending " + Share.percent(linkBusy)
+                + " of the time"
+                + (resource != null && hostIsBusier
+                        ? ", and " + resource.kind() + " at " + resource.where() + " was busy "
+                                + Share.percent(resource.share())
+                        : "")
+                + "), so the time goes in "
+                + (longest.links().isEmpty()
+                        ? "the host itself"
+                        : "crossing the hosts and " + count(longest.links().size(), "link"));
+        int rows = workload.separableRows();
+        String advice = rows > 1
+                ? "; that is the mean of " + rows + " rows, so run one alone to see its own limit"
+                : workload.measuresLatency()
+                        ? ""
+                        : "; the workload keeps too little in flight, or ends too soon, to fill anything";
+        return new RunFinding(
+                FindingKind.DELAY,
+                names.name(longest.flow().from()) + " -> "
+                        + names.name(longest.flow().to()),
+                evidence + advice,
+                RunFinding.Severity.INFO,
+                rounded(resource != null && hostIsBusier ? resource.share() : linkBusy),
+                List.of(workload.name()));
+    }
+
+    static double headerShare(Link link) {
+        return HEADER_BYTES / link.meanPacketBytes;
+    }
+
+    /** A last line that names the places after the first. */
+    static <T> String alike(List<T> worstFirst, Function<T, String> name) {
+        int others = worstFirst.size() - 1;
+        if (others == 0) {
+            return "";
+        }
+        return "\nlikewise at "
+                + worstFirst.stream().skip(1).limit(NAMED_ALIKE).map(name).collect(Collectors.joining(", "))
+                + (others > NAMED_ALIKE ? " and " + (others - NAMED_ALIKE) + " more" : "");
+    }
+
+    static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    static double rounded(double share) {
+        return Math.round(share * 1000) / 1000.0;
+    }
+}

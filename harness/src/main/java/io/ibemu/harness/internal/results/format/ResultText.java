@@ -1,0 +1,153 @@
+package io.ibemu.harness.internal.results.format;
+
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.workloads.Latency;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.WorkloadResult;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A run's result for people to read. Its notes are not included: they belong on standard error. */
+public final class ResultText {
+    private static final List<String> COLUMNS =
+            List.of("workload", "case", "size", "messages", "Gb/s", "mean", "p50", "p99", "p99.9", "p99.99", "max");
+
+    private static final int SHOWN_FINDINGS = 10;
+    private static final int SHOWN_WORKLOADS = 4;
+
+    /** The words that fit on an indented line of 100 columns, where more follow. */
+    private static final String LINE = "(?=.{97})(.{1,96}) ";
+
+    private ResultText() {}
+
+    public static String write(RunResult result) {
+        StringBuilder text = new StringBuilder();
+        text.append(summary(result)).append("\n\n");
+        if (result.workloads().stream().anyMatch(workload -> !workload.rows().isEmpty())) {
+            text.append(table(result.workloads())).append('\n');
+        }
+        for (WorkloadResult workload : result.workloads()) {
+            if (workload.error() != null) {
+                text.append(PlainText.line(workload.name() + " failed: " + workload.error()) + "\n\n");
+            }
+        }
+        text.append(totals(result.totals())).append('\n');
+        text.append(section(
+                "Findings",
+                result.findings().stream().filter(RunFinding::isWarning).toList()));
+        text.append(section(
+                "As expected",
+                result.findings().stream()
+                        .filter(finding -> !finding.isWarning())
+                        .toList()));
+        return text.toString();
+    }
+
+    /** The fabric, the seed and the time. */
+    public static String summary(RunResult result) {
+        return fabric(result.fabric()) + "; seed " + result.seed() + "; "
+                + Quantities.formatPicos((double) result.simulatedNs() * 1000) + " simulated";
+    }
+
+    /** Such as "1 switch, 8 adapters, 8 links". */
+    public static String fabric(RunResult.FabricSize size) {
+        return count(size.switches(), "switch", "switches") + ", " + count(size.adapters(), "adapter", "adapters")
+                + ", " + count(size.links(), "link", "links");
+    }
+
+    /** A finding's kind and place, with its message below. */
+    public static String finding(String kind, String where, String message) {
+        return entry(kind + ": " + where, message);
+    }
+
+    /** The workloads, such as "bw, lat and 3 more"; empty if they are not known. */
+    public static String limited(RunFinding finding) {
+        List<String> names = finding.workloads();
+        int shown = Math.min(names.size(), SHOWN_WORKLOADS);
+        return String.join(", ", names.subList(0, shown))
+                + (shown < names.size() ? " and " + (names.size() - shown) + " more" : "");
+    }
+
+    private static String section(String heading, List<RunFinding> findings) {
+        StringBuilder text = new StringBuilder(findings.isEmpty() ? "" : "\n" + heading + "\n");
+        for (RunFinding finding : findings.subList(0, Math.min(findings.size(), SHOWN_FINDINGS))) {
+            String limited = finding.workloads().isEmpty() ? "" : " (limits " + limited(finding) + ")";
+            text.append(entry(
+                    finding.kind() + ": " + finding.where() + limited,
+                    finding.message().replaceAll(LINE, "$1\n")));
+        }
+        if (findings.size() > SHOWN_FINDINGS) {
+            text.append("  ... and " + (findings.size() - SHOWN_FINDINGS) + " more, which --json lists\n");
+        }
+        return text.toString();
+    }
+
+    private static String entry(String heading, String message) {
+        return "  " + PlainText.line(heading) + "\n" + PlainText.lines(message).indent(4);
+    }
+
+    public static TextTable table(List<WorkloadResult> workloads) {
+        Set<String> extras = new LinkedHashSet<>();
+        workloads.forEach(workload ->
+                workload.rows().forEach(row -> extras.addAll(row.extras().keySet())));
+        List<String> headings = new ArrayList<>(COLUMNS);
+        headings.addAll(extras);
+        TextTable table = new TextTable(headings);
+        for (WorkloadResult workload : workloads) {
+            for (Row row : workload.rows()) {
+                table.add(cells(workload.name(), row, extras));
+            }
+        }
+        return table;
+    }
+
+    private static List<String> cells(String workload, Row row, Set<String> extras) {
+        List<String> cells = new ArrayList<>(List.of(
+                workload,
+                Objects.requireNonNullElse(row.label(), ""),
+                Quantities.formatBytes(row.sizeBytes()),
+                Long.toString(row.messages()),
+                TextTable.figure(row.gbps())));
+        Latency latency = row.latency();
+        if (latency == null) {
+            cells.addAll(Collections.nCopies(COLUMNS.size() - cells.size(), ""));
+        } else {
+            for (double ns : List.of(
+                    latency.meanNs(),
+                    latency.p50Ns(),
+                    latency.p99Ns(),
+                    latency.p999Ns(),
+                    latency.p9999Ns(),
+                    latency.maxNs())) {
+                cells.add(Quantities.formatPicos(ns * 1000));
+            }
+        }
+        for (String name : extras) {
+            Double value = row.extras().get(name);
+            cells.add(value == null ? "" : TextTable.figure(value));
+        }
+        return cells;
+    }
+
+    public static String totals(RunResult.Totals totals) {
+        String drops = totals.drops().entrySet().stream()
+                .filter(drop -> drop.getValue() > 0)
+                .map(drop -> drop.getValue() + " " + drop.getKey())
+                .collect(Collectors.joining(", "));
+        return count(totals.dataPacketsDelivered(), "data packet", "data packets") + " delivered, "
+                + count(totals.acks(), "ACK", "ACKs") + ", "
+                + count(totals.linkTraversals(), "link traversal", "link traversals") + "; "
+                + (drops.isEmpty() ? "no drops" : "drops: " + drops);
+    }
+
+    private static String count(long number, String one, String many) {
+        return number + " " + (number == 1 ? one : many);
+    }
+}

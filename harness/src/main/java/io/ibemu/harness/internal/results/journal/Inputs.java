@@ -1,0 +1,92 @@
+package io.ibemu.harness.internal.results.journal;
+
+import com.google.gson.Gson;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.input.InputFiles;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.zip.CRC32;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/**
+ * The archive beside a journal's queue: the scenario, the names of the nodes, and every file that the scenario reads,
+ * under its absolute path. A replay reads them in place, so it does not matter what has become of the originals.
+ */
+final class Inputs implements AutoCloseable {
+    static final String FILE = "inputs.zip";
+    private static final String SCENARIO = "ibemu-scenario.toml";
+    private static final String NODES = "ibemu-nodes.json";
+
+    /** What a node is called, and its host. A switch is its own host. */
+    record NodeName(String node, String host) {}
+
+    private final FileSystem archive;
+
+    Inputs(Path folder) throws IOException {
+        archive = FileSystems.newFileSystem(folder.resolve(FILE));
+    }
+
+    /** Fails if the archive exists. */
+    static void write(Path folder, Scenario scenario, Topology topology) throws IOException {
+        try (ZipOutputStream zip = new ZipOutputStream(
+                new BufferedOutputStream(Files.newOutputStream(folder.resolve(FILE), StandardOpenOption.CREATE_NEW)))) {
+            add(zip, SCENARIO, scenario.toToml().getBytes(StandardCharsets.UTF_8));
+            add(zip, NODES, new Gson().toJson(names(topology)).getBytes(StandardCharsets.UTF_8));
+            Set<Path> stored = new HashSet<>();
+            for (Path file : InputFiles.of(scenario)) {
+                Path absolute = file.toAbsolutePath().normalize();
+                if (stored.add(absolute)) {
+                    add(zip, absolute.subpath(0, absolute.getNameCount()).toString(), Files.readAllBytes(file));
+                }
+            }
+        }
+    }
+
+    static long checksum(Path folder) throws IOException {
+        CRC32 crc = new CRC32();
+        crc.update(Files.readAllBytes(folder.resolve(FILE)));
+        return crc.getValue();
+    }
+
+    Scenario scenario() {
+        return Scenario.read(archive.getPath("/", SCENARIO));
+    }
+
+    List<NodeName> nodes() throws IOException {
+        return List.of(new Gson().fromJson(Files.readString(archive.getPath(NODES)), NodeName[].class));
+    }
+
+    @Override
+    public void close() throws IOException {
+        archive.close();
+    }
+
+    private static List<NodeName> names(Topology topology) {
+        NodeNames names = new NodeNames(topology);
+        Map<Node, String> hostOf = new HashMap<>();
+        topology.hosts().forEach(host -> host.adapters().forEach(adapter -> hostOf.put(adapter, host.name())));
+        return topology.nodes().stream()
+                .map(node -> new NodeName(names.name(node), hostOf.getOrDefault(node, names.name(node))))
+                .toList();
+    }
+
+    private static void add(ZipOutputStream zip, String name, byte[] content) throws IOException {
+        zip.putNextEntry(new ZipEntry(name));
+        zip.write(content);
+    }
+}

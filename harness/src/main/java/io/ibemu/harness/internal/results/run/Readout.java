@@ -1,0 +1,130 @@
+package io.ibemu.harness.internal.results.run;
+
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbHost;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** Reads the counters and kernel logs of a cluster. A result stays small however large the cluster is. */
+final class Readout {
+    /** Of each counter, a result keeps this many: the largest. */
+    private static final int KEPT_PER_NAME = 32;
+
+    private static final int KEPT_LOG_LINES = 200;
+
+    private Readout() {}
+
+    static List<RunResult.Counter> counters(Testbed testbed, NodeNames names) {
+        Map<Metric, Largest<String>> byMetric = new EnumMap<>(Metric.class);
+        for (IbHost host : testbed.hostsInUse()) {
+            host.machine()
+                    .counters(part -> part.forEach(
+                            Metric.Role.COUNTER,
+                            (metric, value) -> byMetric.computeIfAbsent(metric, unused -> new Largest<>())
+                                    .offer(part.where(), value)));
+        }
+        List<RunResult.Counter> counters = new ArrayList<>();
+        byMetric.forEach((metric, largest) ->
+                largest.forEach((where, value) -> counters.add(new RunResult.Counter(where, metric.label(), value))));
+        busiestPorts(testbed.wire())
+                .forEach((metric, largest) -> largest.forEach(
+                        (port, value) -> counters.add(new RunResult.Counter(names.name(port), metric.label(), value))));
+        counters.sort(Comparator.comparing(RunResult.Counter::name));
+        return counters;
+    }
+
+    /** The first lines of all hosts' logs, in order of time. */
+    static List<String> log(Testbed testbed) {
+        record Line(String host, Machine.LogLine line) {}
+        List<Line> lines = new ArrayList<>();
+        for (IbHost host : testbed.hostsInUse()) {
+            for (Machine.LogLine line : host.machine().logLines()) {
+                lines.add(new Line(host.machine().name(), line));
+            }
+        }
+        lines.sort(Comparator.comparingLong(each -> each.line().timePs()));
+        List<String> text = new ArrayList<>();
+        for (Line each : lines.subList(0, Math.min(lines.size(), KEPT_LOG_LINES))) {
+            text.add(String.format(
+                    Locale.ROOT,
+                    "[%11.6f] %s: %s",
+                    (double) each.line().timePs() / Time.SECOND,
+                    each.host(),
+                    each.line().text()));
+        }
+        if (lines.size() > KEPT_LOG_LINES) {
+            text.add("... and " + (lines.size() - KEPT_LOG_LINES) + " more lines");
+        }
+        return text;
+    }
+
+    /** Ports are named only once chosen, since there can be a quarter of a million. */
+    private static Map<Metric, Largest<Port>> busiestPorts(Wire wire) {
+        Largest<Port> packets = new Largest<>();
+        Largest<Port> bytes = new Largest<>();
+        Largest<Port> waits = new Largest<>();
+        Largest<Port> discards = new Largest<>();
+        Largest<Port> errors = new Largest<>();
+        for (Port port : wire.topology().ports()) {
+            if (port.isCabled()) {
+                PortCounters counters = wire.counters(port);
+                packets.offer(port, counters.xmitPackets);
+                bytes.offer(port, counters.xmitWords * Integer.BYTES);
+                waits.offer(port, Metric.PORT_XMIT_WAIT.shown(counters.xmitWaitPs));
+                discards.offer(port, counters.xmitDiscards);
+                errors.offer(port, counters.rcvErrors);
+            }
+        }
+        return Map.of(
+                Metric.PORT_XMIT_PACKETS,
+                packets,
+                Metric.PORT_XMIT_BYTES,
+                bytes,
+                Metric.PORT_XMIT_WAIT,
+                waits,
+                Metric.PORT_XMIT_DISCARDS,
+                discards,
+                Metric.PORT_RCV_ERRORS,
+                errors);
+    }
+
+    /** The places with the largest values above 0, largest first, and the earlier first among equals. */
+    private static final class Largest<T> {
+        private final List<T> places = new ArrayList<>();
+        private final long[] values = new long[KEPT_PER_NAME + 1];
+
+        void offer(T place, long value) {
+            if (value <= values[KEPT_PER_NAME - 1]) {
+                return;
+            }
+            int at = Math.min(places.size(), KEPT_PER_NAME);
+            for (; at > 0 && values[at - 1] < value; at--) {
+                values[at] = values[at - 1];
+            }
+            values[at] = value;
+            places.add(at, place);
+            if (places.size() > KEPT_PER_NAME) {
+                places.remove(KEPT_PER_NAME);
+            }
+        }
+
+        void forEach(BiConsumer<T, Long> action) {
+            for (int i = 0; i < places.size(); i++) {
+                action.accept(places.get(i), values[i]);
+            }
+        }
+    }
+}

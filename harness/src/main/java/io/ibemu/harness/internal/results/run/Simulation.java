@@ -1,0 +1,165 @@
+package io.ibemu.harness.internal.results.run;
+
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.input.Plan;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.findings.Findings;
+import io.ibemu.harness.internal.workloads.Setup;
+import io.ibemu.harness.internal.workloads.Workload;
+import io.ibemu.harness.internal.workloads.WorkloadPlan;
+import io.ibemu.harness.internal.workloads.Workloads;
+import io.ibemu.verbs.kapi.Testbed;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a scenario on the virtual kernel. */
+public final class Simulation {
+    /** Raise this with any change that alters a digest. */
+    public static final int MODEL_VERSION = 1;
+
+    private static final int EVENTS_PER_BATCH = 1 << 12;
+
+    private final EventLoop loop;
+    private final long timeLimitPs;
+    private final Setup setup;
+    private final List<Workload> workloads;
+    private final NodeNames names;
+    private final Findings findings;
+    private @Nullable Sampler sampler;
+    private int running;
+
+    /** Reads and checks everything, so that bad input is refused before any time passes. */
+    public Simulation(Scenario scenario) {
+        Kernel kernel = CoreModule.virtualKernel();
+        loop = kernel.hostLoop();
+        Plan<WorkloadPlan> plan = Workloads.resolve(scenario);
+        timeLimitPs = plan.timeLimitPs();
+        setup = new Setup(plan, kernel, false);
+        workloads = setup.jobs().stream().map(Setup.Job::workload).toList();
+        names = new NodeNames(setup.testbed().wire().topology());
+        findings = new Findings(setup.testbed(), names);
+    }
+
+    public static RunResult run(Scenario scenario) {
+        return new Simulation(scenario).run(fraction -> {});
+    }
+
+    public Setup setup() {
+        return setup;
+    }
+
+    /** Call it before the run. */
+    public void sampleWith(Sampler sampler) {
+        this.sampler = sampler;
+    }
+
+    /** Runs until every workload has ended, or can go no further. */
+    public RunResult run(DoubleConsumer progress) {
+        running = workloads.size();
+        for (Setup.Job job : setup.jobs()) {
+            loop.after(job.startPs(), () -> workloadStarting(job.workload()));
+            job.workload().onMeasured(() -> findings.ended(job.workload()));
+            job.workload().onEnd(() -> workloadEnded(job.workload()));
+        }
+        setup.start();
+        while (running > 0 && advance()) {
+            progress.accept(progress());
+        }
+        String cause = loop.isIdle()
+                ? "stalled with nothing left to happen"
+                : "stopped at the time_limit of " + Quantities.formatPicos((double) timeLimitPs);
+        for (Setup.Job job : setup.jobs()) {
+            if (job.startPs() > timeLimitPs) {
+                job.workload().fail(cause + ": it starts only at " + Quantities.formatPicos((double) job.startPs()));
+            } else if (!job.workload().hasEnded()) {
+                job.workload().fail(cause + ": " + job.workload().waitingFor());
+            }
+        }
+        return result();
+    }
+
+    /** Fires a batch of events or stops to look, and returns false if there is neither to do. */
+    private boolean advance() {
+        long samplePs = sampler == null ? Long.MAX_VALUE : sampler.nextPs();
+        long untilPs = Math.min(timeLimitPs, Math.min(samplePs, findings.nextLookPs()));
+        int budget = sampler == null ? EVENTS_PER_BATCH : sampler.eventsPerGlance();
+        int fired = loop.run(untilPs, budget);
+        if (sampler != null && fired == budget) {
+            sampler.glance();
+        }
+        if (fired > 0) {
+            return true;
+        }
+        if (untilPs == timeLimitPs || loop.isIdle()) {
+            return false;
+        }
+        if (sampler != null && untilPs == samplePs) {
+            sampler.sample();
+        } else {
+            findings.look();
+        }
+        return true;
+    }
+
+    /** The batch ends here, since findings now want to look sooner than it was told. */
+    private void workloadStarting(Workload workload) {
+        findings.starting(workload);
+        loop.interrupt();
+    }
+
+    private void workloadEnded(Workload workload) {
+        findings.ended(workload);
+        if (--running == 0) {
+            loop.interrupt();
+        }
+    }
+
+    private double progress() {
+        double slowest = 1;
+        for (int i = 0; i < workloads.size(); i++) {
+            slowest = Math.min(
+                    slowest, workloads.get(i).hasEnded() ? 1 : workloads.get(i).progress());
+        }
+        return slowest;
+    }
+
+    private RunResult result() {
+        Testbed testbed = setup.testbed();
+        Wire wire = testbed.wire();
+        Topology topology = wire.topology();
+        Map<String, Long> drops = new LinkedHashMap<>();
+        for (DropCause cause : DropCause.values()) {
+            if (loop.trace().drops(cause) > 0) {
+                drops.put(cause.label(), loop.trace().drops(cause));
+            }
+        }
+        return new RunResult(
+                new RunResult.Stamp(
+                        MODEL_VERSION,
+                        testbed.seed(),
+                        loop.nowPs() / Time.NANOSECOND,
+                        HexFormat.of().toHexDigits(loop.trace().digest())),
+                new RunResult.FabricSize(
+                        topology.switches().size(),
+                        topology.adapters().size(),
+                        topology.links().size()),
+                new RunResult.Totals(wire.dataPacketsDelivered(), wire.acksDelivered(), wire.linkTraversals(), drops),
+                workloads.stream().map(Workload::result).toList(),
+                findings.list(),
+                setup.cluster().finalNotes(),
+                new RunResult.Records(Readout.counters(testbed, names), Readout.log(testbed)));
+    }
+}

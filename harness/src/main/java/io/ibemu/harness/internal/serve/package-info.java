@@ -1,5 +1,0 @@
-/** Answers infiniband-diags, which reach it through libumad2sim, as the nodes of a fabric and its SA would. */
-@NullMarked
-package io.ibemu.harness.internal.serve;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,100 @@
+package io.ibemu.harness.internal.studies.accuracy;
+
+import io.ibemu.harness.internal.results.format.TextTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lays out agreements, for a terminal or for the manual. */
+public final class AccuracyTables {
+    private AccuracyTables() {}
+
+    public static String text(List<Agreement> agreements, boolean withPoints) {
+        List<String> parts = new ArrayList<>();
+        for (Agreement each : withPoints ? agreements : List.<Agreement>of()) {
+            parts.add("== " + each.name() + ", in " + each.unit() + " ==\n" + each.hardware() + "\n" + each.source()
+                    + "\n" + aligned(points(each)));
+        }
+        summaries(agreements).forEach(summary -> parts.add(aligned(summary)));
+        return String.join("\n", parts);
+    }
+
+    public static String markdown(List<Agreement> agreements) {
+        List<String> parts = new ArrayList<>(List.of("## Results\n"));
+        summaries(agreements).forEach(summary -> parts.add(piped(summary)));
+        parts.add("## Every figure, with its source\n");
+        for (Agreement each : agreements) {
+            parts.add("<details><summary>" + each.name() + ", in " + each.unit() + "</summary>\n\n" + each.hardware()
+                    + ". Source: " + each.source() + "\n\n" + piped(points(each)) + "\n</details>\n");
+        }
+        return String.join("\n", parts);
+    }
+
+    /** One table of those fitted and one of those held out. A table is its headings, and then its rows. */
+    private static List<List<List<String>>> summaries(List<Agreement> agreements) {
+        return Stream.of(Comparison.FITTED, Comparison.HELD_OUT)
+                .map(fitted -> summary(agreements, fitted))
+                .filter(table -> table.size() > 1)
+                .toList();
+    }
+
+    private static List<List<String>> summary(List<Agreement> agreements, boolean fitted) {
+        List<List<String>> table = new ArrayList<>();
+        table.add(List.of(
+                fitted ? "fitted" : "held out of the fit",
+                "points",
+                "median error",
+                "from 1 MiB",
+                "worst from 1 MiB",
+                "aim",
+                "worst",
+                "at"));
+        for (Agreement each : agreements) {
+            if (each.fitted() == fitted) {
+                table.add(List.of(
+                        each.name(),
+                        String.valueOf(each.points().size()),
+                        percent(each.medianError()),
+                        percent(each.largeMedianError()),
+                        percent(each.largeWorstError()),
+                        each.meetsAim() ? "met" : "missed",
+                        error(each.worst()),
+                        each.worst().label()));
+            }
+        }
+        return table;
+    }
+
+    private static List<List<String>> points(Agreement agreement) {
+        List<List<String>> table = new ArrayList<>();
+        table.add(List.of("case", "hardware", "ibemu", "error"));
+        for (Point point : agreement.points()) {
+            table.add(List.of(
+                    point.label(), TextTable.figure(point.hardware()), TextTable.figure(point.ibemu()), error(point)));
+        }
+        return table;
+    }
+
+    private static String aligned(List<List<String>> table) {
+        TextTable text = new TextTable(table.get(0));
+        table.stream().skip(1).forEach(text::add);
+        return text.toString();
+    }
+
+    private static String piped(List<List<String>> table) {
+        List<String> lines = new ArrayList<>();
+        table.forEach(row -> lines.add("| " + String.join(" | ", row) + " |\n"));
+        lines.add(1, "|---|" + "--:|".repeat(table.get(0).size() - 1) + "\n");
+        return String.join("", lines);
+    }
+
+    private static String error(Point point) {
+        return (point.error() < 0 ? "-" : "+") + percent(Math.abs(point.error()));
+    }
+
+    private static String percent(@Nullable Double share) {
+        return share == null ? "" : String.format(Locale.ROOT, "%.1f%%", 100 * share);
+    }
+}

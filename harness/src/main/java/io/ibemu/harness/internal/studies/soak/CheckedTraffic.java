@@ -1,0 +1,240 @@
+package io.ibemu.harness.internal.studies.soak;
+
+import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.harness.internal.workloads.PollingThread;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.Workload;
+import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.verbs.Access;
+import io.ibemu.verbs.Completion;
+import io.ibemu.verbs.MemoryRegion;
+import io.ibemu.verbs.Operation;
+import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.ReceiveRequest;
+import io.ibemu.verbs.SendRequest;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbPd;
+import io.ibemu.verbs.kapi.device.PathChoice;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Real bytes between two hosts, checked end to end. Each message carries its number and a CRC. On RC it is a send or a
+ * write, and must arrive once and in order, or a read, and must match the peer's memory. On UD it may be lost, but
+ * never doubled or damaged.
+ */
+final class CheckedTraffic extends Workload {
+    private static final int WINDOW = 16;
+    private static final int SLOT_BYTES = 12 << 10;
+    private static final int HEADER_BYTES = 2 * Long.BYTES;
+    private static final int DATAGRAM_BYTES = 2048;
+    private static final int QKEY = 0x50a6;
+
+    /** Fewer than the window, so that senders meet a receiver that is not ready. */
+    private static final int RECEIVES = 6;
+
+    /** The receiver's memory: slots for writes, then slots for receives, then one of constant bytes to be read. */
+    private static final int RECEIVE_AREA = WINDOW * SLOT_BYTES;
+
+    private static final int READ_AREA = RECEIVE_AREA + RECEIVES * SLOT_BYTES;
+
+    private final WorkloadContext.Pair pair;
+    private final boolean reliable;
+    private final long total;
+    private final RandomStream random;
+    private final CRC32 crc = new CRC32();
+
+    /** RC: the numbers of the messages that the receiver has yet to see, in order. */
+    private final ArrayDeque<Long> expected = new ArrayDeque<>();
+
+    private final BitSet seen = new BitSet();
+    private long posted;
+    private long completed;
+
+    CheckedTraffic(WorkloadContext context, WorkloadContext.Pair pair, boolean reliable, long total) {
+        super(context);
+        this.reliable = reliable;
+        this.total = total;
+        this.pair = pair;
+        random = context.random("traffic");
+    }
+
+    @Override
+    public void start() {
+        Receiver receiver = new Receiver();
+        Sender sender = new Sender(receiver);
+        receiver.sender = sender;
+        if (reliable) {
+            new PathChoice(PathChoice.FROM_PATH, PathChoice.FROM_PATH, 0, new QueuePair.Retries(14, 7, 7, 1))
+                    .connect(pair.client(), sender.qp, pair.server(), receiver.qp);
+        } else {
+            PathRecord path = PathChoice.DEFAULT.path(pair.client(), pair.server());
+            sender.request.to(path, receiver.qp.number(), QKEY);
+            for (QueuePair qp : List.of(sender.qp, receiver.qp)) {
+                qp.toInit(path.pkey(), QKEY);
+                qp.toReadyToReceive();
+                qp.toReadyToSend(0);
+            }
+        }
+        fill(receiver.bytes, READ_AREA, SLOT_BYTES, 0);
+        IntStream.range(0, RECEIVES).forEach(receiver::post);
+        receiver.wake();
+        sender.wake();
+    }
+
+    @Override
+    public double progress() {
+        return (double) completed / total;
+    }
+
+    @Override
+    public String waitingFor() {
+        return posted + " of " + total + " messages are posted, " + completed + " complete, and " + expected.size()
+                + " awaited by the receiver";
+    }
+
+    private void finishIfDone() {
+        if (completed == total && expected.isEmpty()) {
+            addRow(new Row(0, total, 0, null));
+            finish();
+        }
+    }
+
+    private void fill(ByteBuffer memory, int offset, int bytes, long number) {
+        for (int at = HEADER_BYTES; at < bytes; at += Long.BYTES) {
+            memory.putLong(offset + at, random.nextLong());
+        }
+        memory.putLong(offset + Long.BYTES, number).putLong(offset, checksum(memory, offset, bytes));
+    }
+
+    private long checksum(ByteBuffer memory, int offset, int bytes) {
+        crc.reset();
+        crc.update(memory.slice(offset + Long.BYTES, bytes - Long.BYTES));
+        return crc.getValue();
+    }
+
+    private abstract class End extends PollingThread {
+        final MemoryRegion memory;
+        final ByteBuffer bytes;
+        final QueuePair qp;
+
+        End(IbDevice device) {
+            super(CheckedTraffic.this, device, WINDOW + RECEIVES, 4);
+            IbPd pd = device.allocateProtectionDomain();
+            memory = pd.registerMemory(READ_AREA + SLOT_BYTES, Access.values());
+            bytes = memory.buffer();
+            qp = pd.createQueuePair(reliable ? QueuePair.Type.RC : QueuePair.Type.UD, cq, WINDOW, cq, RECEIVES);
+        }
+    }
+
+    private final class Sender extends End {
+        private final Receiver receiver;
+        private final SendRequest request = new SendRequest();
+
+        Sender(Receiver receiver) {
+            super(pair.client());
+            this.receiver = receiver;
+            request.hasImmediate = true;
+        }
+
+        /** A slot is reused only once both ends are done with it. */
+        @Override
+        protected long price() {
+            long oldest = expected.isEmpty() ? completed : Math.min(completed, expected.getFirst());
+            return posted < total && posted - oldest < WINDOW ? device.costs().postSendPs() : NO_WORK;
+        }
+
+        @Override
+        protected void work() {
+            long number = posted++;
+            int offset = slotOffset(number);
+            int size = HEADER_BYTES
+                    + random.nextInt(
+                            random.nextInt(2) == 0 ? 200 : (reliable ? SLOT_BYTES : DATAGRAM_BYTES) - HEADER_BYTES);
+            Operation operation = reliable ? Operation.values()[random.nextInt(3)] : Operation.SEND;
+            boolean reads = operation == Operation.RDMA_READ;
+            fill(bytes, offset, size, number);
+            request.send(number, memory, offset, size)
+                    .remote(receiver.memory.address() + (reads ? READ_AREA : offset), receiver.memory.rkey());
+            request.operation = operation;
+            request.immediate = offset;
+            if (reliable && !reads) {
+                expected.addLast(number);
+            }
+            if (!qp.postSend(request)) {
+                fail("the send queue was full with " + (number - completed) + " of " + WINDOW
+                        + " requests outstanding");
+            }
+        }
+
+        @Override
+        protected void completed(Completion completion) {
+            if (completion.id != completed++) {
+                fail("request " + completion.id + " completed in place of " + (completed - 1));
+            } else if (completion.operation == Operation.RDMA_READ
+                    && !bytes.slice(slotOffset(completion.id), completion.bytes)
+                            .equals(receiver.bytes.slice(READ_AREA, completion.bytes))) {
+                fail("read " + completion.id + " brought other bytes than the peer holds");
+            }
+            finishIfDone();
+        }
+
+        private static int slotOffset(long number) {
+            return (int) (number % WINDOW) * SLOT_BYTES;
+        }
+    }
+
+    private final class Receiver extends End {
+        private final ReceiveRequest request = new ReceiveRequest();
+
+        @Nullable
+        Task sender;
+
+        Receiver() {
+            super(pair.server());
+        }
+
+        void post(int slot) {
+            qp.postReceive(request.into(slot, memory, RECEIVE_AREA + (long) slot * SLOT_BYTES, SLOT_BYTES));
+        }
+
+        @Override
+        protected long price() {
+            return NO_WORK;
+        }
+
+        @Override
+        protected void work() {}
+
+        @Override
+        protected void completed(Completion completion) {
+            int skipped = reliable ? 0 : Headers.GRH_BYTES;
+            int offset = completion.operation == Operation.RECEIVE
+                    ? RECEIVE_AREA + (int) completion.id * SLOT_BYTES + skipped
+                    : completion.immediate;
+            int size = completion.bytes - skipped;
+            long number = bytes.getLong(offset + Long.BYTES);
+            if (size < HEADER_BYTES || bytes.getLong(offset) != checksum(bytes, offset, size)) {
+                fail("a message of " + size + " bytes arrived damaged");
+            } else if (seen.get((int) number)) {
+                fail("message " + number + " arrived twice");
+            } else if (reliable && !Objects.equals(expected.pollFirst(), number)) {
+                fail("message " + number + " arrived out of order");
+            } else {
+                seen.set((int) number);
+                post((int) completion.id);
+                Objects.requireNonNull(sender).wake();
+                finishIfDone();
+            }
+        }
+    }
+}

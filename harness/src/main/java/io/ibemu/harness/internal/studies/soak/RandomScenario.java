@@ -1,0 +1,154 @@
+package io.ibemu.harness.internal.studies.soak;
+
+import io.ibemu.core.Origin;
+import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The scenario of a round: a small fabric, random settings, and a mix of all workloads. */
+final class RandomScenario {
+    private static final int HOSTS = 6;
+
+    private final Dice dice;
+    private final boolean reroutes;
+    private final boolean omniPath;
+    private final Map<Mechanism, Revision> revisions = new EnumMap<>(Mechanism.class);
+    private Scenario scenario = Scenario.empty();
+    private int workloads;
+    private final Set<String> pings = new HashSet<>();
+
+    RandomScenario(long seed) {
+        dice = new Dice(seed, "scenario");
+        omniPath = dice.between(0, 2) == 0;
+        set("seed", seed);
+        String shape = dice.oneOf(
+                "star:hosts=6",
+                "fat-tree:leaves=3,spines=2,hosts_per_leaf=2",
+                "ring:switches=3,hosts_per_switch=2",
+                "torus:dims=3x2");
+        reroutes = !shape.startsWith("star") && dice.flip();
+        set("fabric.generate", shape);
+        set("fabric.sweep_delay", reroutes ? dice.between(100, 3000) + "us" : "1h");
+        set("fabric.vl_buffer", dice.oneOf("11KiB", "32KiB", "64KiB"));
+        String engine = dice.oneOf("minhop", "ftree", "dfsssp");
+        set("opensm.routing_engine", engine);
+        // A route that changes under traffic can close a credit loop for a moment; this lifetime of 17 ms breaks it.
+        set("opensm.head_of_queue_lifetime", 12);
+        set("opensm.enable_quirks", dice.flip());
+        for (Mechanism mechanism : Mechanism.values()) {
+            revisions.put(mechanism, dice.oneOf(List.of(Revision.values())));
+            set("revisions." + mechanism.label(), revisions.get(mechanism));
+        }
+        chooseHosts(engine.equals("dfsssp"));
+        for (int count = dice.between(3, 6); count > 0; count--) {
+            addWorkload();
+        }
+    }
+
+    Scenario scenario() {
+        return scenario;
+    }
+
+    /** Whether the subnet manager sweeps within the life of a fault. */
+    boolean reroutes() {
+        return reroutes;
+    }
+
+    boolean isOmniPath() {
+        return omniPath;
+    }
+
+    /** Whether a workload's error is fair: the faults may well lose every echo of a ping. */
+    boolean excuses(String workload, String error) {
+        return pings.contains(workload) && error.startsWith("none of");
+    }
+
+    private void chooseHosts(boolean needsAllVls) {
+        set(
+                "hosts.device",
+                omniPath ? "omni-path-100" : dice.oneOf("tavor", "connectx-2", "connectx-5", "connectx-7", "ideal"));
+        set("hosts.cores", dice.oneOf(List.of(2, 4, 8)));
+        boolean current = revisions.get(Mechanism.IPOIB_QUEUES) == Revision.CURRENT;
+        set(current ? "hosts.ib_ipoib.send_queue_size" : "hosts.ib_ipoib.sendq_size", dice.oneOf("64", "128", "1024"));
+        set(current ? "hosts.ib_ipoib.recv_queue_size" : "hosts.ib_ipoib.recvq_size", dice.oneOf("16", "64", "512"));
+        if (current) {
+            set("hosts.ipoib.mode", dice.oneOf("datagram", "connected"));
+        }
+        if (dice.flip()) {
+            set("hosts.cq.moderation", dice.oneOf("off", "fixed", "net_dim", "blk_dim", "rdma_dim"));
+        }
+        if (omniPath) {
+            set("hosts.hfi1.num_user_contexts", dice.oneOf("16", "64", "140"));
+            set("hosts.hfi1.num_vls", needsAllVls ? "8" : dice.oneOf("1", "4", "8"));
+            set("hosts.hfi1.piothreshold", dice.oneOf("0", "256", "2048"));
+            set("hosts.hfi1.sdma_descq_cnt", dice.oneOf("64", "2048"));
+            set("hosts.hfi1.sdma_comp_size", dice.oneOf("4", "128"));
+        }
+    }
+
+    private void addWorkload() {
+        String size = dice.oneOf("2", "300", "4096", "20000");
+        switch (dice.between(0, 9)) {
+            case 0 ->
+                between("ib_" + dice.oneOf("write", "read", "send") + "_bw -s " + size + " -n " + dice.between(20, 300)
+                        + " -t " + dice.between(1, 64) + dice.oneOf("", " -b", " -q 3", " -m 1024"));
+            case 1 ->
+                between("ib_" + dice.oneOf("write", "read", "send") + "_lat -s " + size + " -n "
+                        + dice.between(10, 100));
+            case 2 -> between("ib_send_bw -c UD -s 1000 -r 8 -n " + dice.between(20, 500));
+            case 3 ->
+                between("iperf3 -n " + dice.oneOf("100K", "2M")
+                        + dice.oneOf("", " -P 3", " -R", " -u -b 2G -l 1400", " -u -b 1G -l 9000"));
+            case 4 -> {
+                between("ping -c " + dice.between(3, 20) + " -i 0.001 -s " + dice.oneOf("56", "5000"));
+                pings.add("w" + workloads);
+            }
+            case 5 -> add(Map.of("pattern", pattern(), "transport", "tcp", "size", size, "rounds", "2"));
+            case 6 ->
+                between("fio --name=io --ioengine=libaio --rw=" + dice.oneOf("randread", "randwrite", "randrw")
+                        + " --bs=" + dice.oneOf("4k", "64k") + " --iodepth=" + dice.between(1, 64) + " --numjobs="
+                        + dice.between(1, 3) + " --number_ios=" + dice.between(50, 500));
+            case 7 ->
+                add(Map.of(
+                        "command",
+                        dice.oneOf("osu_latency", "osu_bw", "osu_bibw") + " -i 4 -x 1 -m " + mpiSizes(),
+                        "on",
+                        "node0,node" + dice.between(1, HOSTS - 1)));
+            case 8 ->
+                add(Map.of(
+                        "command",
+                        dice.oneOf("osu_alltoall", "osu_allreduce", "osu_mbw_mr") + " -i 2 -x 1 -m " + mpiSizes(),
+                        "ranks_per_host",
+                        dice.oneOf("1", "2")));
+            default -> add(Map.of("pattern", pattern(), "size", size, "rounds", "3"));
+        }
+    }
+
+    private String mpiSizes() {
+        return dice.oneOf("4:16", "4096:8192", "65536:65536");
+    }
+
+    private String pattern() {
+        return dice.oneOf("permutation", "incast", "uniform", "all-to-all");
+    }
+
+    private void between(String command) {
+        int from = dice.between(0, HOSTS - 1);
+        add(Map.of(
+                "command", command, "from", "node" + from, "to", "node" + (from + dice.between(1, HOSTS - 1)) % HOSTS));
+    }
+
+    private void add(Map<String, String> keys) {
+        scenario = scenario.withWorkload("w" + ++workloads, new TreeMap<>(keys), Origin.NONE);
+    }
+
+    private void set(String key, Object value) {
+        scenario = scenario.with(key, value.toString(), Origin.NONE);
+    }
+}

@@ -1,0 +1,175 @@
+package io.ibemu.harness.internal.studies.soak;
+
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.topology.Host;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.Setup;
+import io.ibemu.harness.internal.workloads.Workload;
+import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.Workloads;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One seed: a cluster, its load and its faults, from the first packet until the fabric has drained. */
+public final class Round {
+    /** Far more than the longest chain of time-outs that the faults can cause. */
+    private static final long VIRTUAL_PATIENCE_PS = 600 * Time.SECOND;
+
+    private static final long LIVE_PATIENCE_PS = 120 * Time.SECOND;
+
+    /**
+     * What a round did.
+     *
+     * @param violation what went wrong; null if nothing did
+     */
+    public record Tally(
+            long operations,
+            long packets,
+            Map<FaultKind, Integer> faults,
+            @Nullable String violation) {}
+
+    private final Kernel kernel;
+    private final long patiencePs;
+    private final RandomScenario drawn;
+    private final Setup setup;
+    private final Wire wire;
+    private final List<Workload> workloads = new ArrayList<>();
+    private final Chaos chaos;
+    private long auditPs = 20 * Time.MICROSECOND;
+    private volatile int running;
+    private volatile @Nullable String violation;
+
+    private Round(long seed, Kernel kernel, boolean live) {
+        this.kernel = kernel;
+        patiencePs = live ? LIVE_PATIENCE_PS : VIRTUAL_PATIENCE_PS;
+        drawn = new RandomScenario(seed);
+        setup = new Setup(Workloads.resolve(drawn.scenario()), kernel, new Dice(seed, "wire").flip());
+        wire = setup.testbed().wire();
+        setup.jobs().forEach(job -> watch(job.workload()));
+        setup.start();
+        Dice dice = new Dice(seed, "checked traffic");
+        for (int i = 0; i < 3; i++) {
+            launch(new CheckedTraffic(context("checked-" + i), pair(dice), i > 0, dice.between(100, 1000)));
+        }
+        chaos = new Chaos(
+                setup.testbed(),
+                drawn,
+                () -> running > 0,
+                () -> launch(new CqOverrun(context("cq-overrun"), pair(dice))));
+        chaos.start();
+        audit();
+    }
+
+    public static Tally play(long seed, boolean live) {
+        try (Kernel kernel = live ? CoreModule.liveKernel() : CoreModule.virtualKernel()) {
+            return kernel.query(kernel.hostLoop(), () -> new Round(seed, kernel, live))
+                    .finish();
+        } catch (RuntimeException e) {
+            // The wire, the rings and the drivers check their own books, and throw.
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            return new Tally(
+                    0,
+                    0,
+                    Map.of(),
+                    cause + (cause.getStackTrace().length > 0 ? " at " + cause.getStackTrace()[0] : ""));
+        }
+    }
+
+    /** What a seed picks. */
+    public static Scenario scenario(long seed) {
+        return new RandomScenario(seed).scenario();
+    }
+
+    private Tally finish() {
+        if (!kernel.await(() -> violation != null || (running == 0 && chaos.isCalm()), patiencePs)) {
+            kernel.command(kernel.hostLoop(), this::failTheUnfinished);
+        }
+        if (violation == null) {
+            violation = leak();
+        }
+        long packets = kernel.query(kernel.deviceLoop(), wire::dataPacketsDelivered);
+        return kernel.query(kernel.hostLoop(), () -> new Tally(operations(), packets, chaos.injected(), violation));
+    }
+
+    /** Has each IPoIB interface check its books, again and again while there is work. */
+    private void audit() {
+        Chaos.interfaces(setup.testbed())
+                .flatMap(stack -> stack.audit().stream())
+                .findFirst()
+                .ifPresent(fault -> violation = fault);
+        if (running > 0) {
+            auditPs += auditPs / 8;
+            kernel.hostLoop().after(auditPs, this::audit);
+        }
+    }
+
+    private void failTheUnfinished() {
+        workloads.stream()
+                .filter(workload -> !workload.hasEnded())
+                .toList()
+                .forEach(workload ->
+                        workload.fail("it did not finish once the faults had ended: " + workload.waitingFor()));
+    }
+
+    /** With the work done, the fabric must fall quiet and have all its packets and credits back. */
+    private @Nullable String leak() {
+        long startPs = kernel.nowPs();
+        for (long waitPs = Time.MILLISECOND; ; waitPs *= 2) {
+            kernel.await(() -> false, waitPs);
+            long[] outstanding = kernel.query(
+                    kernel.deviceLoop(), () -> new long[] {wire.packetsInUse(), wire.creditsOutstanding()});
+            if (outstanding[0] == 0 && outstanding[1] == 0) {
+                return null;
+            }
+            if (kernel.nowPs() - startPs > patiencePs / 4) {
+                return "the idle fabric is missing " + outstanding[0] + " packets and " + outstanding[1] + " credits";
+            }
+        }
+    }
+
+    private long operations() {
+        return workloads.stream()
+                .flatMap(workload -> workload.result().rows().stream())
+                .mapToLong(Row::messages)
+                .sum();
+    }
+
+    private void launch(Workload workload) {
+        watch(workload);
+        workload.start();
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // only the host loop writes it
+    private void watch(Workload workload) {
+        workloads.add(workload);
+        running++;
+        workload.onEnd(() -> {
+            String error = workload.result().error();
+            if (error != null && violation == null && !drawn.excuses(workload.name(), error)) {
+                violation = "workload " + workload.name() + ": " + error;
+            }
+            running--;
+        });
+    }
+
+    private WorkloadContext context(String name) {
+        return new WorkloadContext(name, Origin.NONE, setup.testbed());
+    }
+
+    /** Two hosts, or now and then one that talks to itself. */
+    private WorkloadContext.Pair pair(Dice dice) {
+        List<Host> hosts = wire.topology().hosts();
+        return new WorkloadContext.Pair(
+                setup.testbed().device(dice.oneOf(hosts).defaultPort()),
+                setup.testbed().device(dice.oneOf(hosts).defaultPort()));
+    }
+}

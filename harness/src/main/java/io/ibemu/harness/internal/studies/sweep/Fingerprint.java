@@ -1,0 +1,86 @@
+package io.ibemu.harness.internal.studies.sweep;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.input.InputFiles;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Setting;
+import io.ibemu.harness.internal.results.format.ResultJson;
+import io.ibemu.harness.internal.results.run.Simulation;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Names a run by all that decides its result: the model, the plug-ins, the settings and the content of the files that
+ * they name. Comments, the order of keys and the place of the scenario do not count. An instance reads each file once.
+ */
+final class Fingerprint {
+    private static final int KEPT_BYTES = 12;
+
+    private final Map<Path, String> contents = new HashMap<>();
+    private final int modelVersion;
+
+    Fingerprint() {
+        this(Simulation.MODEL_VERSION);
+    }
+
+    Fingerprint(int modelVersion) {
+        this.modelVersion = modelVersion;
+    }
+
+    String of(Scenario scenario) {
+        StringBuilder text = new StringBuilder("model " + modelVersion + " result " + ResultJson.FORMAT);
+        for (String jar : System.getenv().getOrDefault("IBEMU_PLUGINS", "").split(File.pathSeparator, -1)) {
+            text.append(content(new File(jar)));
+        }
+        List<Setting> settings = new ArrayList<>(scenario.settings());
+        settings.sort(Comparator.comparing(Setting::key));
+        for (Setting setting : settings) {
+            text.append('\n').append(setting.key()).append('\0').append(setting.text());
+            InputFiles.of(setting).forEach(file -> text.append('\0').append(content(file.toFile())));
+        }
+        return ofText(text.toString());
+    }
+
+    static String ofText(String text) {
+        return hex(sha256().digest(text.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    private String content(File file) {
+        return file.isFile() && file.canRead() ? contents.computeIfAbsent(file.toPath(), Fingerprint::ofFile) : "";
+    }
+
+    private static String ofFile(Path file) {
+        try (DigestInputStream in = new DigestInputStream(Files.newInputStream(file), sha256())) {
+            in.transferTo(OutputStream.nullOutputStream());
+            return hex(in.getMessageDigest().digest());
+        } catch (IOException e) {
+            throw new InputException(Origin.of(file), "cannot be read (" + e.getMessage() + "); check the file");
+        }
+    }
+
+    private static String hex(byte[] hash) {
+        return HexFormat.of().formatHex(hash, 0, KEPT_BYTES);
+    }
+
+    private static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

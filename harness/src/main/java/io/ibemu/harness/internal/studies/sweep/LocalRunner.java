@@ -1,0 +1,68 @@
+package io.ibemu.harness.internal.studies.sweep;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.run.Batch;
+import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.studies.Progress;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** Makes runs on this machine's cores, and saves each as it ends. */
+final class LocalRunner implements Runner {
+    private final @Nullable RunStore store;
+    private final Semaphore slots;
+
+    LocalRunner(@Nullable RunStore store, int atOnce) {
+        this.store = store;
+        this.slots = new Semaphore(atOnce, true);
+    }
+
+    /** Runs a saved scenario, and refuses the result unless it is of the run that {@code id} names. */
+    static RunResult simulate(String id, String toml) {
+        Scenario scenario = Scenario.parse(toml, "");
+        RunResult result = Simulation.run(scenario);
+        if (!new Fingerprint().of(scenario).equals(id)) {
+            throw new InputException(
+                    Origin.NONE,
+                    "an input file, or ibemu itself, changed after the sweep began; start the sweep again");
+        }
+        return result;
+    }
+
+    @Override
+    public List<Sample> run(List<SweepPlan.Run> runs, Progress progress) {
+        return Batch.map(runs, this::inTurn, progress::update);
+    }
+
+    private Sample inTurn(SweepPlan.Run run) {
+        try {
+            slots.acquire();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Sample.failed("interrupted");
+        }
+        try {
+            return sample(run);
+        } finally {
+            slots.release();
+        }
+    }
+
+    private Sample sample(SweepPlan.Run run) {
+        RunResult result;
+        try {
+            result = simulate(run.id(), run.toml());
+        } catch (InputException e) {
+            return Sample.failed(String.valueOf(e.getMessage()));
+        }
+        if (store != null) {
+            store.saveScenario(run);
+            store.saveResult(run.id(), result);
+        }
+        return Sample.of(result);
+    }
+}

@@ -1,0 +1,31 @@
+package io.ibemu.harness.internal.studies.sweep;
+
+import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.workloads.WorkloadResult;
+import java.util.List;
+
+/**
+ * What a sweep keeps in memory of one run.
+ *
+ * @param digest empty if the run gave no result
+ * @param errors why the run, or some of its workloads, failed
+ */
+record Sample(
+        String digest,
+        List<WorkloadResult> workloads,
+        List<RunFinding> findings,
+        List<String> notes,
+        List<String> errors) {
+    static Sample of(RunResult result) {
+        List<String> errors = result.workloads().stream()
+                .filter(workload -> workload.error() != null)
+                .map(workload -> workload.name() + ": " + workload.error())
+                .toList();
+        return new Sample(result.digest(), result.workloads(), result.findings(), result.notes(), errors);
+    }
+
+    static Sample failed(String why) {
+        return new Sample("", List.of(), List.of(), List.of(), List.of(why));
+    }
+}

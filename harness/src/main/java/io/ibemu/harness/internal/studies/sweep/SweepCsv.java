@@ -1,0 +1,101 @@
+package io.ibemu.harness.internal.studies.sweep;
+
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.WorkloadResult;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** A sweep for spreadsheets: one file with the spread over seeds, and one with each run. */
+final class SweepCsv {
+    /** How the cells begin that a spreadsheet would work out instead of showing. */
+    private static final Pattern FORMULA = Pattern.compile("(?U)\\s*[=+@-]|[\t\r\n]");
+
+    private SweepCsv() {}
+
+    static String summary(Summary summary) {
+        List<String> names = summary.figureNames();
+        List<Object> headings = new ArrayList<>(summary.keys());
+        headings.addAll(List.of("workload", "case", "size_bytes", "seeds"));
+        names.forEach(name -> headings.addAll(List.of(name, name + "_sd", name + "_min", name + "_max")));
+        headings.addAll(List.of("finding", "where"));
+        StringBuilder csv = new StringBuilder(record(headings));
+        for (Summary.Point point : summary.points()) {
+            for (Summary.Line line : point.lines()) {
+                List<Object> cells = new ArrayList<>(point.settings().values());
+                cells.addAll(List.of(line.workload(), line.label(), line.sizeBytes(), line.seeds()));
+                for (String name : names) {
+                    Spread spread = line.figures().get(name);
+                    cells.addAll(
+                            spread == null
+                                    ? Collections.nCopies(4, "")
+                                    : List.of(spread.mean(), spread.sd(), spread.min(), spread.max()));
+                }
+                RunFinding finding = line.finding();
+                cells.addAll(
+                        finding == null
+                                ? List.of("", "")
+                                : List.of(finding.kind().toString(), finding.where()));
+                csv.append(record(cells));
+            }
+        }
+        return csv.toString();
+    }
+
+    static String runs(Summary summary) {
+        List<String> names = summary.figureNames();
+        List<Object> headings = new ArrayList<>(summary.keys());
+        headings.addAll(List.of("seed", "id", "digest", "error", "workload", "case", "size_bytes", "messages"));
+        headings.addAll(names);
+        StringBuilder csv = new StringBuilder(record(headings));
+        for (Summary.Point point : summary.points()) {
+            for (Summary.Seeded run : point.runs()) {
+                for (List<Object> outcome : outcomes(run.sample(), names)) {
+                    List<Object> cells = new ArrayList<>(point.settings().values());
+                    cells.addAll(List.of(run.seed(), run.id(), run.sample().digest()));
+                    cells.addAll(outcome);
+                    cells.addAll(Collections.nCopies(headings.size() - cells.size(), ""));
+                    csv.append(record(cells));
+                }
+            }
+        }
+        return csv.toString();
+    }
+
+    /** The cells from {@code error} on: a record for each error, and for each row of a workload that finished. */
+    private static List<List<Object>> outcomes(Sample sample, List<String> names) {
+        List<List<Object>> outcomes = new ArrayList<>();
+        sample.errors().forEach(error -> outcomes.add(List.of(error)));
+        for (WorkloadResult workload : sample.workloads()) {
+            for (Row row : workload.error() == null ? workload.rows() : List.<Row>of()) {
+                String label = Objects.requireNonNullElse(row.label(), "");
+                List<Object> cells =
+                        new ArrayList<>(List.of("", workload.name(), label, row.sizeBytes(), row.messages()));
+                Map<String, Object> figures = new HashMap<>(Figures.of(row));
+                names.forEach(name -> cells.add(figures.getOrDefault(name, "")));
+                outcomes.add(cells);
+            }
+        }
+        return outcomes;
+    }
+
+    private static String record(List<Object> cells) {
+        return cells.stream().map(SweepCsv::cell).collect(Collectors.joining(",", "", "\r\n"));
+    }
+
+    static String cell(Object value) {
+        if (value instanceof Number) {
+            return value instanceof Double number ? Quantities.formatExactly(number) : value.toString();
+        }
+        String text = value.toString();
+        String inert = FORMULA.matcher(text).lookingAt() ? "'" + text : text;
+        return text.isEmpty() ? "" : '"' + inert.replace("\"", "\"\"") + '"';
+    }
+}

@@ -1,0 +1,115 @@
+package io.ibemu.harness.internal.studies.sweep;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.run.Simulation;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The runs of a sweep: each combination of the axes' values, with each seed. The last axis changes fastest. */
+record SweepPlan(List<Axis> axes, int seeds, List<Point> points) {
+    static final int MAX_RUNS = 100_000;
+
+    /** One value of each axis, and its runs in order of their seeds. */
+    record Point(List<String> labels, List<Run> runs) {}
+
+    /** A scenario with its seed, and the {@link Fingerprint} under which its result is kept. */
+    record Run(String id, long seed, Scenario scenario) {
+        /**
+         * The text that is run, here as on another machine. Its notes cite no line of the user's file, so they hold for
+         * as long as the fingerprint does.
+         */
+        String toml() {
+            return scenario.toToml();
+        }
+    }
+
+    static SweepPlan of(Scenario base, List<Axis> axes, int seeds) {
+        checkSize(axes, seeds);
+        checkValues(base, axes);
+        Fingerprint fingerprint = new Fingerprint();
+        List<Point> points = new ArrayList<>();
+        for (List<String> values : combinations(axes)) {
+            Scenario scenario = apply(base, axes, values);
+            long firstSeed = scenario.open().integer("seed", 1, 0, Long.MAX_VALUE - seeds);
+            List<Run> runs = new ArrayList<>();
+            for (long seed = firstSeed; seed < firstSeed + seeds; seed++) {
+                Scenario seeded = scenario.with("seed", Long.toString(seed), Origin.NONE);
+                runs.add(new Run(fingerprint.of(seeded), seed, seeded));
+            }
+            points.add(new Point(values.stream().map(Axis::label).toList(), runs));
+        }
+        return new SweepPlan(axes, seeds, points);
+    }
+
+    List<String> keys() {
+        return axes.stream().map(Axis::key).toList();
+    }
+
+    /** Each different run once. */
+    List<Run> runs() {
+        Set<String> seen = new HashSet<>();
+        return points.stream()
+                .flatMap(point -> point.runs().stream())
+                .filter(run -> seen.add(run.id()))
+                .toList();
+    }
+
+    /** The same for two sweeps only if they hold the same runs. */
+    String id() {
+        return Fingerprint.ofText(runs().stream().map(Run::id).collect(Collectors.joining(" ")));
+    }
+
+    private static void checkSize(List<Axis> axes, int seeds) {
+        Set<String> keys = new HashSet<>();
+        double runs = seeds;
+        for (Axis axis : axes) {
+            if (!keys.add(axis.key())) {
+                throw new InputException(
+                        Origin.of("--vary " + axis.key()), "given twice; list all its values in one --vary");
+            }
+            runs *= axis.values().size();
+        }
+        if (runs > MAX_RUNS) {
+            throw new InputException(
+                    Origin.NONE, "a sweep holds at most " + MAX_RUNS + " runs; use fewer values or --seeds");
+        }
+    }
+
+    /** Sets up a few combinations that between them hold every value, so that a slip is refused before any run. */
+    private static void checkValues(Scenario base, List<Axis> axes) {
+        int longest = axes.stream().mapToInt(axis -> axis.values().size()).max().orElse(1);
+        for (int i = 0; i < longest; i++) {
+            List<String> values = new ArrayList<>();
+            for (Axis axis : axes) {
+                values.add(axis.values().get(Math.min(i, axis.values().size() - 1)));
+            }
+            Simulation unused = new Simulation(apply(base, axes, values));
+        }
+    }
+
+    private static List<List<String>> combinations(List<Axis> axes) {
+        List<List<String>> combinations = List.of(List.of());
+        for (Axis axis : axes) {
+            combinations = combinations.stream()
+                    .flatMap(head -> axis.values().stream()
+                            .map(value -> Stream.concat(head.stream(), Stream.of(value))
+                                    .toList()))
+                    .toList();
+        }
+        return combinations;
+    }
+
+    private static Scenario apply(Scenario base, List<Axis> axes, List<String> values) {
+        Scenario scenario = base;
+        for (int i = 0; i < axes.size(); i++) {
+            scenario = axes.get(i).apply(scenario, values.get(i));
+        }
+        return scenario;
+    }
+}

@@ -1,0 +1,91 @@
+package io.ibemu.harness.internal.studies.sweep;
+
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.format.PlainText;
+import io.ibemu.harness.internal.results.format.TextTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** A sweep's table, for people to read. */
+public final class SweepText {
+    private static final String SPREAD = "sd";
+
+    private SweepText() {}
+
+    /** {@code shown} names the figures that get a column beside the usual ones. */
+    public static String write(Summary summary, List<String> shown) {
+        StringBuilder text = new StringBuilder(caption(summary)).append("\n\n");
+        TextTable table = new TextTable(headings(summary, shown));
+        List<List<String>> rows = rows(summary, shown);
+        rows.forEach(table::add);
+        text.append(rows.isEmpty() ? "No workload finished.\n" : table);
+        if (!summary.failures().isEmpty()) {
+            text.append("\nFailed\n");
+            summary.failures().forEach(failure -> text.append("  " + PlainText.line(failure) + "\n"));
+        }
+        return text.toString();
+    }
+
+    static String caption(Summary summary) {
+        int points = summary.points().size();
+        return points
+                + (points == 1 ? " combination, " : " combinations, ")
+                + (summary.seeds() == 1
+                        ? "1 seed"
+                        : summary.seeds()
+                                + " seeds: means over the seeds, with the standard deviation as a part of the mean");
+    }
+
+    static List<String> headings(Summary summary, List<String> shown) {
+        List<String> headings = new ArrayList<>(summary.keys());
+        headings.addAll(List.of("workload", "case", "size", "Gb/s", SPREAD, "p50", "p99", SPREAD));
+        headings.addAll(shown);
+        headings.add("limited by");
+        return headings;
+    }
+
+    /** The lines that are to be compared, those of one workload and row, stand together. */
+    static List<List<String>> rows(Summary summary, List<String> shown) {
+
+        Map<List<Object>, List<List<String>>> groups = new LinkedHashMap<>();
+        for (Summary.Point point : summary.points()) {
+            Map<String, Integer> seen = new HashMap<>();
+            for (Summary.Line line : point.lines()) {
+                List<Object> place = List.of(line.workload(), seen.merge(line.workload(), 1, Integer::sum));
+                groups.computeIfAbsent(place, unused -> new ArrayList<>()).add(cells(point, line, shown));
+            }
+        }
+        return groups.values().stream().flatMap(List::stream).toList();
+    }
+
+    private static List<String> cells(Summary.Point point, Summary.Line line, List<String> shown) {
+        Function<Spread, String> figure = spread -> TextTable.figure(spread.mean());
+        Function<Spread, String> time = spread -> Quantities.formatPicos(spread.mean() * Time.NANOSECOND);
+        Function<Spread, String> deviation = spread -> line.seeds() > 1 ? spread.relativeSd() : "";
+        List<String> cells = new ArrayList<>(point.settings().values());
+        cells.addAll(List.of(
+                line.workload(),
+                line.label(),
+                Quantities.formatBytes(line.sizeBytes()),
+                cell(line, Figures.GBPS, figure),
+                cell(line, Figures.GBPS, deviation),
+                cell(line, Figures.P50, time),
+                cell(line, Figures.P99, time),
+                cell(line, Figures.P99, deviation)));
+        shown.forEach(name -> cells.add(cell(line, name, figure)));
+        RunFinding finding = line.finding();
+        cells.add(finding == null ? "" : finding.kind() + ": " + finding.where());
+        return cells;
+    }
+
+    private static String cell(Summary.Line line, String name, Function<Spread, String> format) {
+        Spread spread = line.figures().get(name);
+        return spread == null ? "" : format.apply(spread);
+    }
+}

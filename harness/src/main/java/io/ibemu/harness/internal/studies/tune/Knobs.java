@@ -1,0 +1,130 @@
+package io.ibemu.harness.internal.studies.tune;
+
+import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Section;
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunResult;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The knobs that a scenario's revisions have, in their spelling. */
+final class Knobs {
+    private static final Predicate<RunResult> HAS_IPOIB = counts("ipoib_");
+    private static final Predicate<RunResult> HAS_KERNEL_CQS = counts("cq_");
+    private static final Predicate<RunResult> HAS_HFI1 = counts("sdma_").or(counts("pio_"));
+
+    private final Section revisions;
+    private final List<Knob> knobs = new ArrayList<>();
+
+    private Knobs(Scenario scenario) {
+        revisions = scenario.open().table("revisions");
+    }
+
+    static List<Knob> of(Scenario scenario) {
+        Knobs all = new Knobs(scenario);
+        all.addIpoib();
+        all.addModeration();
+        all.addHfi1();
+        all.addOpenSm();
+        return List.copyOf(all.knobs);
+    }
+
+    private void addIpoib() {
+        Revision revision = revision(Mechanism.IPOIB_QUEUES);
+        if (revision == Revision.PATCH) {
+            add(Set.of(FindingKind.RECV_RING), module("ib_ipoib", "recvq_size", 256, 512, 1024, 2048, 4096));
+            add(Set.of(FindingKind.SEND_RING), module("ib_ipoib", "sendq_size", 128, 512, 2048));
+        } else if (revision == Revision.CURRENT) {
+            add(Set.of(FindingKind.RECV_RING), module("ib_ipoib", "recv_queue_size", 512, 1024, 2048, 4096, 8192));
+            add(Set.of(FindingKind.SEND_RING), module("ib_ipoib", "send_queue_size", 256, 1024, 4096));
+            Change connected = Change.command(
+                    "hosts.ipoib.mode",
+                    "connected",
+                    "echo connected > /sys/class/net/ib0/mode",
+                    "ip link set ib0 mtu 65520");
+            Change datagram = Change.command("hosts.ipoib.mode", "datagram", "echo datagram > /sys/class/net/ib0/mode");
+            add(
+                    Set.of(FindingKind.CPU, FindingKind.MTU, FindingKind.RECV_RING),
+                    HAS_IPOIB,
+                    Stream.of(connected, datagram).map(mode -> mode.and("hosts.ipoib.mtu", "")));
+            add(
+                    Set.of(FindingKind.MODERATION, FindingKind.CPU, FindingKind.DELAY),
+                    HAS_IPOIB,
+                    Stream.of(coalescing(0, 0), coalescing(16, 16), coalescing(64, 64)));
+        }
+    }
+
+    private void addModeration() {
+        String policy = "hosts.cq.moderation";
+        String command = "rdma dev set mlx5_0 adaptive-moderation ";
+        Stream<Change> positions = switch (revision(Mechanism.CQ_MODERATION)) {
+            case BEFORE -> Stream.of();
+            case PATCH -> module("ib_core", "use_am", 0, 1).map(change -> change.and(policy, ""));
+            case CURRENT ->
+                Stream.of(
+                        Change.command(policy, "off", command + "off"),
+                        Change.command(policy, "rdma_dim", command + "on"));
+        };
+        add(Set.of(FindingKind.MODERATION, FindingKind.CPU, FindingKind.DELAY), HAS_KERNEL_CQS, positions);
+    }
+
+    private void addHfi1() {
+        add(Set.of(FindingKind.SDMA_ENGINE), module("hfi1", "num_vls", 4, 2, 1));
+        add(Set.of(FindingKind.SDMA_ENGINE), module("hfi1", "sdma_descq_cnt", 8192, 32_768));
+        add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "num_user_contexts", 64, 32, 16, 8));
+        add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "user_credit_return_threshold", 20, 10, 50));
+        add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "piothreshold", 1024, 4096, 0));
+        add(Set.of(FindingKind.CPU), HAS_HFI1, module("hfi1", "krcvqs", 4, 8));
+    }
+
+    /** sssp is left out, since it gives no thought to credit loops. */
+    private void addOpenSm() {
+        Predicate<RunResult> hasRoutes = result -> result.fabric().switches() > 1;
+        add(
+                Set.of(FindingKind.LINK, FindingKind.CREDIT_LOOP),
+                hasRoutes,
+                opensm("routing_engine", "minhop", "updn", "ftree", "dfsssp"));
+        add(Set.of(FindingKind.LINK), hasRoutes, opensm("port_shifting", "TRUE", "FALSE"));
+        if (revision(Mechanism.TAVOR_MTU) != Revision.BEFORE) {
+            add(Set.of(FindingKind.MTU), opensm("enable_quirks", "TRUE", "FALSE"));
+        }
+    }
+
+    /** For findings that only the knob's own part can raise. */
+    private void add(Set<FindingKind> kinds, Stream<Change> positions) {
+        add(kinds, result -> true, positions);
+    }
+
+    private void add(Set<FindingKind> kinds, Predicate<RunResult> inUse, Stream<Change> positions) {
+        knobs.add(new Knob(kinds, inUse, positions.toList()));
+    }
+
+    private Revision revision(Mechanism mechanism) {
+        return revisions.choice(mechanism.label(), Revision.CURRENT);
+    }
+
+    private static Stream<Change> module(String module, String parameter, int... values) {
+        return Arrays.stream(values).mapToObj(value -> Change.module(module, parameter, value));
+    }
+
+    private static Stream<Change> opensm(String key, String... values) {
+        return Arrays.stream(values).map(value -> Change.opensm(key, value));
+    }
+
+    private static Change coalescing(int frames, int micros) {
+        return Change.command(
+                        "hosts.ipoib.rx_frames", frames, "ethtool -C ib0 rx-frames " + frames + " rx-usecs " + micros)
+                .and("hosts.ipoib.rx_usecs", micros);
+    }
+
+    private static Predicate<RunResult> counts(String prefix) {
+        return result ->
+                result.counters().stream().anyMatch(counter -> counter.name().startsWith(prefix));
+    }
+}

@@ -1,5 +1,0 @@
-/** {@code ibemu sweep}: every combination of some settings, over several seeds, here or on a Slurm cluster. */
-@NullMarked
-package io.ibemu.harness.internal.sweep;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,49 @@
+package io.ibemu.harness.internal.workloads;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.harness.internal.input.WorkloadTable;
+import io.ibemu.harness.internal.input.command.ToolCommand;
+import io.ibemu.harness.internal.input.scenario.Setting;
+import java.util.List;
+import java.util.Optional;
+
+/** Workloads that are given as a command line: finds the {@link Tool} of its program. */
+public final class Commands implements WorkloadKind {
+    private static final List<Tool> TOOLS = Workloads.load(Tool.class);
+
+    /** All that are on the class path. */
+    public static List<Tool> tools() {
+        return TOOLS;
+    }
+
+    /** The name of the program that a command runs, be it by itself or through a launcher. */
+    public static String programOf(ToolCommand command) {
+        return toolOf(command).map(tool -> tool.program(command)).orElse(command.program());
+    }
+
+    @Override
+    public String key() {
+        return "command";
+    }
+
+    @Override
+    public WorkloadPlan read(Setting line, WorkloadTable table) {
+        ToolCommand command = ToolCommand.parse(line, table.notes());
+        return toolOf(command).orElseThrow(() -> unknown(command)).read(command, table);
+    }
+
+    private static Optional<Tool> toolOf(ToolCommand command) {
+        return TOOLS.stream()
+                .filter(tool -> tool.commands().contains(command.program()))
+                .findFirst();
+    }
+
+    private static InputException unknown(ToolCommand command) {
+        List<String> known =
+                TOOLS.stream().flatMap(tool -> tool.commands().stream()).toList();
+        return new InputException(
+                command.origin(),
+                "ibemu does not imitate '" + command.program() + "'; " + Spelling.advice(command.program(), known));
+    }
+}

@@ -1,0 +1,56 @@
+package io.ibemu.harness.internal.workloads;
+
+import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.harness.internal.cluster.RunningCluster;
+import io.ibemu.harness.internal.input.Plan;
+import io.ibemu.verbs.VerbsException;
+import io.ibemu.verbs.kapi.Testbed;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A plan's workloads, placed on its cluster and ready to start on either kernel. Make and start it on the host loop. */
+public final class Setup {
+    /** A workload, and when it starts. */
+    public record Job(Workload workload, long startPs) {}
+
+    private final RunningCluster cluster;
+    private final List<Job> jobs = new ArrayList<>();
+
+    /** @param express whether the wire is that of a live cluster */
+    public Setup(Plan<WorkloadPlan> plan, Kernel kernel, boolean express) {
+        cluster = new RunningCluster(plan.cluster(), kernel, express, plan.notes());
+        for (Plan.Job<WorkloadPlan> job : plan.jobs()) {
+            plan.notes().addAll(job.notes());
+            jobs.add(new Job(
+                    job.workload().place(new WorkloadContext(job.name(), job.origin(), testbed())), job.startPs()));
+        }
+    }
+
+    public RunningCluster cluster() {
+        return cluster;
+    }
+
+    public Testbed testbed() {
+        return cluster.testbed();
+    }
+
+    public List<Job> jobs() {
+        return List.copyOf(jobs);
+    }
+
+    /** Schedules the faults and the workloads, counting from now. */
+    public void start() {
+        cluster.scheduleFaults();
+        for (Job job : jobs) {
+            testbed().kernel().hostLoop().after(job.startPs(), () -> launch(job.workload()));
+        }
+    }
+
+    private static void launch(Workload workload) {
+        try {
+            workload.start();
+        } catch (VerbsException e) {
+            workload.fail(String.valueOf(e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.ibemu.harness.internal.workloads;
+
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.topology.Port;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A program that runs on some hosts and measures something. Its {@link WorkloadPlan} makes it; from {@link #start()}
+ * on it runs on the host loop, until it calls {@link #finish()} or {@link #fail}.
+ */
+public abstract class Workload {
+    /** The main direction of some of a workload's data, which tells findings where to look. */
+    public record Flow(Port from, Port to) {}
+
+    protected final WorkloadContext context;
+    private final List<Row> rows = new ArrayList<>();
+    private final Set<Flow> flows = new LinkedHashSet<>();
+    private Runnable onMeasured = () -> {};
+    private Runnable onEnd = () -> {};
+    private long deliveredBytes;
+    private boolean ended;
+    private @Nullable String error;
+
+    protected Workload(WorkloadContext context) {
+        this.context = context;
+    }
+
+    public abstract void start();
+
+    /** The part done, from 0 to 1. */
+    public abstract double progress();
+
+    /** What it still waits for, in case the run can go no further. */
+    public abstract String waitingFor();
+
+    /** Whether it keeps little in flight on purpose, so that delay, and not a busy resource, is what limits it. */
+    public boolean measuresLatency() {
+        return false;
+    }
+
+    /** How many of its rows could be run alone. */
+    public int separableRows() {
+        return rows.size();
+    }
+
+    public final String name() {
+        return context.name();
+    }
+
+    public final void onMeasured(Runnable action) {
+        onMeasured = action;
+    }
+
+    /** Says that all rows are in, and that what follows until {@link #finish()} is only clearing up. */
+    protected final void measured() {
+        onMeasured.run();
+    }
+
+    public final void onEnd(Runnable action) {
+        onEnd = action;
+    }
+
+    public final boolean hasEnded() {
+        return ended;
+    }
+
+    public final WorkloadResult result() {
+        return new WorkloadResult(name(), rows, error);
+    }
+
+    public final Set<Flow> flows() {
+        return Collections.unmodifiableSet(flows);
+    }
+
+    /** Payload delivered so far, for timelines. */
+    public final long deliveredBytes() {
+        return deliveredBytes;
+    }
+
+    public final void delivered(long bytes) {
+        deliveredBytes += bytes;
+    }
+
+    /** Declares a flow. Only the first 65,536 are kept, which is sample enough. */
+    public final void addFlow(Port from, Port to) {
+        if (flows.size() < 1 << 16) {
+            flows.add(new Flow(from, to));
+        }
+    }
+
+    public final void addRow(Row row) {
+        rows.add(row);
+    }
+
+    /** Ends the workload with an error, unless it has ended. The rows so far are kept. */
+    public final void fail(String why) {
+        if (!ended) {
+            error = why;
+            finish();
+        }
+    }
+
+    public final void finish() {
+        if (!ended) {
+            ended = true;
+            onEnd.run();
+        }
+    }
+
+    public final long nowPs() {
+        return context.testbed().kernel().hostLoop().nowPs();
+    }
+
+    /** Payload in 10^9 bit/s. */
+    public static double gbps(double bytes, long elapsedPs) {
+        return elapsedPs == 0 ? 0 : bytes * Byte.SIZE * Time.NANOSECOND / elapsedPs;
+    }
+}

@@ -1,0 +1,13 @@
+package io.ibemu.harness.internal.workloads;
+
+import io.ibemu.harness.internal.input.WorkloadTable;
+import io.ibemu.harness.internal.input.scenario.Setting;
+
+/** A way to say what a workload does, found through {@link java.util.ServiceLoader} by its key. A table has exactly one. */
+public interface WorkloadKind {
+    /** Such as {@code command} or {@code pattern}. */
+    String key();
+
+    /** Reads that key's value, any files that it names, and the table's other keys. */
+    WorkloadPlan read(Setting value, WorkloadTable table);
+}

@@ -1,0 +1,72 @@
+package io.ibemu.harness.internal.workloads.fio;
+
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.harness.internal.input.HostList;
+import io.ibemu.harness.internal.input.WorkloadTable;
+import io.ibemu.harness.internal.input.command.ToolCommand;
+import io.ibemu.harness.internal.input.scenario.Section;
+import io.ibemu.harness.internal.workloads.Tool;
+import io.ibemu.harness.internal.workloads.WorkloadPlan;
+import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
+import io.ibemu.harness.internal.workloads.fio.jobs.FioReader;
+import io.ibemu.verbs.kapi.device.PathChoice;
+import io.ibemu.verbs.kapi.nvme.NvmeTarget;
+import java.util.List;
+
+/** Reads fio's command line and job files, and the keys of the target and of the connection. */
+public final class FioTool implements Tool {
+    private static final long DEFAULT_SAMPLE_PS = 100 * Time.MILLISECOND;
+
+    /** The size of a null_blk device. */
+    private static final long DEFAULT_DEVICE_BYTES = 250L << 30;
+
+    @Override
+    public List<String> commands() {
+        return List.of("fio");
+    }
+
+    @Override
+    public WorkloadPlan read(ToolCommand command, WorkloadTable table) {
+        Section section = table.section();
+        long samplePs = section.picos("sample", DEFAULT_SAMPLE_PS);
+        if (samplePs == 0 || samplePs > 3600 * Time.SECOND) {
+            throw section.require("sample").mustBe("above 0 and at most 3600s");
+        }
+        long deviceBytes = section.bytes("device_size", DEFAULT_DEVICE_BYTES);
+        if (deviceBytes == 0) {
+            throw section.require("device_size").mustBe("above 0");
+        }
+        List<FioJob> jobs = FioReader.read(command, deviceBytes, table.notes());
+        Fio.Storage storage = storage(table);
+        HostList.Pairs hosts = table.pairs();
+        return context -> new Fio(context, jobs, samplePs, storage, context.pairs(hosts));
+    }
+
+    private static Fio.Storage storage(WorkloadTable table) {
+        Section section = table.section();
+        NvmeTarget.Options options = options(table);
+        long latencyPs = section.picos("device_latency", 0);
+        if (latencyPs > Time.SECOND) {
+            throw section.require("device_latency").mustBe("at most 1s");
+        }
+        return new Fio.Storage(options, latencyPs, section.integer("device_iops", 0, 1, 1_000_000_000));
+    }
+
+    private static NvmeTarget.Options options(WorkloadTable table) {
+        Section section = table.section();
+        NvmeTarget.Options usual = NvmeTarget.Options.DEFAULT;
+        long inlineBytes = section.bytes("inline_data_size", usual.inlineBytes());
+        if (inlineBytes > NvmeTarget.Options.MAX_INLINE_BYTES) {
+            throw section.require("inline_data_size").mustBe("at most 16KiB");
+        }
+        return new NvmeTarget.Options(
+                (int) section.integer("queues", usual.queues(), 1, usual.queues()),
+                (int) section.integer(
+                        "queue_size",
+                        usual.queueSize(),
+                        NvmeTarget.Options.MIN_QUEUE_SIZE,
+                        NvmeTarget.Options.MAX_QUEUE_SIZE),
+                (int) inlineBytes,
+                PathChoice.of(table.sl(), PathChoice.FROM_PATH));
+    }
+}

@@ -1,0 +1,5 @@
+/** fio on NVMe over Fabrics. */
+@NullMarked
+package io.ibemu.harness.internal.workloads.fio;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,121 @@
+package io.ibemu.harness.internal.workloads.goal;
+
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.harness.internal.workloads.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.mpi.rank.Launch;
+import io.ibemu.harness.internal.workloads.mpi.rank.Message;
+import io.ibemu.harness.internal.workloads.mpi.rank.MpiJob;
+import io.ibemu.harness.internal.workloads.mpi.rank.Program;
+import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a schedule. The first row covers all of it, and the others its messages by size or by destination. A message's
+ * latency runs from the start of its send to the completion of its receive.
+ */
+final class Replay extends MpiJob {
+
+    enum Rows {
+        SIZE,
+        DESTINATION
+    }
+
+    /** The messages of one row. */
+    private static final class Tally {
+        final LatencyRecorder latency = new LatencyRecorder();
+        long bytes;
+        long firstPs = Long.MAX_VALUE;
+        long lastPs;
+
+        void add(Message message, long nowPs) {
+            latency.record(nowPs - message.postedPs());
+            bytes += message.bytes();
+            firstPs = Math.min(firstPs, message.postedPs());
+            lastPs = nowPs;
+        }
+
+        Row row(long elapsedPs) {
+            long messages = latency.count();
+            return new Row(bytes / Math.max(1, messages), messages, gbps((double) bytes, elapsedPs), latency.summary())
+                    .with("elapsed_us", (double) elapsedPs / Time.MICROSECOND);
+        }
+    }
+
+    private final Schedule schedule;
+    private final Rows rows;
+    private final long operations;
+    private final Tally all = new Tally();
+    private final @Nullable Tally[] groups;
+    private long completed;
+    private long startPs;
+
+    Replay(WorkloadContext context, Schedule schedule, Rows rows, Launch launch) {
+        super(context, launch, operationsOf(schedule).anyMatch(Operation::hasWildcard));
+        this.schedule = schedule;
+        operations = operationsOf(schedule).count();
+        this.rows = rows;
+        groups = new Tally[rows == Rows.SIZE ? Integer.SIZE : size()];
+    }
+
+    /** The rows only group the messages of one schedule. */
+    @Override
+    public int separableRows() {
+        return 1;
+    }
+
+    @Override
+    protected Program program(Rank rank) {
+        startPs = nowPs();
+        return new RankReplay(this, rank, schedule.operations().get(rank.number()));
+    }
+
+    @Override
+    public double progress() {
+        return (double) completed / Math.max(1, operations);
+    }
+
+    @Override
+    protected void received(Message message) {
+        int index = rows == Rows.SIZE
+                ? Integer.SIZE - Integer.numberOfLeadingZeros(message.bytes())
+                : message.destination();
+        Tally group = groups[index];
+        if (group == null) {
+            group = new Tally();
+            groups[index] = group;
+        }
+        group.add(message, nowPs());
+        all.add(message, nowPs());
+    }
+
+    @Override
+    protected void allExited() {
+        addRow(all.row(nowPs() - startPs).labelled("all"));
+        for (int index = 0; index < groups.length; index++) {
+            Tally group = groups[index];
+            if (group != null) {
+                addRow(group.row(group.lastPs - group.firstPs).labelled(rows == Rows.SIZE ? "by size" : "to " + index));
+            }
+        }
+        long unreceived = operationsOf(schedule)
+                        .filter(operation -> operation.kind == Operation.Kind.SEND)
+                        .count()
+                - all.latency.count();
+        if (unreceived > 0) {
+            context.notes().add(Origin.of(schedule.file()), unreceived + " sends have no recv, and are not counted");
+        }
+    }
+
+    void operationCompleted() {
+        completed++;
+    }
+
+    private static Stream<Operation> operationsOf(Schedule schedule) {
+        return schedule.operations().stream().flatMap(List::stream);
+    }
+}

@@ -1,0 +1,188 @@
+package io.ibemu.harness.internal.workloads.pattern;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.workloads.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.PollingThread;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.Workload;
+import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.verbs.Completion;
+import io.ibemu.verbs.MemoryRegion;
+import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.SendRequest;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.IbPd;
+import io.ibemu.verbs.kapi.device.PathChoice;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A traffic pattern in which each flow is one RC write. Its latency runs from the post to the completion. */
+final class RdmaPattern extends Workload {
+    private static final long MAX_IN_FLIGHT = 1 << 20;
+
+    private final List<Port> ports;
+    private final TrafficPattern pattern;
+    private final TrafficPattern.Destinations destinations;
+    private final int sizeBytes;
+    private final long rounds;
+    private final int window;
+    private final PathChoice choice;
+    private final LatencyRecorder latency = new LatencyRecorder();
+    private final List<Member> members = new ArrayList<>();
+    private long startPs;
+    private long totalFlows;
+    private long startPackets;
+    private double packetsPerFlow = 1;
+
+    RdmaPattern(
+            WorkloadContext context,
+            PatternPlan plan,
+            long rounds,
+            int window,
+            Origin windowOrigin,
+            PathChoice choice) {
+        super(context);
+        this.rounds = rounds;
+        this.window = window;
+        this.choice = choice;
+        pattern = plan.pattern();
+        sizeBytes = plan.sizeBytes();
+        ports = plan.ports(context);
+        destinations = pattern.destinations(ports.size(), context.testbed().seed());
+        long inFlight = ports.size() * Math.min(window, rounds * pattern.flowsPerRound(1, ports.size()));
+        if (inFlight > MAX_IN_FLIGHT) {
+            throw new InputException(
+                    windowOrigin,
+                    ports.size() + " hosts keep " + inFlight + " flows in flight, and the limit is " + MAX_IN_FLIGHT
+                            + "; lower window");
+        }
+    }
+
+    @Override
+    public void start() {
+        startPs = nowPs();
+        startPackets = context.testbed().wire().dataPacketsDelivered();
+        for (Port port : ports) {
+            long flows = rounds * pattern.flowsPerRound(members.size(), ports.size());
+            members.add(new Member(context.testbed().device(port), members.size(), flows));
+            totalFlows += flows;
+        }
+        members.forEach(Task::wake);
+    }
+
+    /** Flows of equal length all end late, so packets tell more than completions. */
+    @Override
+    public double progress() {
+        return totalFlows == 0
+                ? 0
+                : (context.testbed().wire().dataPacketsDelivered() - startPackets) / (totalFlows * packetsPerFlow);
+    }
+
+    @Override
+    public String waitingFor() {
+        return (totalFlows - latency.count()) + " of " + totalFlows + " flows have not completed";
+    }
+
+    private void flowEnded(long postedPs) {
+        latency.record(nowPs() - postedPs);
+        delivered(sizeBytes);
+        if (latency.count() == totalFlows) {
+            addRow(new Row(
+                    sizeBytes,
+                    totalFlows,
+                    gbps((double) totalFlows * sizeBytes, nowPs() - startPs),
+                    latency.summary()));
+            finish();
+        }
+    }
+
+    /** One host's thread. Each place in its window has one connection, which is replaced when the destination changes. */
+    private final class Member extends PollingThread {
+        private final int rank;
+        private final long flows;
+        private final IbPd pd;
+        private final MemoryRegion memory;
+        private final SendRequest request = new SendRequest();
+        private final Slot[] slots;
+        private final ArrayDeque<Slot> freeSlots;
+        private long started;
+
+        Member(IbDevice device, int rank, long flows) {
+            super(RdmaPattern.this, device, window, 1);
+            this.rank = rank;
+            this.flows = flows;
+            pd = device.allocateProtectionDomain();
+            memory = pd.registerLengthOnly(sizeBytes);
+            slots = new Slot[(int) Math.min(window, flows)];
+            freeSlots = new ArrayDeque<>(slots.length);
+            for (int id = 0; id < slots.length; id++) {
+                slots[id] = new Slot(id);
+                freeSlots.add(slots[id]);
+            }
+        }
+
+        @Override
+        protected long price() {
+            return started < flows && !freeSlots.isEmpty() ? device.costs().postSendPs() : NO_WORK;
+        }
+
+        @Override
+        protected void work() {
+            Member peer = members.get(destinations.of(rank, started++));
+            Slot slot = freeSlots.removeFirst();
+            Connection connection = slot.connection;
+            if (connection == null || connection.peer() != peer) {
+                if (connection != null) {
+                    connection.near().close();
+                    connection.far().close();
+                }
+                connection = connectTo(peer);
+                slot.connection = connection;
+            }
+            slot.postedPs = nowPs();
+            connection
+                    .near()
+                    .postSend(request.write(slot.id, memory, 0, sizeBytes)
+                            .remote(peer.memory.address(), peer.memory.rkey()));
+        }
+
+        @Override
+        protected void completed(Completion completion) {
+            Slot slot = slots[(int) completion.id];
+            freeSlots.addLast(slot);
+            flowEnded(slot.postedPs);
+        }
+
+        private Connection connectTo(Member peer) {
+            Connection connection = new Connection(peer, newQp(), peer.newQp());
+            packetsPerFlow = Math.ceil(
+                    (double) sizeBytes / choice.connect(device, connection.near(), peer.device, connection.far()));
+            addFlow(device.port(), peer.device.port());
+            return connection;
+        }
+
+        private QueuePair newQp() {
+            return pd.createQueuePair(QueuePair.Type.RC, cq, 1, cq, 0);
+        }
+    }
+
+    private record Connection(Member peer, QueuePair near, QueuePair far) {}
+
+    private static final class Slot {
+        final int id;
+
+        @Nullable
+        Connection connection;
+
+        long postedPs;
+
+        Slot(int id) {
+            this.id = id;
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package io.ibemu.harness.internal.workloads.pattern;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.workloads.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.ip.IpWorkload;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import org.agrona.collections.Int2ObjectHashMap;
+
+/**
+ * A traffic pattern as MPI over sockets makes it: one thread per host, connections opened beforehand, and rounds that
+ * each start when the last has wholly arrived. A message's latency runs from the start of its round.
+ */
+final class TcpPattern extends IpWorkload {
+    private static final int PORT = 1024;
+    private static final int MAX_CONNECTIONS = 1 << 17;
+
+    private final TrafficPattern pattern;
+    private final TrafficPattern.Destinations destinations;
+    private final int sizeBytes;
+    private final int rounds;
+    private final List<Rank> ranks = new ArrayList<>();
+    private final LatencyRecorder latency = new LatencyRecorder();
+    private int ranksReady;
+    private int round;
+    private int messagesDue;
+    private long startPs;
+    private long roundStartPs;
+
+    TcpPattern(WorkloadContext context, PatternPlan plan, int rounds, Origin origin) {
+        super(context);
+        this.rounds = rounds;
+        pattern = plan.pattern();
+        sizeBytes = plan.sizeBytes();
+        List<Port> ports = plan.ports(context);
+        destinations = pattern.destinations(ports.size(), context.testbed().seed());
+        List<Set<Integer>> peers = peers(ports.size(), origin);
+        for (Port port : ports) {
+            ranks.add(new Rank(station(context.testbed().device(port)), peers.get(ranks.size())));
+        }
+    }
+
+    @Override
+    protected void begin() {
+        ranks.forEach(Rank::connectNext);
+    }
+
+    @Override
+    public double progress() {
+        return (double) round / rounds;
+    }
+
+    @Override
+    public String waitingFor() {
+        return ranksReady < ranks.size()
+                ? (ranks.size() - ranksReady) + " of " + ranks.size() + " hosts have not connected"
+                : messagesDue + " messages of round " + (round + 1) + " have not arrived";
+    }
+
+    /** Whom each host ever sends to. Only a uniform pattern differs from round to round. */
+    private List<Set<Integer>> peers(int hosts, Origin origin) {
+        List<Set<Integer>> all = new ArrayList<>();
+        int connections = 0;
+        for (int sender = 0; sender < hosts; sender++) {
+            Set<Integer> peers = new LinkedHashSet<>();
+            long flows = (long) pattern.flowsPerRound(sender, hosts) * (pattern == TrafficPattern.UNIFORM ? rounds : 1);
+            for (long flow = 0; flow < flows && peers.size() < hosts - 1; flow++) {
+                peers.add(destinations.of(sender, flow));
+            }
+            all.add(peers);
+            connections += peers.size();
+            if (connections > MAX_CONNECTIONS) {
+                throw new InputException(
+                        origin,
+                        "this pattern needs more than " + MAX_CONNECTIONS
+                                + " TCP connections; name fewer hosts with 'on'");
+            }
+        }
+        return all;
+    }
+
+    private void startRound() {
+        roundStartPs = nowPs();
+        for (int sender = 0; sender < ranks.size(); sender++) {
+            int flows = pattern.flowsPerRound(sender, ranks.size());
+            for (int flow = 0; flow < flows; flow++) {
+                ranks.get(sender).send(destinations.of(sender, (long) round * flows + flow));
+            }
+            messagesDue += flows;
+        }
+    }
+
+    private void messageArrived() {
+        latency.record(nowPs() - roundStartPs);
+        if (--messagesDue > 0) {
+            return;
+        }
+        if (++round < rounds) {
+            startRound();
+        } else {
+            conclude(withRecoveries(new Row(
+                    sizeBytes,
+                    latency.count(),
+                    gbps((double) deliveredBytes(), nowPs() - startPs),
+                    latency.summary())));
+        }
+    }
+
+    private final class Rank {
+        private final Station station;
+        private final TcpConnection.End thread;
+        private final Iterator<Integer> unconnected;
+        private final Int2ObjectHashMap<TcpConnection> connections = new Int2ObjectHashMap<>();
+
+        Rank(Station station, Set<Integer> peers) {
+            this.station = station;
+            thread = new TcpConnection.End(station.net(), station.net().nextCpu(), station.tcp());
+            unconnected = peers.iterator();
+        }
+
+        void connectNext() {
+            if (unconnected.hasNext()) {
+                int number = unconnected.next();
+                Rank peer = ranks.get(number);
+                use(new Route(station, peer.station));
+                connections.put(number, connect(thread, peer.thread, PORT, sizeBytes, this::connectNext, new Reader()));
+            } else if (++ranksReady == ranks.size()) {
+                startPs = nowPs();
+                startRound();
+            }
+        }
+
+        void send(int peer) {
+            Objects.requireNonNull(connections.get(peer)).write(sizeBytes);
+        }
+    }
+
+    /** Counts off the messages of one connection, which has at most one under way. */
+    private final class Reader implements IntConsumer {
+        private int readBytes;
+
+        @Override
+        public void accept(int bytes) {
+            delivered(bytes);
+            readBytes += bytes;
+            if (readBytes == sizeBytes) {
+                readBytes = 0;
+                messageArrived();
+            }
+        }
+    }
+}

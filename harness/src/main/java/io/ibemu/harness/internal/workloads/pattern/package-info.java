@@ -1,0 +1,5 @@
+/** The synthetic traffic patterns, as RDMA writes or over TCP. */
+@NullMarked
+package io.ibemu.harness.internal.workloads.pattern;
+
+import org.jspecify.annotations.NullMarked;

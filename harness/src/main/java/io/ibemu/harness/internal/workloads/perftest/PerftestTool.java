@@ -1,0 +1,23 @@
+package io.ibemu.harness.internal.workloads.perftest;
+
+import io.ibemu.harness.internal.input.HostList;
+import io.ibemu.harness.internal.input.WorkloadTable;
+import io.ibemu.harness.internal.input.command.ToolCommand;
+import io.ibemu.harness.internal.workloads.Tool;
+import io.ibemu.harness.internal.workloads.WorkloadPlan;
+import java.util.List;
+
+/** perftest's bandwidth and latency programs. */
+public final class PerftestTool implements Tool {
+    @Override
+    public List<String> commands() {
+        return List.of("ib_write_bw", "ib_read_bw", "ib_send_bw", "ib_write_lat", "ib_read_lat", "ib_send_lat");
+    }
+
+    @Override
+    public WorkloadPlan read(ToolCommand command, WorkloadTable table) {
+        PerftestOptions options = new PerftestOptions(command, table.notes());
+        HostList.Pairs hosts = table.pairs();
+        return context -> new Perftest(context, options, context.pairs(hosts));
+    }
+}

@@ -1,0 +1,6 @@
+io.ibemu.harness.internal.workloads.perftest.PerftestTool
+io.ibemu.harness.internal.workloads.iperf.IperfTool
+io.ibemu.harness.internal.workloads.ping.PingTool
+io.ibemu.harness.internal.workloads.osu.OsuTool
+io.ibemu.harness.internal.workloads.mpi.Launcher
+io.ibemu.harness.internal.workloads.fio.FioTool

@@ -1,0 +1,60 @@
+package io.ibemu.harness.internal.studies.tune;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ibemu.core.Origin;
+import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.run.Simulation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class KnobsTest {
+    private static final Map<String, String> COMMAND_BY_KEY = Map.of(
+            "ipoib", "iperf3 -t 0.001",
+            ".cq.", "fio --name=a --rw=read --size=64k",
+            "hfi1", "ib_write_bw -n 5",
+            "opensm", "ib_write_bw -n 5");
+
+    @TempDir
+    Path folder;
+
+    /** A misspelled or absent parameter would get a note, and a wrong line would give another run. */
+    @ParameterizedTest
+    @EnumSource(Revision.class)
+    void eachLineDoesWhatItsScenarioKeyDoes(Revision revision) throws IOException {
+        Scenario revised = Scenario.empty().with("fabric.generate=star:hosts=2");
+        for (Mechanism mechanism : Mechanism.values()) {
+            revised = revised.with("revisions." + mechanism.label() + "=" + revision);
+        }
+        for (Knob knob : Knobs.of(revised)) {
+            for (Change change : knob.positions()) {
+                String keys = change.settings().keySet().toString();
+                String part = COMMAND_BY_KEY.keySet().stream()
+                        .filter(keys::contains)
+                        .findAny()
+                        .orElseThrow();
+                Scenario base = revised.with("hosts.device=" + (part.equals("hfi1") ? "omni-path-100" : "tavor"))
+                        .withWorkload("w", Map.of("command", COMMAND_BY_KEY.get(part)), Origin.NONE);
+                RunResult byKey = Simulation.run(change.apply(base));
+                assertThat(byKey.notes())
+                        .as(change.name())
+                        .noneMatch(note -> note.matches(".*(is ignored|driver takes|entries: it).*"));
+                if (change.target() != Change.Target.SHELL) {
+                    String key = change.target() == Change.Target.OPENSM ? "opensm.config=" : "hosts.modprobe=";
+                    RunResult byLine =
+                            Simulation.run(base.with(key + Files.write(folder.resolve("a.conf"), change.lines())));
+                    assertThat(byLine.digest()).as(change.name()).isEqualTo(byKey.digest());
+                    assertThat(byLine.notes()).as(change.name()).hasSameSizeAs(byKey.notes());
+                }
+            }
+        }
+    }
+}
