@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>core</artifactId>
-  <description>The kernel, rings, topology and the wire</description>
+  <description>The kernel, rings, topology, the wire and its management agents</description>
 
   <properties>
     <module.name>io.ibemu.core</module.name>

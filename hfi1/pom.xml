@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>hfi1</artifactId>
-  <description>The Omni-Path driver: contexts, PIO credits, SDMA engines and a verbs provider</description>
+  <description>The Omni-Path driver: contexts, PIO credits, SDMA engines, a verbs provider and PSM</description>
 
   <properties>
     <module.name>io.ibemu.hfi1</module.name>

@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>verbs-cq</artifactId>
-  <description>Verbs, RC and UD transport, completion handling and device profiles</description>
+  <description>Verbs, RC and UD transport, completion handling, NVMe over Fabrics and device profiles</description>
 
   <properties>
     <module.name>io.ibemu.verbs</module.name>

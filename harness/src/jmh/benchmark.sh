@@ -49,12 +49,12 @@ permute() {
 # OpenSM's routing step runs from when it names its engine until it says that the tables are configured.
 opensm_routing() {
     cat >"$work/Write.java" <<'JAVA'
-import io.ibemu.core.internal.topology.TopologyWriter;
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.topology.*;
 
 class Write {
     public static void main(String[] args) {
-        System.out.print(TopologyWriter.write(Topologies.generate(args[0], new LinkRate(4, LinkSpeed.EDR))));
+        System.out.print(CoreModule.ibnetdiscoverText(Topologies.generate(args[0], new LinkRate(4, LinkSpeed.EDR))));
     }
 }
 JAVA

@@ -16,11 +16,12 @@ import java.util.regex.Pattern;
 
 /** Runs the installed OpenSM on ibsim, in a network namespace of its own. */
 final class RealOpenSm {
+    /** An OpenSM that is told to stop after ibsim has gone would wait for it, so it is killed a second later. */
     private static final String SCRIPT = """
             ibsim -s -n -N 8000 -S 2000 -P 80000 fabric.topo >ibsim.log 2>&1 & sim=$!
             trap 'kill $sm $sim; wait' EXIT
             for try in $(seq 1000); do grep -q 'sim:ctl' /proc/net/unix && break; sleep 0.02; done
-            opensm="timeout 200 ibsim-run opensm -F opensm.conf -f $PWD/opensm.log --dump_files_dir $PWD -D 0x43 -d 2"
+            opensm="timeout -k 1 200 ibsim-run opensm -F opensm.conf -f $PWD/opensm.log --dump_files_dir $PWD -D 0x43 -d 2"
             """;
 
     private final Path folder;

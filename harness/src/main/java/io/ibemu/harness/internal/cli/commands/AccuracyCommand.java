@@ -41,7 +41,12 @@ public final class AccuracyCommand implements Subcommand {
         }
         List<Agreement> agreements = Catalogue.run(names, terminal);
         if (json) {
-            terminal.out().print(Json.write(Json.object("format", FORMAT, "comparisons", agreements)));
+            terminal.out()
+                    .print(Json.write(Json.object(
+                            "format",
+                            FORMAT,
+                            "comparisons",
+                            agreements.stream().map(Agreement::toJson).toList())));
         } else {
             terminal.out()
                     .print(markdown ? AccuracyTables.markdown(agreements) : AccuracyTables.text(agreements, points));

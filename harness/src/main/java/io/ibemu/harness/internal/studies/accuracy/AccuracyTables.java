@@ -14,8 +14,9 @@ public final class AccuracyTables {
     public static String text(List<Agreement> agreements, boolean withPoints) {
         List<String> parts = new ArrayList<>();
         for (Agreement each : withPoints ? agreements : List.<Agreement>of()) {
-            parts.add("== " + each.name() + ", in " + each.unit() + " ==\n" + each.hardware() + "\n" + each.source()
-                    + "\n" + aligned(points(each)));
+            parts.add("== " + each.comparison.name() + ", in " + each.comparison.unit() + " ==\n"
+                    + each.comparison.table().hardware() + "\n"
+                    + each.comparison.table().source() + "\n" + aligned(points(each)));
         }
         summaries(agreements).forEach(summary -> parts.add(aligned(summary)));
         return String.join("\n", parts);
@@ -26,8 +27,9 @@ public final class AccuracyTables {
         summaries(agreements).forEach(summary -> parts.add(piped(summary)));
         parts.add("## Every figure, with its source\n");
         for (Agreement each : agreements) {
-            parts.add("<details><summary>" + each.name() + ", in " + each.unit() + "</summary>\n\n" + each.hardware()
-                    + ". Source: " + each.source() + "\n\n" + piped(points(each)) + "\n</details>\n");
+            parts.add("<details><summary>" + each.comparison.name() + ", in " + each.comparison.unit()
+                    + "</summary>\n\n" + each.comparison.table().hardware() + ". Source: "
+                    + each.comparison.table().source() + "\n\n" + piped(points(each)) + "\n</details>\n");
         }
         return String.join("\n", parts);
     }
@@ -52,10 +54,10 @@ public final class AccuracyTables {
                 "worst",
                 "at"));
         for (Agreement each : agreements) {
-            if (each.fitted() == fitted) {
+            if (each.comparison.fitted() == fitted) {
                 table.add(List.of(
-                        each.name(),
-                        String.valueOf(each.points().size()),
+                        each.comparison.name(),
+                        String.valueOf(each.points.size()),
                         percent(each.medianError()),
                         percent(each.largeMedianError()),
                         percent(each.largeWorstError()),
@@ -70,7 +72,7 @@ public final class AccuracyTables {
     private static List<List<String>> points(Agreement agreement) {
         List<List<String>> table = new ArrayList<>();
         table.add(List.of("case", "hardware", "ibemu", "error"));
-        for (Point point : agreement.points()) {
+        for (Point point : agreement.points) {
             table.add(List.of(
                     point.label(), TextTable.figure(point.hardware()), TextTable.figure(point.ibemu()), error(point)));
         }

@@ -1,48 +1,74 @@
 package io.ibemu.harness.internal.studies.accuracy;
 
+import io.ibemu.harness.internal.results.format.Json;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How a comparison came out. Its errors are magnitudes.
- *
- * @param largeMedianError of the points at 1 MiB and above, if there are any
- * @param largeWorstError likewise
- */
-public record Agreement(
-        String name,
-        boolean fitted,
-        String hardware,
-        String source,
-        String unit,
-        double medianError,
-        @Nullable Double largeMedianError,
-        @Nullable Double largeWorstError,
-        Aim aim,
-        boolean meetsAim,
-        List<Point> points) {
+/** How a comparison came out. Its errors are magnitudes. */
+public final class Agreement {
     private static final int LARGE_BYTES = 1 << 20;
 
-    static Agreement of(Comparison comparison, Aim aim, List<Point> points) {
-        List<Point> large = points.stream()
+    final Comparison comparison;
+    final List<Point> points;
+    private final Aim aim;
+    private final List<Point> large;
+
+    Agreement(Comparison comparison, Aim aim, List<Point> points) {
+        this.comparison = comparison;
+        this.aim = aim;
+        this.points = points;
+        large = points.stream()
                 .filter(point -> point.sizeBytes() >= LARGE_BYTES)
                 .toList();
-        double median = median(errors(points));
-        Double largeMedian = large.isEmpty() ? null : median(errors(large));
-        return new Agreement(
+    }
+
+    double medianError() {
+        return median(errors(points));
+    }
+
+    /** Of the points at 1 MiB and above, if there are any. */
+    @Nullable
+    Double largeMedianError() {
+        return large.isEmpty() ? null : median(errors(large));
+    }
+
+    @Nullable
+    Double largeWorstError() {
+        return large.isEmpty() ? null : errors(large).max().orElseThrow();
+    }
+
+    boolean meetsAim() {
+        return aim.isMetBy(medianError(), largeMedianError());
+    }
+
+    /** The fields of {@code accuracy --json}. */
+    public Map<String, Object> toJson() {
+        return Json.object(
+                "name",
                 comparison.name(),
+                "fitted",
                 comparison.fitted(),
+                "hardware",
                 comparison.table().hardware(),
+                "source",
                 comparison.table().source(),
+                "unit",
                 comparison.unit(),
-                median,
-                largeMedian,
-                large.isEmpty() ? null : errors(large).max().orElseThrow(),
+                "median_error",
+                medianError(),
+                "large_median_error",
+                largeMedianError(),
+                "large_worst_error",
+                largeWorstError(),
+                "aim",
                 aim,
-                aim.isMetBy(median, largeMedian),
+                "meets_aim",
+                meetsAim(),
+                "points",
                 points);
     }
 

@@ -20,7 +20,7 @@ public final class Catalogue {
 
         Agreement run(DoubleConsumer progress) {
             List<List<Point>> byLine = Batch.map(comparison.table().lines(), comparison.trial(), progress);
-            return Agreement.of(
+            return new Agreement(
                     comparison, aim, byLine.stream().flatMap(List::stream).toList());
         }
     }

@@ -21,11 +21,17 @@ class ToolOptionsTest {
     private static final ToolOptions OPTIONS =
             ToolOptions.of("-s --size=", "-S --sl=", "-a --all", "-b").ignoring("-F --CPU-freq");
 
+    private static final ToolOptions OPEN = ToolOptions.of("-np -n=").andAnyOther();
+
     private final Notes notes = new Notes();
 
     private ToolArguments parse(String line) {
+        return parse(OPTIONS, line);
+    }
+
+    private ToolArguments parse(ToolOptions options, String line) {
         ToolCommand command = ToolCommand.parse(new Setting("command", line, new Origin("s", 4), Path.of("")), notes);
-        return OPTIONS.parse(command, notes);
+        return options.parse(command, notes);
     }
 
     @ParameterizedTest
@@ -47,6 +53,27 @@ class ToolOptionsTest {
     void notesWhatItIgnores() {
         parse("/bin/bw -aF");
         assertThat(notes.list()).containsExactly("s:4: bw -F is ignored");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-np 4", "--np 4", "--np=4", "-n4", "--bind-to core -v -n 4"})
+    void anOpenSetOfOptionsStillFindsItsOwn(String words) {
+        assertThat(parse(OPEN, "mpirun " + words).integer("-np", 0, 1, 9)).isEqualTo(4);
+    }
+
+    @Test
+    void anOpenSetGivesTheOthersInOrderWithTheirValues() {
+        ToolArguments arguments = parse(OPEN, "mpirun --bind-to core -v --mca=btl ---np 2 -n 4");
+        assertThat(arguments.inOrder())
+                .containsExactly(
+                        new ToolArguments.Word("--bind-to", "core"),
+                        new ToolArguments.Word("-v", null),
+                        new ToolArguments.Word("--mca", "btl"),
+                        new ToolArguments.Word("---np", "2"),
+                        new ToolArguments.Word("-n", "4"));
+        assertThat(arguments.inOrder())
+                .filteredOn(word -> arguments.is(word, "-np"))
+                .hasSize(1);
     }
 
     @ParameterizedTest

@@ -47,8 +47,7 @@ class AccuracyTest {
     void bothMediansMustBeWithinTheAim(double small, double large, boolean met) {
         List<Point> points =
                 List.of(Point.ofSize(1, 100, small), Point.ofSize(2, 100, 500), Point.ofSize(1 << 20, 100, large));
-        assertThat(Agreement.of(Catalogue.all().get(0).comparison(), Aim.BENCHMARK, points)
-                        .meetsAim())
+        assertThat(new Agreement(Catalogue.all().get(0).comparison(), Aim.BENCHMARK, points).meetsAim())
                 .isEqualTo(met);
     }
 

@@ -1,0 +1,1 @@
+io.ibemu.harness.internal.workloads.SleepTool
