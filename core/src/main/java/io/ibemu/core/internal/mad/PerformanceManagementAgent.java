@@ -23,7 +23,10 @@ final class PerformanceManagementAgent {
 
     private static final int ALL_PORTS = 0xFF;
 
-    /** The counters that an emulated port can raise. A packet with no route is counted for the whole fabric, not by port. */
+    /**
+     * The counters that an emulated port can raise. A packet with no route is counted for the whole fabric, not by
+     * port.
+     */
     private enum Counter {
         LINK_DOWNED,
         RCV_ERRORS,

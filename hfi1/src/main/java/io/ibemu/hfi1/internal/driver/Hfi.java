@@ -117,7 +117,10 @@ public final class Hfi {
         return context(pool, kernelMap.pick(vl, selector), layout.kernelThreshold(pool.credits(), mtuBytes()));
     }
 
-    /** The context of VL15. At its first use it takes its threshold from a revision's rule, which need not be the driver's. */
+    /**
+     * The context of VL15. At its first use it takes its threshold from a revision's rule, which need not be the
+     * driver's.
+     */
     public SendContext managementContext(Revision thresholdRule) {
         Pool pool = layout.management();
         return context(

@@ -5,7 +5,10 @@ import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Device;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
-/** An open port. Verbs take no CPU time by themselves: a {@link Task} that calls them prices its slice with {@link #costs()}. */
+/**
+ * An open port. Verbs take no CPU time by themselves: a {@link Task} that calls them prices its slice with
+ * {@link #costs()}.
+ */
 public interface IbDevice extends Device {
     /** The host, and the adapter and port if it has several. */
     String name();

@@ -10,7 +10,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** The first record, as JSON. It spells out the enums whose ordinals events hold, so that a later release can print them. */
+/**
+ * The first record, as JSON. It spells out the enums whose ordinals events hold, so that a later release can print
+ * them.
+ */
 final class Header {
     static final int FORMAT = 1;
 
