@@ -6,7 +6,7 @@ import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.packet.Frame;
 import org.jspecify.annotations.Nullable;
 
-/** The flow-control packets on their way back to the lanes that spent the credits. Their own few bytes take no time. */
+/** The flow-control packets on their way back to the VLs that spent the credits. Their own few bytes take no time. */
 final class CreditReturns extends DelayLine<Frame.Creditor> {
     private final EventLoop loop;
     private @Nullable Overtaker spare;

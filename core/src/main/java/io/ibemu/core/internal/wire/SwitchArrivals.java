@@ -44,7 +44,7 @@ final class SwitchArrivals extends DelayLine<Packet> {
             sum += exit == null ? 0 : exit.prefetchFields();
         }
         for (Transmitter exit : exits) {
-            sum += exit == null ? 0 : exit.prefetchLane();
+            sum += exit == null ? 0 : exit.prefetchVl();
         }
         for (int i = 0; i < BATCH; i++) {
             Transmitter exit = exits[i];

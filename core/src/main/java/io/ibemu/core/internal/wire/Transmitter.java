@@ -34,8 +34,8 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
     private long byteRate;
     long freeAtPs;
 
-    /** The only lane so far, and the SL last seen on it: the usual case needs no table and no arbiter. */
-    private @Nullable VirtualLane recentLane;
+    /** The only VL so far, and the SL last seen on it: the usual case needs no table and no arbiter. */
+    private @Nullable VirtualLane recentVl;
 
     private int recentSl = -1;
     private @Nullable VirtualLane @Nullable [] lanes;
@@ -91,7 +91,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
 
     @Override
     public void accept(Packet packet) {
-        VirtualLane lane = packet.sl == recentSl ? recentLane : laneOf(packet.sl);
+        VirtualLane lane = packet.sl == recentSl ? recentVl : laneOf(packet.sl);
         if (lane == null || packet.wireBytes > maxWireBytes) {
             discard(packet, lane == null ? DropCause.UNMAPPED_SL : DropCause.OVER_MTU);
             return;
@@ -115,7 +115,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         return loop.nowPs() >= freeAtPs;
     }
 
-    /** A lane has become ready. */
+    /** A VL has become ready. */
     void wake() {
         if (isScheduled()) {
             return;
@@ -135,9 +135,9 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         }
     }
 
-    /** Sends a packet of the lane whose turn it is, and returns that lane; null if none is ready. */
+    /** Sends a packet of the VL whose turn it is, and returns that VL; null if none is ready. */
     final @Nullable VirtualLane sendNext() {
-        VirtualLane lane = arbiter == null ? recentLane : arbiter.pick(Objects.requireNonNull(lanes));
+        VirtualLane lane = arbiter == null ? recentVl : arbiter.pick(Objects.requireNonNull(lanes));
         if (lane == null || !lane.isReady()) {
             return null;
         }
@@ -145,12 +145,12 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         return lane;
     }
 
-    int prefetchLane() {
-        return recentLane == null ? 0 : recentLane.prefetchFields();
+    int prefetchVl() {
+        return recentVl == null ? 0 : recentVl.prefetchFields();
     }
 
     int prefetchQueue(int input) {
-        return recentLane == null ? 0 : recentLane.prefetchQueue(input);
+        return recentVl == null ? 0 : recentVl.prefetchQueue(input);
     }
 
     /** One field from each cache line that this object spans. */
@@ -172,7 +172,7 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
 
     int creditsOutstanding() {
         if (lanes == null) {
-            return recentLane == null ? 0 : recentLane.creditsOutstanding();
+            return recentVl == null ? 0 : recentVl.creditsOutstanding();
         }
         return Arrays.stream(lanes)
                 .mapToInt(lane -> lane == null ? 0 : lane.creditsOutstanding())
@@ -253,13 +253,13 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         if (vl == PortQos.VL15) {
             return null;
         }
-        if (recentLane == null) {
-            recentLane = newLane(vl);
-        } else if (recentLane.vl != vl) {
-            recentLane = otherLane(recentLane, vl);
+        if (recentVl == null) {
+            recentVl = newLane(vl);
+        } else if (recentVl.vl != vl) {
+            recentVl = otherLane(recentVl, vl);
         }
         recentSl = sl;
-        return recentLane;
+        return recentVl;
     }
 
     private VirtualLane otherLane(VirtualLane first, int vl) {

@@ -34,7 +34,7 @@ final class VlArbiter {
         return hasNoTables(qos) || hasEntry(qos.high(), vl) || hasEntry(qos.low(), vl);
     }
 
-    /** The lane to send from, which is charged for its head packet; null if none is ready. */
+    /** The VL to send from, which is charged for its head packet; null if none is ready. */
     @Nullable
     VirtualLane pick(@Nullable VirtualLane[] lanes) {
         if (highBlocksSent >= highLimitBlocks) {
@@ -66,7 +66,7 @@ final class VlArbiter {
         return false;
     }
 
-    /** A weighted round robin. An entry keeps its turn while it has weight left and its lane is ready. */
+    /** A weighted round robin. An entry keeps its turn while it has weight left and its VL is ready. */
     private static final class Table {
         private final PortQos.Turn[] entries;
         private int current = -1;

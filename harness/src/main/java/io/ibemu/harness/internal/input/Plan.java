@@ -25,7 +25,8 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * A scenario resolved into typed values, with its files read and its keys checked. It serves one run.
+ * A scenario resolved into typed values, with its keys checked and its files read, but for those that the subnet
+ * manager's options name. It serves one run.
  *
  * @param <W> what the table of a workload becomes
  * @param notes what was passed over, clamped or assumed so far; the run adds its own
@@ -49,7 +50,7 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
         Section root = scenario.open();
         long seed = root.integer("seed", 1, 0, Long.MAX_VALUE);
         long timeLimitPs = root.picos("time_limit", DEFAULT_TIME_LIMIT_PS);
-        Revisions revisions = revisions(root.table("revisions"));
+        Revisions revisions = revisions(root);
         Options options = options(root.table("opensm"), notes);
         HostPlan hosts = new HostPlan(root, revisions, notes);
         Section fabricTable = root.table("fabric");
@@ -105,7 +106,9 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
         return tables.stream().map(table -> ScheduledFault.read(table, names)).toList();
     }
 
-    private static Revisions revisions(Section section) {
+    /** The revisions that a scenario's top-level table chooses. */
+    public static Revisions revisions(Section root) {
+        Section section = root.table("revisions");
         Map<Mechanism, Revision> chosen = new HashMap<>();
         for (Mechanism mechanism : Mechanism.values()) {
             chosen.put(mechanism, section.choice(mechanism.label(), Revision.CURRENT));

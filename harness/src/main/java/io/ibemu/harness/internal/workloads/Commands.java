@@ -1,21 +1,17 @@
 package io.ibemu.harness.internal.workloads;
 
 import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Setting;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
 /** Workloads that are given as a command line: finds the {@link Tool} of its program. */
 public final class Commands implements WorkloadKind {
-    private static final List<Tool> TOOLS = Workloads.load(Tool.class);
-
-    /** All that are on the class path. */
-    public static List<Tool> tools() {
-        return TOOLS;
-    }
 
     /** The name of the program that a command runs, be it by itself or through a launcher. */
     public static String programOf(ToolCommand command) {
@@ -33,15 +29,21 @@ public final class Commands implements WorkloadKind {
         return toolOf(command).orElseThrow(() -> unknown(command)).read(command, table);
     }
 
+    @Override
+    public List<Path> files(Setting line) {
+        ToolCommand command = ToolCommand.parse(line, new Notes());
+        return toolOf(command).map(tool -> tool.files(command)).orElse(List.of());
+    }
+
     private static Optional<Tool> toolOf(ToolCommand command) {
-        return TOOLS.stream()
+        return PlugIns.TOOLS.stream()
                 .filter(tool -> tool.commands().contains(command.program()))
                 .findFirst();
     }
 
     private static InputException unknown(ToolCommand command) {
         List<String> known =
-                TOOLS.stream().flatMap(tool -> tool.commands().stream()).toList();
+                PlugIns.TOOLS.stream().flatMap(tool -> tool.commands().stream()).toList();
         return new InputException(
                 command.origin(),
                 "ibemu does not imitate '" + command.program() + "'; " + Spelling.advice(command.program(), known));

@@ -1,13 +1,14 @@
 package io.ibemu.harness.internal.workloads;
 
 import io.ibemu.core.InputException;
+import io.ibemu.harness.internal.input.InputFiles;
 import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Section;
-import java.util.ArrayList;
+import io.ibemu.harness.internal.input.scenario.Setting;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.ServiceLoader;
 
 /** Has each {@code [[workload]]} table read by the plug-in that it asks for. */
 public final class Workloads {
@@ -18,20 +19,23 @@ public final class Workloads {
 
     /** Resolves a scenario, its workloads included. */
     public static Plan<WorkloadPlan> resolve(Scenario scenario) {
-        List<WorkloadKind> kinds = load(WorkloadKind.class);
-        return Plan.resolve(scenario, table -> read(table, kinds));
+        return Plan.resolve(scenario, Workloads::read);
     }
 
-    static <T> List<T> load(Class<T> plugIn) {
-        List<T> found = new ArrayList<>();
-        ServiceLoader.load(plugIn, Workloads.class.getClassLoader()).forEach(found::add);
-        return List.copyOf(found);
+    /** The files that any one setting of a scenario has a run read. */
+    public static List<Path> filesOf(Setting setting) {
+        for (WorkloadKind kind : PlugIns.KINDS) {
+            if (setting.key().endsWith("." + kind.key())) {
+                return kind.files(setting);
+            }
+        }
+        return InputFiles.of(setting);
     }
 
-    private static WorkloadPlan read(WorkloadTable table, List<WorkloadKind> kinds) {
+    private static WorkloadPlan read(WorkloadTable table) {
         Section section = table.section();
         List<WorkloadKind> asked =
-                kinds.stream().filter(kind -> section.has(kind.key())).toList();
+                PlugIns.KINDS.stream().filter(kind -> section.has(kind.key())).toList();
         if (asked.size() == 1) {
             return asked.get(0).read(section.require(asked.get(0).key()), table);
         }
@@ -39,7 +43,8 @@ public final class Workloads {
             USUAL_KEYS.forEach(section::list);
             section.rejectUnknown();
         }
-        List<String> keys = kinds.stream().map(kind -> "'" + kind.key() + "'").toList();
+        List<String> keys =
+                PlugIns.KINDS.stream().map(kind -> "'" + kind.key() + "'").toList();
         throw new InputException(
                 section.origin(),
                 "workload " + table.name() + " needs exactly one of "

@@ -63,7 +63,7 @@ public final class HostStack implements IbHost {
     }
 
     @Override
-    public Host computer() {
+    public Host topologyHost() {
         return host;
     }
 

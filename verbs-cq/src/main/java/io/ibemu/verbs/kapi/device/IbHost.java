@@ -11,7 +11,7 @@ import java.util.function.Function;
 /** One host, with whatever of it has been used so far. It belongs to the host loop. */
 public interface IbHost {
     /** Its name and its adapters. */
-    Host computer();
+    Host topologyHost();
 
     Machine machine();
 

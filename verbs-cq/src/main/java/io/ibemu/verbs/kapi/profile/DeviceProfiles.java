@@ -58,7 +58,7 @@ public final class DeviceProfiles {
                     .orElseThrow(() -> new InputException(
                             origin,
                             "the profile " + lowerCase
-                                    + " comes with its driver; put the driver's module on the class path"));
+                                    + " comes with the driver 'hfi1'; put its module on the class path"));
             profile = new DeviceProfile(lowerCase, parse(file), this);
             byName.put(lowerCase, profile);
         }

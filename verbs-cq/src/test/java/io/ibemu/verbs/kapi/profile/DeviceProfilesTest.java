@@ -54,6 +54,6 @@ class DeviceProfilesTest {
     void aProfileWhoseDriverIsAbsentSaysSo() {
         assertThatThrownBy(() -> new DeviceProfiles().named("omni-path-100", Origin.NONE))
                 .isInstanceOf(InputException.class)
-                .hasMessageContaining("put the driver's module on the class path");
+                .hasMessageContaining("the driver 'hfi1'; put its module on the class path");
     }
 }

@@ -58,9 +58,9 @@ public final class ToolOptions {
     }
 
     /**
-     * These options and any other, for a tool that has too many to declare. One dash then does as well as two, and nothing
-     * may be cut short or run together but a letter and a number. An undeclared option takes the next word, unless that is
-     * an option too. {@link ToolArguments#inOrder} gives them all.
+     * These options and any other, for a tool that has too many to declare. One dash then does as well as two, except
+     * before {@code name=value}, and nothing may be cut short or run together but a letter and a number. An undeclared
+     * option takes the next word, unless that is an option too. {@link ToolArguments#inOrder} gives them all.
      */
     public ToolOptions andAnyOther() {
         return new ToolOptions(bySpelling, true);
@@ -94,15 +94,15 @@ public final class ToolOptions {
     }
 
     private void takeAny(String word, Deque<String> words, ToolCommand command, ToolArguments arguments, Notes notes) {
-        String name = word.split("=", 2)[0];
-        String attached = attachedTo(word);
+        String attached = word.startsWith("--") ? attachedTo(word) : null;
+        String name = attached == null ? word : word.split("=", 2)[0];
         if (bySpelling.containsKey(spelling(name))) {
             take(name, attached, words, command, arguments, notes);
         } else if (LETTER_AND_NUMBER.matcher(word).matches() && bySpelling.containsKey(word.substring(0, 2))) {
             take(word.substring(0, 2), word.substring(2), words, command, arguments, notes);
         } else {
             boolean takesNext =
-                    attached == null && !words.isEmpty() && !words.getFirst().startsWith("-");
+                    !word.contains("=") && !words.isEmpty() && !words.getFirst().startsWith("-");
             arguments.addUndeclared(new ToolArguments.Word(name, takesNext ? words.removeFirst() : attached));
         }
     }

@@ -42,7 +42,7 @@ final class HostLimits {
     }
 
     private List<Limit> read(IbHost host) {
-        return HostEvidence.judge(host.machine(), host.settings().revisions(), activePs(host.computer()));
+        return HostEvidence.judge(host.machine(), host.settings().revisions(), activePs(host.topologyHost()));
     }
 
     private static boolean serves(Readings part, Node adapter) {

@@ -4,8 +4,8 @@ import com.google.gson.Gson;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Topology;
-import io.ibemu.harness.internal.input.InputFiles;
 import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.workloads.Workloads;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -48,7 +48,10 @@ final class Inputs implements AutoCloseable {
             add(zip, SCENARIO, scenario.toToml().getBytes(StandardCharsets.UTF_8));
             add(zip, NODES, new Gson().toJson(names(topology)).getBytes(StandardCharsets.UTF_8));
             Set<Path> stored = new HashSet<>();
-            for (Path file : InputFiles.of(scenario)) {
+            List<Path> files = scenario.settings().stream()
+                    .flatMap(setting -> Workloads.filesOf(setting).stream())
+                    .toList();
+            for (Path file : files) {
                 Path absolute = file.toAbsolutePath().normalize();
                 if (stored.add(absolute)) {
                     add(zip, absolute.subpath(0, absolute.getNameCount()).toString(), Files.readAllBytes(file));

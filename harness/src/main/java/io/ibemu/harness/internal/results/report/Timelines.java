@@ -73,7 +73,7 @@ final class Timelines implements Sampler {
         watchMoreHosts();
         workloads.forEach(workload -> record(completedBytes, workload.name(), workload.deliveredBytes()));
         deliveredPackets[samples] = testbed.wire().dataPacketsDelivered();
-        watched.forEach(host -> record(receivedBytes, host.computer().name(), receivedBytes(host.computer())));
+        watched.forEach(host -> record(receivedBytes, host.topologyHost().name(), receivedBytes(host.topologyHost())));
         readGauges();
         if (++samples == MAX_SAMPLES) {
             completedBytes.values().forEach(Timelines::halve);

@@ -133,7 +133,9 @@ final class Chaos {
         boolean halted = false;
         for (int engine = dice.between(0, 1); engine < Hfi1Module.ENGINES; engine += 2) {
             halted |= Hfi1Module.haltEngine(
-                    testbed.device(host.computer().defaultPort()), engine, dice.between(10, 2000) * Time.MICROSECOND);
+                    testbed.device(host.topologyHost().defaultPort()),
+                    engine,
+                    dice.between(10, 2000) * Time.MICROSECOND);
         }
         return halted;
     }

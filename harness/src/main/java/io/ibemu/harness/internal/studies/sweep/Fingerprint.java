@@ -2,11 +2,11 @@ package io.ibemu.harness.internal.studies.sweep;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.harness.internal.input.InputFiles;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.harness.internal.results.format.ResultJson;
 import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.workloads.Workloads;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -50,7 +50,7 @@ final class Fingerprint {
         settings.sort(Comparator.comparing(Setting::key));
         for (Setting setting : settings) {
             text.append('\n').append(setting.key()).append('\0').append(setting.text());
-            InputFiles.of(setting).forEach(file -> text.append('\0').append(content(file.toFile())));
+            Workloads.filesOf(setting).forEach(file -> text.append('\0').append(content(file.toFile())));
         }
         return ofText(text.toString());
     }

@@ -1,9 +1,11 @@
 package io.ibemu.harness.internal.studies.tune;
 
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.input.scenario.Scenario;
-import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunResult;
 import java.util.ArrayList;
@@ -15,15 +17,17 @@ import java.util.stream.Stream;
 
 /** The knobs that a scenario's revisions have, in their spelling. */
 final class Knobs {
-    private static final Predicate<RunResult> HAS_IPOIB = counts("ipoib_");
-    private static final Predicate<RunResult> HAS_KERNEL_CQS = counts("cq_");
-    private static final Predicate<RunResult> HAS_HFI1 = counts("sdma_").or(counts("pio_"));
+    private static final Predicate<RunResult> HAS_IPOIB =
+            counts(Metric.IPOIB_INTERRUPTS, Metric.IPOIB_CONNECTION_FAILURES);
+    private static final Predicate<RunResult> HAS_KERNEL_CQS = counts(Metric.CQ_INTERRUPTS, Metric.CQ_RUNS);
+    private static final Predicate<RunResult> HAS_HFI1 =
+            counts(Metric.SDMA_PACKETS, Metric.SDMA_BUSY, Metric.PIO_CREDITS);
 
-    private final Section revisions;
+    private final Revisions revisions;
     private final List<Knob> knobs = new ArrayList<>();
 
     private Knobs(Scenario scenario) {
-        revisions = scenario.open().table("revisions");
+        revisions = Plan.revisions(scenario.open());
     }
 
     static List<Knob> of(Scenario scenario) {
@@ -36,7 +40,7 @@ final class Knobs {
     }
 
     private void addIpoib() {
-        Revision revision = revision(Mechanism.IPOIB_QUEUES);
+        Revision revision = revisions.of(Mechanism.IPOIB_QUEUES);
         if (revision == Revision.PATCH) {
             add(Set.of(FindingKind.RECV_RING), module("ib_ipoib", "recvq_size", 256, 512, 1024, 2048, 4096));
             add(Set.of(FindingKind.SEND_RING), module("ib_ipoib", "sendq_size", 128, 512, 2048));
@@ -63,7 +67,7 @@ final class Knobs {
     private void addModeration() {
         String policy = "hosts.cq.moderation";
         String command = "rdma dev set mlx5_0 adaptive-moderation ";
-        Stream<Change> positions = switch (revision(Mechanism.CQ_MODERATION)) {
+        Stream<Change> positions = switch (revisions.of(Mechanism.CQ_MODERATION)) {
             case BEFORE -> Stream.of();
             case PATCH -> module("ib_core", "use_am", 0, 1).map(change -> change.and(policy, ""));
             case CURRENT ->
@@ -91,7 +95,7 @@ final class Knobs {
                 hasRoutes,
                 opensm("routing_engine", "minhop", "updn", "ftree", "dfsssp"));
         add(Set.of(FindingKind.LINK), hasRoutes, opensm("port_shifting", "TRUE", "FALSE"));
-        if (revision(Mechanism.TAVOR_MTU) != Revision.BEFORE) {
+        if (revisions.of(Mechanism.TAVOR_MTU) != Revision.BEFORE) {
             add(Set.of(FindingKind.MTU), opensm("enable_quirks", "TRUE", "FALSE"));
         }
     }
@@ -103,10 +107,6 @@ final class Knobs {
 
     private void add(Set<FindingKind> kinds, Predicate<RunResult> inUse, Stream<Change> positions) {
         knobs.add(new Knob(kinds, inUse, positions.toList()));
-    }
-
-    private Revision revision(Mechanism mechanism) {
-        return revisions.choice(mechanism.label(), Revision.CURRENT);
     }
 
     private static Stream<Change> module(String module, String parameter, int... values) {
@@ -123,8 +123,8 @@ final class Knobs {
                 .and("hosts.ipoib.rx_usecs", micros);
     }
 
-    private static Predicate<RunResult> counts(String prefix) {
-        return result ->
-                result.counters().stream().anyMatch(counter -> counter.name().startsWith(prefix));
+    private static Predicate<RunResult> counts(Metric... anyOf) {
+        return result -> result.counters().stream()
+                .anyMatch(counter -> Arrays.stream(anyOf).anyMatch(counter::is));
     }
 }

@@ -9,8 +9,10 @@ import io.ibemu.harness.internal.workloads.Tool;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioReader;
+import io.ibemu.harness.internal.workloads.fio.jobs.Includes;
 import io.ibemu.verbs.kapi.device.PathChoice;
 import io.ibemu.verbs.kapi.nvme.NvmeTarget;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Reads fio's command line and job files, and the keys of the target and of the connection. */
@@ -40,6 +42,11 @@ public final class FioTool implements Tool {
         Fio.Storage storage = storage(table);
         HostList.Pairs hosts = table.pairs();
         return context -> new Fio(context, jobs, samplePs, storage, context.pairs(hosts));
+    }
+
+    @Override
+    public List<Path> files(ToolCommand command) {
+        return Includes.closure(Tool.super.files(command));
     }
 
     private static Fio.Storage storage(WorkloadTable table) {

@@ -7,7 +7,7 @@ import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.command.ToolArguments;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.command.ToolOptions;
-import io.ibemu.harness.internal.workloads.Commands;
+import io.ibemu.harness.internal.workloads.PlugIns;
 import io.ibemu.harness.internal.workloads.Tool;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public final class Launcher implements Tool {
     }
 
     private static Cut cut(ToolCommand command) {
-        List<MpiTool> tools = Commands.tools().stream()
+        List<MpiTool> tools = PlugIns.TOOLS.stream()
                 .filter(MpiTool.class::isInstance)
                 .map(MpiTool.class::cast)
                 .toList();
@@ -72,7 +72,7 @@ public final class Launcher implements Tool {
         ToolOptions own = launcher.equals("srun")
                 ? ToolOptions.of(RANKS_PER_HOST + "=", "-N --nodes=")
                 : ToolOptions.of(RANKS_PER_HOST + " -N=");
-        return own.and(RANKS, "--map-by=").andAnyOther();
+        return own.and(RANKS).andAnyOther();
     }
 
     private static RankCounts counts(ToolCommand command, Notes notes) {
@@ -90,10 +90,10 @@ public final class Launcher implements Tool {
                 hosts = count(command, word, value);
             } else if (arguments.is(word, "-ppn")) {
                 ranksPerHost = count(command, word, value);
-            } else if (arguments.is(word, "--map-by") && perNode.matches()) {
+            } else if (word.option().matches("--?map-by") && perNode.matches()) {
                 ranksPerHost = count(command, word, perNode.group(1));
             } else {
-                ignored.add((word.option() + " " + value).strip());
+                ignored.add(word.value() == null ? word.option() : (word.option() + " " + value).stripLeading());
             }
         }
         if (!ignored.isEmpty()) {

@@ -6,8 +6,8 @@ import io.ibemu.harness.internal.input.command.ToolArguments;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.command.ToolOptions;
 import io.ibemu.harness.internal.input.scenario.Setting;
-import io.ibemu.harness.internal.workloads.mpi.RankCounts;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 
 /**
@@ -15,10 +15,16 @@ import java.util.stream.LongStream;
  *
  * @param iterations for each size, or {@link #UNSET}
  * @param warmUps likewise
- * @param pairs or {@link #UNSET} for as many as the ranks make
+ * @param pairs as typed, since its range depends on the number of ranks
  */
 record OsuOptions(
-        Origin origin, Benchmark benchmark, List<Integer> sizes, int iterations, int warmUps, int window, int pairs) {
+        Origin origin,
+        Benchmark benchmark,
+        List<Integer> sizes,
+        int iterations,
+        int warmUps,
+        int window,
+        Optional<Setting> pairs) {
     static final int UNSET = -1;
 
     private static final ToolOptions COMMON = ToolOptions.of("-m --message-size=", "-i --iterations=", "-x --warmup=")
@@ -48,7 +54,7 @@ record OsuOptions(
                 (int) arguments.integer("-i", UNSET, 1, MAX_ITERATIONS),
                 (int) arguments.integer("-x", UNSET, 0, MAX_ITERATIONS),
                 benchmark.isBandwidth() ? (int) arguments.integer("-W", 64, 1, MAX_WINDOW) : 1,
-                manyPairs ? (int) arguments.integer("-p", UNSET, 1, RankCounts.MAX_RANKS / 2) : 1);
+                manyPairs ? arguments.find("-p") : Optional.empty());
 
         if (!arguments.has("-i")) {
             notes.add(command.origin(), command.program() + " runs fewer iterations than OSU does; -i sets them");

@@ -23,13 +23,10 @@ record OsuScale(OsuOptions options, int ranks, int pairs) {
                     program + " needs " + (fixed > 0 ? "exactly" : "at least") + " 2 ranks, not " + ranks
                             + "; change -np, 'on' or 'ranks_per_host'");
         }
-        if (options.pairs() > ranks / 2) {
-            throw new InputException(
-                    options.origin(),
-                    program + " -p must be from 1 to " + ranks / 2 + ", not '" + options.pairs() + "'");
-        }
-        OsuScale scale =
-                new OsuScale(options, ranks, options.pairs() == OsuOptions.UNSET ? ranks / 2 : options.pairs());
+        int mostPairs = options.benchmark() == Benchmark.MBW_MR ? ranks / 2 : 1;
+        int pairs =
+                options.pairs().map(asked -> (int) asked.integer(1, mostPairs)).orElse(mostPairs);
+        OsuScale scale = new OsuScale(options, ranks, pairs);
         scale.check();
         return scale;
     }

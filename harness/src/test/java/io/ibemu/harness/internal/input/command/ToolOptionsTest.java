@@ -63,12 +63,13 @@ class ToolOptionsTest {
 
     @Test
     void anOpenSetGivesTheOthersInOrderWithTheirValues() {
-        ToolArguments arguments = parse(OPEN, "mpirun --bind-to core -v --mca=btl ---np 2 -n 4");
+        ToolArguments arguments = parse(OPEN, "mpirun --bind-to core -v --mca=btl -np=3 ---np 2 -n 4");
         assertThat(arguments.inOrder())
                 .containsExactly(
                         new ToolArguments.Word("--bind-to", "core"),
                         new ToolArguments.Word("-v", null),
                         new ToolArguments.Word("--mca", "btl"),
+                        new ToolArguments.Word("-np=3", null),
                         new ToolArguments.Word("---np", "2"),
                         new ToolArguments.Word("-n", "4"));
         assertThat(arguments.inOrder())

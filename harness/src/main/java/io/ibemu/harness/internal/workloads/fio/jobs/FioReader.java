@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,6 @@ public final class FioReader {
     private static final int MAX_JOBS = 1024;
     private static final int MAX_INCLUDES = 16;
     private static final Pattern OPTION = Pattern.compile("([\\w-]+)\\s*(?:=(.*))?", Pattern.DOTALL);
-    private static final Pattern INCLUDE = Pattern.compile("(?i)include\\s++([^=]++)");
 
     private static final ToolOptions OPTIONS = ToolOptions.of(
                     JobOptions.FLAGS.stream().map(flag -> "--" + flag + "=?").toArray(String[]::new))
@@ -99,7 +99,7 @@ public final class FioReader {
     private void readLines(Path file) {
         Path folder = file.resolveSibling("");
         TextFile.read(file, TextFile.SMALL_LIMIT_BYTES).forEachLine((line, origin) -> {
-            String text = line.split("[;#]", 2)[0].strip();
+            String text = Includes.withoutComment(line);
             if (!text.isEmpty()) {
                 readLine(text, origin, folder);
             }
@@ -107,7 +107,7 @@ public final class FioReader {
     }
 
     private void readLine(String text, Origin origin, Path folder) {
-        Matcher include = INCLUDE.matcher(text);
+        Optional<String> include = Includes.nameIn(text);
         if (text.startsWith("[") && text.endsWith("]")) {
             open(text.substring(1, text.length() - 1).strip(), origin);
         } else if (current == null) {
@@ -116,12 +116,12 @@ public final class FioReader {
                         origin, "this option is outside any section; put a line such as [global] above it");
             }
             notes.add(origin, "left out a line above the first section");
-        } else if (include.matches()) {
+        } else if (include.isPresent()) {
             if (++includes > MAX_INCLUDES) {
                 throw new InputException(
                         origin, "more than " + MAX_INCLUDES + " includes; does a file include itself?");
             }
-            readLines(new Setting("include", include.group(1), origin, folder).path());
+            readLines(new Setting("include", include.get(), origin, folder).path());
         } else {
             current.put(option(text, origin, folder), notes);
         }
