@@ -4,7 +4,7 @@ import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.harness.internal.input.scenario.Scenario;
-import io.ibemu.harness.internal.workloads.Workloads;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;

@@ -17,7 +17,7 @@ import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
-import io.ibemu.harness.internal.workloads.Workloads;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;

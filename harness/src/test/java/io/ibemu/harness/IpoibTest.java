@@ -16,7 +16,7 @@ import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Setup;
-import io.ibemu.harness.internal.workloads.Workloads;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import io.ibemu.ipoib.kapi.IpoibModule;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

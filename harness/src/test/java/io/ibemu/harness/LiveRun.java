@@ -9,7 +9,7 @@ import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
-import io.ibemu.harness.internal.workloads.Workloads;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Runs a scenario's only workload on real threads. */

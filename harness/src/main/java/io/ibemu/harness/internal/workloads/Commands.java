@@ -36,14 +36,14 @@ public final class Commands implements WorkloadKind {
     }
 
     private static Optional<Tool> toolOf(ToolCommand command) {
-        return PlugIns.TOOLS.stream()
+        return Tools.ALL.stream()
                 .filter(tool -> tool.commands().contains(command.program()))
                 .findFirst();
     }
 
     private static InputException unknown(ToolCommand command) {
         List<String> known =
-                PlugIns.TOOLS.stream().flatMap(tool -> tool.commands().stream()).toList();
+                Tools.ALL.stream().flatMap(tool -> tool.commands().stream()).toList();
         return new InputException(
                 command.origin(),
                 "ibemu does not imitate '" + command.program() + "'; " + Spelling.advice(command.program(), known));

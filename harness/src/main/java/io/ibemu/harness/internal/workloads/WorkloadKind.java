@@ -5,7 +5,7 @@ import io.ibemu.harness.internal.input.scenario.Setting;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A way to say what a workload does, found through {@link java.util.ServiceLoader} by its key. A table has exactly one. */
+/** A way to say what a workload does, asked for by its key. A table has exactly one. */
 public interface WorkloadKind {
     /** Such as {@code command} or {@code pattern}. */
     String key();

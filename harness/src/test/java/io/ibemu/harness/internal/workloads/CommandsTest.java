@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ibemu.core.Origin;
 import io.ibemu.harness.Cli;
 import io.ibemu.harness.internal.input.scenario.Setting;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ class CommandsTest {
 
     @Test
     void noTwoToolsAnswerToOneName() {
-        assertThat(PlugIns.TOOLS.stream().flatMap(tool -> tool.commands().stream()))
+        assertThat(Tools.ALL.stream().flatMap(tool -> tool.commands().stream()))
                 .contains("ping", "fio")
                 .doesNotHaveDuplicates();
     }

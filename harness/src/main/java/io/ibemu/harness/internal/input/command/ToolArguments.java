@@ -20,7 +20,7 @@ public final class ToolArguments {
     private final Map<String, ToolOptions.Option> declared;
     private final List<Word> inOrder = new ArrayList<>();
     private final Map<String, ToolOptions.Option> byTypedName = new HashMap<>();
-    private final Map<ToolOptions.Option, List<Setting>> values = new HashMap<>();
+    private final Map<String, List<Setting>> byDeclaration = new HashMap<>();
     private final List<Setting> operands = new ArrayList<>();
 
     ToolArguments(Map<String, ToolOptions.Option> declared) {
@@ -42,7 +42,7 @@ public final class ToolArguments {
         if (known == null) {
             throw new IllegalArgumentException(option + " was not declared");
         }
-        return List.copyOf(values.getOrDefault(known, List.of()));
+        return List.copyOf(byDeclaration.getOrDefault(known.declaration(), List.of()));
     }
 
     public String string(String option, String fallback) {
@@ -79,7 +79,9 @@ public final class ToolArguments {
     void add(ToolOptions.Option option, Word word, Setting value) {
         inOrder.add(word);
         byTypedName.put(word.option(), option);
-        values.computeIfAbsent(option, key -> new ArrayList<>()).add(value);
+        byDeclaration
+                .computeIfAbsent(option.declaration(), key -> new ArrayList<>())
+                .add(value);
     }
 
     void addOperand(Setting operand) {

@@ -17,12 +17,10 @@ import java.util.function.Predicate;
 final class HostEvidence {
     private static final double NOTABLE_SHARE = 0.5;
 
-    private record Place(FindingKind kind, String where) {}
-
     final Revisions revisions;
     private final long elapsedPs;
     private final List<Readings> parts = new ArrayList<>();
-    private final Map<Place, Limit> limits = new LinkedHashMap<>();
+    private final Map<List<Object>, Limit> byPlace = new LinkedHashMap<>();
 
     private HostEvidence(Revisions revisions, long elapsedPs) {
         this.revisions = revisions;
@@ -36,7 +34,7 @@ final class HostEvidence {
         for (Readings part : evidence.parts) {
             evidence.judge(part);
         }
-        return new ArrayList<>(evidence.limits.values());
+        return new ArrayList<>(evidence.byPlace.values());
     }
 
     double share(long partPs) {
@@ -63,12 +61,12 @@ final class HostEvidence {
 
     /** The later word on a place holds: a driver reports after the cores, and knows better what kept its own busy. */
     void blame(FindingKind kind, Readings place, long partPs, String message) {
-        limits.put(new Place(kind, place.where()), new Limit(kind, place, share(partPs), message));
+        byPlace.put(List.of(kind, place.where()), new Limit(kind, place, share(partPs), message));
     }
 
     /** Blames a place for all of the time. */
     void blame(FindingKind kind, Readings place, String message) {
-        limits.put(new Place(kind, place.where()), new Limit(kind, place, 1, message));
+        byPlace.put(List.of(kind, place.where()), new Limit(kind, place, 1, message));
     }
 
     private void judge(Readings part) {

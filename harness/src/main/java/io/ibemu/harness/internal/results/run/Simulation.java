@@ -16,7 +16,7 @@ import io.ibemu.harness.internal.results.findings.Findings;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
-import io.ibemu.harness.internal.workloads.Workloads;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import io.ibemu.verbs.kapi.Testbed;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;

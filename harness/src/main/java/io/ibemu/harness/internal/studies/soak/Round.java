@@ -12,7 +12,7 @@ import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
-import io.ibemu.harness.internal.workloads.Workloads;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -6,7 +6,7 @@ import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.harness.internal.results.format.ResultJson;
 import io.ibemu.harness.internal.results.run.Simulation;
-import io.ibemu.harness.internal.workloads.Workloads;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;

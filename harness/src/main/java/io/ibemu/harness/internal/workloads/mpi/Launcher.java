@@ -7,8 +7,8 @@ import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.command.ToolArguments;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.command.ToolOptions;
-import io.ibemu.harness.internal.workloads.PlugIns;
 import io.ibemu.harness.internal.workloads.Tool;
+import io.ibemu.harness.internal.workloads.Tools;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class Launcher implements Tool {
     }
 
     private static Cut cut(ToolCommand command) {
-        List<MpiTool> tools = PlugIns.TOOLS.stream()
+        List<MpiTool> tools = Tools.ALL.stream()
                 .filter(MpiTool.class::isInstance)
                 .map(MpiTool.class::cast)
                 .toList();

@@ -1,4 +1,4 @@
-package io.ibemu.harness.internal.workloads;
+package io.ibemu.harness.internal.workloads.kinds;
 
 import io.ibemu.core.InputException;
 import io.ibemu.harness.internal.input.InputFiles;
@@ -7,11 +7,18 @@ import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.input.scenario.Setting;
+import io.ibemu.harness.internal.workloads.Commands;
+import io.ibemu.harness.internal.workloads.WorkloadKind;
+import io.ibemu.harness.internal.workloads.WorkloadPlan;
+import io.ibemu.harness.internal.workloads.goal.GoalSchedules;
+import io.ibemu.harness.internal.workloads.pattern.Patterns;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Has each {@code [[workload]]} table read by the plug-in that it asks for. */
+/** Has each {@code [[workload]]} table read by the {@link WorkloadKind} that it asks for. */
 public final class Workloads {
+    private static final List<WorkloadKind> KINDS = List.of(new Commands(), new Patterns(), new GoalSchedules());
+
     /** The keys that a table may have beside a mistyped kind, so that the slip is the one that is named. */
     private static final List<String> USUAL_KEYS = List.of("from", "to", "on", "size", "ranks_per_host");
 
@@ -24,7 +31,7 @@ public final class Workloads {
 
     /** The files that any one setting of a scenario has a run read. */
     public static List<Path> filesOf(Setting setting) {
-        for (WorkloadKind kind : PlugIns.KINDS) {
+        for (WorkloadKind kind : KINDS) {
             if (setting.key().endsWith("." + kind.key())) {
                 return kind.files(setting);
             }
@@ -35,7 +42,7 @@ public final class Workloads {
     private static WorkloadPlan read(WorkloadTable table) {
         Section section = table.section();
         List<WorkloadKind> asked =
-                PlugIns.KINDS.stream().filter(kind -> section.has(kind.key())).toList();
+                KINDS.stream().filter(kind -> section.has(kind.key())).toList();
         if (asked.size() == 1) {
             return asked.get(0).read(section.require(asked.get(0).key()), table);
         }
@@ -43,8 +50,7 @@ public final class Workloads {
             USUAL_KEYS.forEach(section::list);
             section.rejectUnknown();
         }
-        List<String> keys =
-                PlugIns.KINDS.stream().map(kind -> "'" + kind.key() + "'").toList();
+        List<String> keys = KINDS.stream().map(kind -> "'" + kind.key() + "'").toList();
         throw new InputException(
                 section.origin(),
                 "workload " + table.name() + " needs exactly one of "
