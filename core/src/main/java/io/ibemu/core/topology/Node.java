@@ -77,7 +77,7 @@ public final class Node {
 
     /** The ports that have a cable, by number. */
     public List<Port> cabledPorts() {
-        List<Port> cabled = new ArrayList<>();
+        List<Port> cabled = new ArrayList<>(portCount());
         for (Port port : ports) {
             if (port.isCabled()) {
                 cabled.add(port);

@@ -1,17 +1,18 @@
 package io.ibemu.core.kapi.counters;
 
 import io.ibemu.core.topology.Node;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What one part reports at one moment. Asking for a metric that it does not report is an error, and never gives 0. */
 public final class Readings {
+    /** A chain, newest first: a large cluster has tens of thousands of parts, most with a few metrics each. */
+    private record Reading(
+            Metric metric, Object value, @Nullable Reading earlier) {}
+
     private final Part part;
     private final String where;
-    private final List<Metric> metrics = new ArrayList<>();
-    private final List<Object> values = new ArrayList<>();
+    private @Nullable Reading newest;
     private @Nullable Node adapter;
 
     /** @param where what results call the part, such as {@code node0 cpu3} */
@@ -64,12 +65,18 @@ public final class Readings {
         return (String) valueOf(metric);
     }
 
-    /** Gives each metric of a role, with its value as results show it. */
+    /** Gives each metric of a role, in the order reported, with its value as results show it. */
     public void forEach(Metric.Role role, ObjLongConsumer<Metric> action) {
-        for (Metric metric : metrics) {
-            if (metric.role() == role) {
-                action.accept(metric, metric.shown(get(metric)));
-            }
+        forEachUpTo(newest, role, action);
+    }
+
+    private static void forEachUpTo(@Nullable Reading last, Metric.Role role, ObjLongConsumer<Metric> action) {
+        if (last == null) {
+            return;
+        }
+        forEachUpTo(last.earlier, role, action);
+        if (last.metric.role() == role) {
+            action.accept(last.metric, last.metric.shown((Long) last.value));
         }
     }
 
@@ -82,16 +89,16 @@ public final class Readings {
         if (!fits) {
             throw new IllegalArgumentException(metric + " is in " + metric.unit() + ", and cannot be " + value);
         }
-        metrics.add(metric);
-        values.add(value);
+        newest = new Reading(metric, value, newest);
         return this;
     }
 
     private Object valueOf(Metric metric) {
-        int index = metrics.indexOf(metric);
-        if (index < 0) {
-            throw new IllegalArgumentException(where + ", a " + part + ", does not report " + metric);
+        for (Reading reading = newest; reading != null; reading = reading.earlier) {
+            if (reading.metric == metric) {
+                return reading.value;
+            }
         }
-        return values.get(index);
+        throw new IllegalArgumentException(where + ", a " + part + ", does not report " + metric);
     }
 }

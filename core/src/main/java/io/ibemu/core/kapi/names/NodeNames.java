@@ -31,14 +31,14 @@ public final class NodeNames {
     public NodeNames(Topology topology) {
         for (Node node : topology.nodes()) {
             byGuid.put(node.guid(), node);
-            byName.computeIfAbsent(node.description(), name -> new ArrayList<>())
+            byName.computeIfAbsent(node.description(), name -> new ArrayList<>(1))
                     .add(node);
         }
         Map<String, List<Node>> aliases = new LinkedHashMap<>();
         for (Node node : topology.nodes()) {
             if (node.isSwitch()) {
                 byGuid.putIfAbsent(node.port(0).guid(), node);
-                aliases.computeIfAbsent(systemName(node.description()), name -> new ArrayList<>())
+                aliases.computeIfAbsent(systemName(node.description()), name -> new ArrayList<>(1))
                         .add(node);
             } else {
                 node.cabledPorts().forEach(port -> adapterPortsByGuid.put(port.guid(), port));

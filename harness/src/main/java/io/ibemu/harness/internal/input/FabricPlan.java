@@ -4,7 +4,6 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.names.HostSelector;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.LinkRate;
@@ -28,7 +27,7 @@ public record FabricPlan(Topology topology, WireSettings wire) {
 
     static FabricPlan read(Section section, HostPlan hosts, Notes notes) {
         Topology topology = load(section, hosts.commonProfile(), notes);
-        hosts.resolveGroups(new HostSelector(topology));
+        hosts.resolveGroups(topology);
         topology = setPorts(AdapterSwap.apply(topology, hosts::of), section);
         long bufferBytes = section.bytes("vl_buffer", WireSettings.DEFAULT.vlBufferBytes());
         if (bufferBytes < WireSettings.MIN_VL_BUFFER_BYTES || bufferBytes > MAX_VL_BUFFER_BYTES) {

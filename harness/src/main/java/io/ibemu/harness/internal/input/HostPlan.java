@@ -9,6 +9,7 @@ import io.ibemu.core.kapi.names.HostSelector;
 import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.topology.Host;
+import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.verbs.kapi.device.HostSettings;
@@ -53,7 +54,11 @@ public final class HostPlan {
     }
 
     /** Reads the groups, which name hosts of the topology. A host in several takes the last. */
-    void resolveGroups(HostSelector selector) {
+    void resolveGroups(Topology topology) {
+        if (groups.isEmpty()) {
+            return;
+        }
+        HostSelector selector = new HostSelector(topology);
         for (Section group : groups) {
             group.find("name");
             Setting on = group.require("on");

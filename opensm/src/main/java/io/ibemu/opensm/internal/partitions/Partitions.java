@@ -63,7 +63,7 @@ public final class Partitions {
 
     /** A port's P_Key table: the default partition first, unless another asks for that place. */
     public List<Integer> pkeys(Port port) {
-        List<Integer> pkeys = new ArrayList<>();
+        List<Integer> pkeys = new ArrayList<>(1);
         boolean placeTaken = false;
         for (Partition partition : partitions.values()) {
             Partition.Membership member = partition.membership(port, smPort);

@@ -22,7 +22,7 @@ public interface Adapter {
 
         /** The adapter's name, and the port's number if it has several. */
         public String nameOf(Port port) {
-            return name + (node.cabledPorts().size() > 1 ? "/" + port.number() : "");
+            return node.cabledPorts().size() > 1 ? name + "/" + port.number() : name;
         }
     }
 
