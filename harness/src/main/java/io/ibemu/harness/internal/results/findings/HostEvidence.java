@@ -61,12 +61,17 @@ final class HostEvidence {
 
     /** The later word on a place holds: a driver reports after the cores, and knows better what kept its own busy. */
     void blame(FindingKind kind, Readings place, long partPs, String message) {
-        byPlace.put(List.of(kind, place.where()), new Limit(kind, place, share(partPs), message));
+        keep(kind, place, share(partPs), message);
     }
 
     /** Blames a place for all of the time. */
     void blame(FindingKind kind, Readings place, String message) {
-        byPlace.put(List.of(kind, place.where()), new Limit(kind, place, 1, message));
+        keep(kind, place, 1, message);
+    }
+
+    /** The key is a list, since the first call of a record's own hashCode adds 7 ms to a run. */
+    private void keep(FindingKind kind, Readings place, double share, String message) {
+        byPlace.put(List.of(kind, place.where()), new Limit(kind, place, share, message));
     }
 
     private void judge(Readings part) {
