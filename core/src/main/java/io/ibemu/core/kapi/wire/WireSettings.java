@@ -1,11 +1,12 @@
 package io.ibemu.core.kapi.wire;
 
 import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.topology.Port;
 
 /**
  * What a topology file does not say about the wire. The defaults are estimates.
  *
- * @param linkDelayPs one way through a cable: 50 ns is about 10 m
+ * @param linkDelayPs one way through a cable that has no delay of its own: 50 ns is about 10 m
  * @param switchDelayPs from a packet's head entering a switch to its leaving an idle port
  * @param vlBufferBytes the receive buffer of each VL of each port
  * @param sweepDelayPs from a trap to new tables in the switches; the default is for a fabric of modest size
@@ -13,9 +14,14 @@ import io.ibemu.core.kapi.event.Time;
  *     rate, it sends in bursts, and HCAs merge their ACKs. Routes, credits, order and losses still hold.
  */
 public record WireSettings(
-        long linkDelayPs, long switchDelayPs, int vlBufferBytes, long sweepDelayPs, boolean express) {
-    public static final WireSettings DEFAULT =
-            new WireSettings(50 * Time.NANOSECOND, 90 * Time.NANOSECOND, 64 << 10, 100 * Time.MILLISECOND, false);
+        long linkDelayPs,
+        CableDelays cableDelays,
+        long switchDelayPs,
+        int vlBufferBytes,
+        long sweepDelayPs,
+        boolean express) {
+    public static final WireSettings DEFAULT = new WireSettings(
+            50 * Time.NANOSECOND, CableDelays.NONE, 90 * Time.NANOSECOND, 64 << 10, 100 * Time.MILLISECOND, false);
 
     /** Room for the largest packet, which is Omni-Path's. */
     public static final int MIN_VL_BUFFER_BYTES = 11 << 10;
@@ -27,7 +33,16 @@ public record WireSettings(
         }
     }
 
+    /** One way through the cable of a port, which is the same from both ends. */
+    public long cableDelayPs(Port port) {
+        return cableDelays.orElsePs(port, linkDelayPs);
+    }
+
+    public WireSettings with(CableDelays delays) {
+        return new WireSettings(linkDelayPs, delays, switchDelayPs, vlBufferBytes, sweepDelayPs, express);
+    }
+
     public WireSettings asExpress() {
-        return new WireSettings(linkDelayPs, switchDelayPs, vlBufferBytes, sweepDelayPs, true);
+        return new WireSettings(linkDelayPs, cableDelays, switchDelayPs, vlBufferBytes, sweepDelayPs, true);
     }
 }

@@ -6,6 +6,7 @@ import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.CableDelays;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
@@ -35,6 +36,7 @@ public record FabricPlan(Topology topology, WireSettings wire) {
         }
         WireSettings wire = new WireSettings(
                 delayPs(section, "link_delay", WireSettings.DEFAULT.linkDelayPs()),
+                CableDelays.NONE,
                 delayPs(section, "switch_delay", WireSettings.DEFAULT.switchDelayPs()),
                 (int) bufferBytes,
                 section.picos("sweep_delay", WireSettings.DEFAULT.sweepDelayPs()),
