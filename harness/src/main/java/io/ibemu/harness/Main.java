@@ -26,9 +26,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        // Spares picocli a search for Groovy and JDBC classes at every start.
+        // Spares picocli a search for Groovy, JDBC and date classes at every start.
         System.setProperty("picocli.disable.closures", "true");
-        System.setProperty("picocli.converters.excludes", "java.sql.*");
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         // Java cannot tell whether a stream is a terminal or a pipe, so the launcher does.
         boolean interactive = Boolean.getBoolean("ibemu.terminal");
         // A pipe fails only when its reader has seen enough. That is no error, and the buffer hides it.

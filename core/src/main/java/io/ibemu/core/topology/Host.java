@@ -1,6 +1,7 @@
 package io.ibemu.core.topology;
 
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A computer that workloads can run on.
@@ -15,7 +16,7 @@ public record Host(String name, List<Node> adapters) {
 
     /** The port that programs use unless told otherwise: the first cabled one of the first adapter. */
     public Port defaultPort() {
-        return adapters.get(0).cabledPorts().get(0);
+        return Objects.requireNonNull(adapters.get(0).firstCabledPort(), "no cable");
     }
 
     /**

@@ -27,11 +27,9 @@ final class HostGrouping {
 
     /** The hosts in natural order of name, whatever the order of the nodes. */
     static List<Host> hostsOf(List<Node> nodes) {
-        Map<String, List<Node>> byName = new LinkedHashMap<>();
+        Map<String, List<Node>> byName = new LinkedHashMap<>(2 * nodes.size());
         for (Node node : nodes) {
-            if (!node.isSwitch()
-                    && !node.isAggregationNode()
-                    && !node.cabledPorts().isEmpty()) {
+            if (!node.isSwitch() && !node.isAggregationNode() && node.firstCabledPort() != null) {
                 List<Node> alone = new ArrayList<>(1);
                 List<Node> known = byName.putIfAbsent(hostName(node.description()), alone);
                 (known == null ? alone : known).add(node);

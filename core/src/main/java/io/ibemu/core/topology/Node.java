@@ -31,6 +31,7 @@ public final class Node {
 
     private final int index;
     private final Info info;
+    private final boolean isSwitch;
     private final Port[] ports;
 
     /** Null for an adapter that is a card by itself. */
@@ -44,6 +45,7 @@ public final class Node {
     Node(int index, Info info, int firstPortIndex) {
         this.index = index;
         this.info = info;
+        isSwitch = info.kind() == Kind.SWITCH;
         ports = new Port[info.portCount() + 1];
         for (int number = 0; number < ports.length; number++) {
             ports[number] = new Port(this, number, firstPortIndex + number);
@@ -60,7 +62,7 @@ public final class Node {
     }
 
     public boolean isSwitch() {
-        return info.kind() == Kind.SWITCH;
+        return isSwitch;
     }
 
     /** Whether this adapter is really the SHARP engine inside a switch. */
@@ -87,7 +89,7 @@ public final class Node {
     }
 
     public int portCount() {
-        return info.portCount();
+        return ports.length - 1;
     }
 
     /** A port by number. Port 0 is a switch's management port; an adapter's port 0 is never used. */
@@ -104,6 +106,17 @@ public final class Node {
             }
         }
         return cabled;
+    }
+
+    /** The cabled port with the lowest number, or null. */
+    @Nullable
+    Port firstCabledPort() {
+        for (Port port : ports) {
+            if (port.isCabled()) {
+                return port;
+            }
+        }
+        return null;
     }
 
     @Override

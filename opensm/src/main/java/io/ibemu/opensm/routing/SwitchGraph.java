@@ -35,7 +35,7 @@ public final class SwitchGraph {
     private final int[][] linkPorts;
     private final int[][] neighbours;
     private final List<List<Port>> adapterPorts = new ArrayList<>();
-    private byte @Nullable [][] distances;
+    private volatile byte @Nullable [][] distances;
 
     private SwitchGraph(Topology topology, int[] lidByPort, int lmc) {
         this.topology = topology;
@@ -152,15 +152,20 @@ public final class SwitchGraph {
 
     /** The links on a shortest way between each two switches, unsigned, or {@link #FAR}. Worked out on first use. */
     public byte[][] distances() {
-        if (distances == null) {
-            distances = Distances.among(neighbours);
-        }
-        return distances;
+        byte[][] known = distances;
+        return known != null ? known : findDistances();
     }
 
     /** Each switch's distance from the nearest of those chosen; 0 everywhere if none is. */
     public int[] distancesFrom(IntPredicate chosen) {
         return Distances.from(neighbours, chosen);
+    }
+
+    private synchronized byte[][] findDistances() {
+        if (distances == null) {
+            distances = Distances.among(neighbours);
+        }
+        return distances;
     }
 
     private void listCables(int sw) {

@@ -14,9 +14,7 @@ import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +29,7 @@ public final class Testbed {
     private final @Nullable Host[] hostByNode;
     private final @Nullable HostStack[] stackByNode;
     private final List<IbHost> stacks = new ArrayList<>();
-    private final Map<Integer, Integer> leastCores = new HashMap<>();
+    private final int[] leastCores;
 
     public Testbed(Kernel kernel, Wire wire, Function<Host, HostSettings> settings, long seed, Notes notes) {
         this.kernel = kernel;
@@ -43,6 +41,7 @@ public final class Testbed {
         site = new Site(kernel, wire, seed, notes);
         hostByNode = new Host[subnet.topology().nodes().size()];
         stackByNode = new HostStack[hostByNode.length];
+        leastCores = new int[hostByNode.length];
         for (Host host : subnet.topology().hosts()) {
             for (Node adapter : host.adapters()) {
                 hostByNode[adapter.index()] = host;
@@ -79,7 +78,8 @@ public final class Testbed {
 
     /** Gives a host that is not in use yet at least so many cores, unless its settings give their number. */
     public void reserveCores(Host host, int cores) {
-        leastCores.merge(host.adapters().get(0).index(), cores, Math::max);
+        int first = host.adapters().get(0).index();
+        leastCores[first] = Math.max(leastCores[first], cores);
     }
 
     /** The cores of a host's settings, or else its profile's guess. Asking does not bring it into use. */
@@ -92,7 +92,8 @@ public final class Testbed {
         if (!built.isCabled()) {
             throw new IllegalArgumentException(built + " has no cable");
         }
-        return stackOf(built.node()).device(built);
+        IbDevice opened = site.opened(built);
+        return opened != null ? opened : stackOf(built.node()).device(built);
     }
 
     private HostStack stackOf(Node adapter) {
@@ -104,8 +105,7 @@ public final class Testbed {
         HostStack stack = stackByNode[first];
         if (stack == null) {
             HostSettings own = settings.apply(host);
-            int cores =
-                    Math.max(HostStack.cores(site, host, own), own.cores() > 0 ? 0 : leastCores.getOrDefault(first, 0));
+            int cores = Math.max(HostStack.cores(site, host, own), own.cores() > 0 ? 0 : leastCores[first]);
             stack = new HostStack(site, host, own, cores);
             stackByNode[first] = stack;
             stacks.add(stack);

@@ -6,6 +6,7 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.ring.RingMemory;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** One thread and virtual time: the same inputs give the same run on any machine. */
 public final class VirtualKernel implements Kernel {
@@ -45,6 +46,11 @@ public final class VirtualKernel implements Kernel {
     @Override
     public void command(EventLoop target, Runnable action) {
         action.run();
+    }
+
+    @Override
+    public <T> T query(EventLoop target, Supplier<T> question) {
+        return question.get();
     }
 
     @Override

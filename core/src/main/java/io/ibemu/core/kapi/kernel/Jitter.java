@@ -12,7 +12,7 @@ public record Jitter(double spread, long pausePs, long pauseEveryPs) {
 
     /** The same kinds of unevenness, larger or smaller. */
     public Jitter scaled(double factor) {
-        return new Jitter(Math.min(1, spread * factor), (long) (pausePs * factor), pauseEveryPs);
+        return factor == 1 ? this : new Jitter(Math.min(1, spread * factor), (long) (pausePs * factor), pauseEveryPs);
     }
 
     long vary(long costPs, RandomStream random) {

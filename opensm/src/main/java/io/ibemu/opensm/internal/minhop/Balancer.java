@@ -4,7 +4,6 @@ import io.ibemu.core.subnet.Subnet;
 import io.ibemu.opensm.routing.Routes;
 import io.ibemu.opensm.routing.RoutingJob;
 import io.ibemu.opensm.routing.SwitchGraph;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -20,11 +19,13 @@ final class Balancer {
     private final Exits exits;
     private final Destinations destinations;
     private final Routes routes;
-    private final boolean plain;
     private final boolean shifting;
 
     /** One series of draws runs through all switches, in their order. */
     private final @Nullable LibcRandom scatter;
+
+    /** Null where more than load decides between links. */
+    private final Exits.@Nullable Sets sets;
 
     private final Map<Integer, int[]> searchPlaces;
     private final Map<Integer, BitSet> uncountedPorts;
@@ -40,93 +41,31 @@ final class Balancer {
         scatter = scatterSeed == 0 ? null : new LibcRandom(scatterSeed);
         searchPlaces = LinkRules.searchPlaces(job);
         uncountedPorts = LinkRules.uncountedPorts(job);
-        plain = graph.lmc() == 0
+        boolean plain = graph.lmc() == 0
                 && !shifting
                 && scatter == null
                 && job.tablesToKeep().isEmpty();
+        sets = plain ? exits.asSets(destinations.targets) : null;
     }
 
     static Routes fill(RoutingJob job, Exits exits) {
         Balancer balancer = new Balancer(job, exits);
-        int switches = job.graph().size();
-        if (balancer.scatter == null && (long) switches * job.graph().maxLid() >= PARALLEL_FROM_ENTRIES) {
-            IntStream.range(0, switches).parallel().forEach(balancer::fill);
+        if (balancer.scatter == null && (long) job.graph().size() * job.graph().maxLid() >= PARALLEL_FROM_ENTRIES) {
+            int shares = Runtime.getRuntime().availableProcessors();
+            IntStream.range(0, shares).parallel().forEach(share -> balancer.fill(share, shares));
         } else {
-            for (int sw = 0; sw < switches; sw++) {
-                balancer.fill(sw);
-            }
+            balancer.fill(0, 1);
         }
         return balancer.routes;
     }
 
-    private void fill(int sw) {
-        if (plain && !searchPlaces.containsKey(sw) && !uncountedPorts.containsKey(sw)) {
-            fillByRuns(sw);
-        } else {
-            fillOneByOne(sw);
-        }
-    }
-
-    private void fillByRuns(int sw) {
-        byte[] table = routes.table(sw);
-        int[] ports = graph.linkPorts(sw);
-        int[] load = new int[ports.length];
-        byte[] links = new byte[ports.length];
-        for (int d = 0; d < destinations.loadingEnd; d = destinations.runEnd[d]) {
-            if (destinations.target[d] == sw) {
-                for (int local = d; local < destinations.runEnd[d]; local++) {
-                    table[destinations.lid[local]] = destinations.lastPort[local];
-                }
+    private void fill(int first, int stride) {
+        Dealer dealer = sets == null ? null : new Dealer(graph, destinations, sets);
+        for (int sw = first; sw < graph.size(); sw += stride) {
+            if (dealer != null && !searchPlaces.containsKey(sw) && !uncountedPorts.containsKey(sw)) {
+                dealer.fill(sw, routes.table(sw));
             } else {
-                deal(d, links, exits.list(sw, destinations.target[d], links), load, ports, table);
-            }
-        }
-        fillUnloading(sw, load, ports, table);
-    }
-
-    /** The last destinations add no load, so one order of the links serves them all. */
-    private void fillUnloading(int sw, int[] load, int[] ports, byte[] table) {
-        int[] preferred = new int[load.length];
-        for (int link = 0; link < load.length; link++) {
-            preferred[link] = (load[link] << Byte.SIZE) | link;
-        }
-        Arrays.sort(preferred);
-        for (int i = 0; i < preferred.length; i++) {
-            preferred[i] &= 0xFF;
-        }
-        byte[] byTarget = new byte[graph.size()];
-        Arrays.fill(byTarget, (byte) Subnet.NO_ROUTE);
-        exits.pickFirst(sw, preferred, ports, byTarget);
-        byTarget[sw] = 0;
-        for (int d = destinations.loadingEnd; d < destinations.count; d++) {
-            table[destinations.lid[d]] = byTarget[destinations.target[d]];
-        }
-    }
-
-    /** Deals a run of destinations to the links in rounds, which gives what a search for the least load would for each. */
-    private void deal(int first, byte[] links, int linkCount, int[] load, int[] ports, byte[] table) {
-        if (linkCount == 0) {
-            return;
-        }
-        int next = 0;
-        int least = Integer.MAX_VALUE;
-        for (int i = 0; i < linkCount; i++) {
-            if (load[links[i] & 0xFF] < least) {
-                least = load[links[i] & 0xFF];
-                next = i;
-            }
-        }
-        int[] lids = destinations.lid;
-        int weight = destinations.loads[first] ? 1 : 0;
-        for (int d = first, end = destinations.runEnd[first]; d < end; ) {
-            int link = links[next] & 0xFF;
-            if (load[link] == least) {
-                load[link] += weight;
-                table[lids[d++]] = (byte) ports[link];
-            }
-            if (++next == linkCount) {
-                next = 0;
-                least++;
+                fillOneByOne(sw);
             }
         }
     }

@@ -36,6 +36,21 @@ final class Destinations {
     /** The destinations before this one are exempt from {@code scatter_ports}. */
     final int unscatteredEnd;
 
+    /** Every switch, in the order in which the destinations first name it. */
+    final int[] targets;
+
+    /** Each switch's place in {@link #targets}. */
+    final int[] placeOfTarget;
+
+    /** The place of each destination's target. */
+    final int[] place;
+
+    /** By place, a target's own LID. */
+    final int[] lidOfTarget;
+
+    /** The places of the switches from {@link #loadingEnd} on, 64 to a word. */
+    final long[] lastTargets;
+
     Destinations(SwitchGraph graph, Options options) {
         Map<Long, Integer> places = new HashMap<>();
         GuidFile.guids(options, Key.GUID_ROUTING_ORDER_FILE)
@@ -69,6 +84,28 @@ final class Destinations {
             end--;
         }
         loadingEnd = end;
+        targets = new int[graph.size()];
+        placeOfTarget = new int[graph.size()];
+        place = new int[count];
+        lidOfTarget = new int[graph.size()];
+        lastTargets = new long[(graph.size() + Long.SIZE - 1) / Long.SIZE];
+        placeTargets(graph);
+    }
+
+    private void placeTargets(SwitchGraph graph) {
+        Arrays.fill(placeOfTarget, SwitchGraph.NONE);
+        int placed = 0;
+        for (int d = 0; d < count; d++) {
+            if (placeOfTarget[target[d]] == SwitchGraph.NONE) {
+                targets[placed] = target[d];
+                lidOfTarget[placed] = graph.lid(target[d]);
+                placeOfTarget[target[d]] = placed++;
+            }
+            place[d] = placeOfTarget[target[d]];
+            if (d >= loadingEnd) {
+                lastTargets[place[d] / Long.SIZE] |= 1L << place[d];
+            }
+        }
     }
 
     private static List<Port> inOrder(SwitchGraph graph, Map<Long, Integer> places) {

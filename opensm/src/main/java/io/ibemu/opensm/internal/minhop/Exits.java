@@ -1,6 +1,7 @@
 package io.ibemu.opensm.internal.minhop;
 
 import io.ibemu.opensm.routing.SwitchGraph;
+import java.util.Arrays;
 
 /** Says which of a switch's links an engine allows towards a target switch. Called from several threads. */
 interface Exits {
@@ -8,37 +9,41 @@ interface Exits {
     int list(int sw, int target, byte[] links);
 
     /**
-     * For every target at once, the first allowed link in an order of preference.
+     * The same answers for all targets at once.
      *
-     * @param exits takes the link's entry in {@code ports}; it is left alone for a target without a link
+     * @param targets every switch; bit i of a set stands for {@code targets[i]}
      */
-    default void pickFirst(int sw, int[] preferred, int[] ports, byte[] exits) {
-        int[] place = new int[preferred.length];
-        for (int i = 0; i < preferred.length; i++) {
-            place[preferred[i]] = i;
-        }
-        byte[] links = new byte[preferred.length];
-        for (int target = 0; target < exits.length; target++) {
-            int best = preferred.length;
-            for (int i = list(sw, target, links) - 1; i >= 0; i--) {
-                best = Math.min(best, place[links[i] & 0xFF]);
+    default Sets asSets(int[] targets) {
+        return (sw, targetsByLink) -> {
+            byte[] links = new byte[targetsByLink.length];
+            for (long[] set : targetsByLink) {
+                Arrays.fill(set, 0);
             }
-            exits[target] = best < preferred.length ? (byte) ports[preferred[best]] : exits[target];
-        }
+            for (int bit = 0; bit < targets.length; bit++) {
+                for (int i = list(sw, targets[bit], links) - 1; i >= 0; i--) {
+                    targetsByLink[links[i] & 0xFF][bit / Long.SIZE] |= 1L << bit;
+                }
+            }
+        };
+    }
+
+    /** Exits as sets of targets, 64 to a word. */
+    interface Sets {
+        /** Overwrites a row for each link of a switch with the targets that it may serve. There may be rows to spare. */
+        void write(int sw, long[][] targetsByLink);
     }
 
     /** Every link on a shortest way. */
     final class Shortest implements Exits {
         private final SwitchGraph graph;
-        private final byte[][] distances;
 
         Shortest(SwitchGraph graph) {
             this.graph = graph;
-            distances = graph.distances();
         }
 
         @Override
         public int list(int sw, int target, byte[] links) {
+            byte[][] distances = graph.distances();
             byte nearer = (byte) (distances[sw][target] - 1);
             int[] neighbours = graph.neighbours(sw);
             int count = 0;
@@ -51,23 +56,8 @@ interface Exits {
         }
 
         @Override
-        public void pickFirst(int sw, int[] preferred, int[] ports, byte[] exits) {
-            byte[][] behind = new byte[preferred.length][];
-            for (int i = 0; i < behind.length; i++) {
-                behind[i] = distances[graph.neighbours(sw)[preferred[i]]];
-            }
-            for (int target = 0; target < exits.length; target++) {
-                int first = firstAt(behind, target, (byte) (distances[sw][target] - 1));
-                exits[target] = first < behind.length ? (byte) ports[preferred[first]] : exits[target];
-            }
-        }
-
-        private static int firstAt(byte[][] rows, int target, byte distance) {
-            int row = 0;
-            while (row < rows.length && rows[row][target] != distance) {
-                row++;
-            }
-            return row;
+        public Sets asSets(int[] targets) {
+            return new ShortestSets(graph, targets);
         }
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A multicast GID. That of an IP group is {@code ff1S:SIGNATURE:PKEY:...}, where S is the scope. */
 record Mgid(long high, long low) {
@@ -27,6 +28,17 @@ record Mgid(long high, long low) {
         }
         Mgid gid = new Mgid(join(words.subList(0, WORDS / 2)), join(words.subList(WORDS / 2, WORDS)));
         return gid.high >>> 56 == 0xFF ? Optional.of(gid) : Optional.empty();
+    }
+
+    // Written out, since the first call of a record's own equals or hashCode adds 20 ms to a run.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Mgid gid && high == gid.high && low == gid.low;
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(31 * high + low);
     }
 
     boolean isIp() {

@@ -1,8 +1,10 @@
 package io.ibemu.opensm.internal.partitions;
 
 import io.ibemu.core.topology.Port;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One partition, as its file builds it up. Of the entries that name a port, the last one counts. */
@@ -39,7 +41,7 @@ final class Partition {
 
     int sl;
 
-    private final Map<Keyword, Membership> byKeyword = new HashMap<>();
+    private final Map<Keyword, Membership> byKeyword = new EnumMap<>(Keyword.class);
     private final Map<Long, Membership> byGuid = new HashMap<>();
 
     Partition(String name, int key) {
@@ -53,6 +55,11 @@ final class Partition {
 
     void add(long portGuid, Membership membership) {
         byGuid.put(portGuid, membership);
+    }
+
+    /** The ports that it names one by one. */
+    Set<Long> guids() {
+        return byGuid.keySet();
     }
 
     boolean isEmpty() {

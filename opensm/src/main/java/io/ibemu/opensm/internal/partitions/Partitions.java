@@ -40,6 +40,12 @@ public final class Partitions {
     private final Map<String, Partition> byName = new HashMap<>();
     private final Port smPort;
     private final boolean allowBoth;
+
+    /** The ports that some partition names by GUID. The others, but for the SM's, share two P_Key tables. */
+    private final Set<Long> named = new HashSet<>();
+
+    private @Nullable List<Integer> ofOtherAdapters;
+    private @Nullable List<Integer> ofOtherSwitches;
     private int lowestFreeKey = 1;
     private int entries;
 
@@ -63,6 +69,9 @@ public final class Partitions {
         }
         all.partitions.values().removeIf(Partition::isEmpty);
         all.groups.removeIf(group -> all.find(group.pkey()) == null);
+        for (Partition partition : all.partitions.values()) {
+            all.named.addAll(partition.guids());
+        }
         return all;
     }
 
@@ -73,6 +82,18 @@ public final class Partitions {
 
     /** A port's P_Key table: first the last partition to ask for that place, or else the default one. */
     public List<Integer> pkeys(Port port) {
+        if (port.guid() == smPort.guid() || (!named.isEmpty() && named.contains(port.guid()))) {
+            return tableOf(port);
+        }
+        if (port.node().isSwitch()) {
+            ofOtherSwitches = ofOtherSwitches == null ? tableOf(port) : ofOtherSwitches;
+            return ofOtherSwitches;
+        }
+        ofOtherAdapters = ofOtherAdapters == null ? tableOf(port) : ofOtherAdapters;
+        return ofOtherAdapters;
+    }
+
+    private List<Integer> tableOf(Port port) {
         List<Integer> pkeys = new ArrayList<>(1);
         int first = 0;
         int latest = -2;
@@ -127,9 +148,9 @@ public final class Partitions {
     Partition define(String name, int pkey) {
         int key = pkey & DEFAULT_KEY;
         if (key == 0) {
-            Partition named = byName.get(name);
-            if (named != null) {
-                return named;
+            Partition namesake = byName.get(name);
+            if (namesake != null) {
+                return namesake;
             }
             while (find(lowestFreeKey) != null) {
                 lowestFreeKey++;

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A protection domain. */
 public final class VerbsPd implements IbPd {
+    private static final int ALL_ACCESS = flagsOf(Access.values());
+
     final VerbsDevice device;
     final int number;
     private final Users users = new Users("protection domain");
@@ -28,18 +30,18 @@ public final class VerbsPd implements IbPd {
         if (bytes <= 0) {
             throw VerbsDevice.invalid("a region needs at least one byte, not " + bytes);
         }
-        return register(bytes, ByteBuffer.allocateDirect(bytes), access, null);
+        return register(bytes, ByteBuffer.allocateDirect(bytes), flagsOf(access), null);
     }
 
     @Override
     public VerbsMr registerLengthOnly(long bytes) {
-        return register(bytes, null, Access.values(), null);
+        return register(bytes, null, ALL_ACCESS, null);
     }
 
     @Override
     public VerbsMr registerWatched(long bytes, Runnable onWrite) {
         Kernel kernel = device.kernel();
-        return register(bytes, null, Access.values(), kernel.signal(kernel.hostLoop(), onWrite));
+        return register(bytes, null, ALL_ACCESS, kernel.signal(kernel.hostLoop(), onWrite));
     }
 
     @Override
@@ -78,8 +80,7 @@ public final class VerbsPd implements IbPd {
         return users;
     }
 
-    private VerbsMr register(long bytes, @Nullable ByteBuffer memory, Access[] access, @Nullable Signal written) {
-        int flags = flagsOf(access);
+    private VerbsMr register(long bytes, @Nullable ByteBuffer memory, int flags, @Nullable Signal written) {
         if ((flags & Region.REMOTE_WRITE) != 0 && (flags & Region.LOCAL_WRITE) == 0) {
             throw VerbsDevice.invalid("REMOTE_WRITE needs LOCAL_WRITE as well");
         }

@@ -18,7 +18,6 @@ import io.ibemu.verbs.internal.transport.RcContext;
 import io.ibemu.verbs.kapi.device.IbQp;
 import io.ibemu.verbs.kapi.device.QpAttributes;
 import java.lang.invoke.VarHandle;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair. */
@@ -55,11 +54,14 @@ public final class VerbsQp implements IbQp {
         ownReceives = shared ? null : receives;
         QpQueues queues = new QpQueues(
                 pd.number, sends, sendCq.ring(), receives == null ? null : receives.ring, shared, receiveCq.ring());
-        List<Users> owners = List.of(pd.users(), sendCq.users(), receiveCq.users());
         PortTransport transport = device.transport();
         context = device.query(() -> {
-            owners.forEach(Users::checkOpen);
-            owners.forEach(Users::add);
+            pd.users().checkOpen();
+            sendCq.users().checkOpen();
+            receiveCq.users().checkOpen();
+            pd.users().add();
+            sendCq.users().add();
+            receiveCq.users().add();
             return transport.create(type, queues);
         });
         number = context.number;
@@ -233,7 +235,9 @@ public final class VerbsQp implements IbQp {
             if (!closed) {
                 closed = true;
                 device.transport().destroy(context);
-                List.of(pd.users(), sendCq.users(), receiveCq.users()).forEach(Users::remove);
+                pd.users().remove();
+                sendCq.users().remove();
+                receiveCq.users().remove();
             }
         });
     }

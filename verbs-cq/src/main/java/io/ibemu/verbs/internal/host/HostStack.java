@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Brings up one host's adapters, devices and modules, each when it is first asked for. */
 public final class HostStack implements IbHost {
@@ -41,15 +42,13 @@ public final class HostStack implements IbHost {
         }
     }
 
-    private record Probed(Adapter.Slot slot, Adapter adapter) {}
+    record Probed(Adapter.Slot slot, Adapter adapter) {}
 
     private final Site site;
     private final Host host;
     private final HostSettings settings;
     private final Machine machine;
-    private final Map<Node, Probed> cards = new HashMap<>(2);
-    private final Map<Port, VerbsDevice> devices = new HashMap<>(2);
-    private final Map<Class<?>, Object> modules = new HashMap<>(2);
+    private @Nullable Map<Class<?>, Object> modules;
 
     public HostStack(Site site, Host host, HostSettings settings, int cores) {
         this.site = site;
@@ -101,16 +100,19 @@ public final class HostStack implements IbHost {
     }
 
     public VerbsDevice device(Port port) {
-        VerbsDevice device = devices.get(port);
+        VerbsDevice device = site.opened(port);
         if (device == null) {
             device = open(port);
-            devices.put(port, device);
+            site.devices[port.index()] = device;
         }
         return device;
     }
 
     @Override
     public <T> T module(Class<T> type, Function<IbHost, T> load) {
+        if (modules == null) {
+            modules = new HashMap<>();
+        }
         Object loaded = modules.get(type);
         if (loaded == null) {
             loaded = load.apply(this);
@@ -121,11 +123,11 @@ public final class HostStack implements IbHost {
 
     private VerbsDevice open(Port port) {
         Node first = port.node().card().adapters().get(0);
-        Probed probed = cards.get(first);
+        Probed probed = site.cards[first.index()];
         if (probed == null) {
             Adapter.Slot slot = new Adapter.Slot(this, first, site.profileOf(first, settings));
             probed = new Probed(slot, probe(slot));
-            cards.put(first, probed);
+            site.cards[first.index()] = probed;
         }
         EndPort end = site.kernel.query(site.kernel.deviceLoop(), () -> site.wire.endPort(port));
         return new VerbsDevice(probed.slot(), end, probed.adapter().open(end));

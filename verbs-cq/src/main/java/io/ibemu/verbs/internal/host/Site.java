@@ -5,11 +5,14 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.subnet.SaClient;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Port;
+import io.ibemu.verbs.internal.driver.VerbsDevice;
 import io.ibemu.verbs.kapi.device.HostSettings;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.profile.DeviceProfiles;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What all the hosts of a cluster share. */
 public final class Site {
@@ -18,6 +21,13 @@ public final class Site {
     final SaClient sa;
     final long seed;
     final Notes notes;
+
+    /** The cards that have been probed, by the index of their first adapter. */
+    final HostStack.@Nullable Probed[] cards;
+
+    /** The ports that have been opened, by index. */
+    final @Nullable VerbsDevice[] devices;
+
     private final DeviceProfiles profiles = new DeviceProfiles();
     private final Set<DeviceProfile> profilesInUse = new HashSet<>();
 
@@ -27,6 +37,13 @@ public final class Site {
         this.seed = seed;
         this.notes = notes;
         sa = new SaClient(kernel, wire.subnet());
+        cards = new HostStack.Probed[wire.topology().nodes().size()];
+        devices = new VerbsDevice[wire.topology().ports().size()];
+    }
+
+    /** The device of a port, if it has been opened. */
+    public @Nullable VerbsDevice opened(Port port) {
+        return devices[port.index()];
     }
 
     DeviceProfile profileOf(Node adapter, HostSettings settings) {

@@ -9,6 +9,7 @@ import io.ibemu.core.kapi.ring.RingMemory;
 import io.ibemu.verbs.Completion;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A CQ's ring and its event. The device publishes an entry and then looks whether the CQ is armed; the driver arms it
@@ -30,8 +31,11 @@ public final class CompletionRing {
 
     private final CompletionEntry driverView = new CompletionEntry();
 
-    private final CompletionEntry deviceView = new CompletionEntry();
-    private final Timer holdTimer;
+    private final CompletionEntry deviceView;
+
+    /** Made when moderation first holds an event. */
+    private @Nullable Timer holdTimer;
+
     private boolean disposed;
     private int heldCompletions;
     private volatile long heldPs;
@@ -44,7 +48,7 @@ public final class CompletionRing {
         this.event = event;
         this.deviceLoop = deviceLoop;
         ring = new Ring(memory, capacity, CompletionEntry.BYTES);
-        holdTimer = new Timer(deviceLoop, this::endPeriod);
+        deviceView = memory.isShared() ? new CompletionEntry() : driverView;
     }
 
     public int size() {
@@ -114,7 +118,7 @@ public final class CompletionRing {
     /** Frees the ring, which no QP uses any more. */
     public void dispose() {
         disposed = true;
-        holdTimer.cancel();
+        stopHolding();
         ring.dispose();
     }
 
@@ -172,19 +176,32 @@ public final class CompletionRing {
         heldCompletions = gathered;
         if (periodUs == 0 || (count > 0 && heldCompletions >= count)) {
             raiseEvent();
-        } else if (!holdTimer.isSet()) {
+        } else if (!isHolding()) {
+            if (holdTimer == null) {
+                holdTimer = new Timer(deviceLoop, this::endPeriod);
+            }
             holdTimer.setAfter(periodUs * Time.MICROSECOND);
         }
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // only the device writes it
     private void raiseEvent() {
-        if (holdTimer.isSet() || heldSincePs < deviceLoop.nowPs()) {
+        if (isHolding() || heldSincePs < deviceLoop.nowPs()) {
             heldPs += deviceLoop.nowPs() - heldSincePs;
-            holdTimer.cancel();
+            stopHolding();
         }
         heldCompletions = 0;
         armed.set(UNARMED);
         event.raise();
+    }
+
+    private boolean isHolding() {
+        return holdTimer != null && holdTimer.isSet();
+    }
+
+    private void stopHolding() {
+        if (holdTimer != null) {
+            holdTimer.cancel();
+        }
     }
 }

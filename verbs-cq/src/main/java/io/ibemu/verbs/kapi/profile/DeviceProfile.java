@@ -29,6 +29,10 @@ public final class DeviceProfile {
     private final String name;
     private final Map<String, Constant> own;
     private final DeviceProfiles library;
+
+    /** Its own constants and the defaults, as far as they have been asked for. */
+    private final Map<String, Constant> inForce = new HashMap<>();
+
     private final Map<Class<?>, Object> parsed = new HashMap<>();
 
     DeviceProfile(String name, Map<String, Constant> own, DeviceProfiles library) {
@@ -139,10 +143,13 @@ public final class DeviceProfile {
     }
 
     private Constant constant(String key) {
-        Constant constant = own.get(key);
-        return constant != null
-                ? constant
-                : Objects.requireNonNull(library.topicOf(key).get(key), key);
+        Constant constant = inForce.get(key);
+        if (constant == null) {
+            constant =
+                    own.containsKey(key) ? own.get(key) : library.topicOf(key).get(key);
+            inForce.put(key, Objects.requireNonNull(constant, key));
+        }
+        return constant;
     }
 
     private InputException refuse(String key, String wanted) {

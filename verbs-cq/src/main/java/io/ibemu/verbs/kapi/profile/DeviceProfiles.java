@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -49,6 +50,9 @@ public final class DeviceProfiles {
 
     private final Map<String, DeviceProfile> byName = new HashMap<>();
     private final Map<String, Map<String, DeviceProfile.Constant>> topics = new HashMap<>();
+
+    /** The guesses that have been noted, so that thousands of like adapters do not each spell theirs out. */
+    private final Set<List<Object>> guesses = new HashSet<>();
 
     public DeviceProfile named(String name, Origin origin) {
         String lowerCase = name.strip().toLowerCase(Locale.ROOT);
@@ -91,10 +95,12 @@ public final class DeviceProfiles {
             // The first cards of the mlx5 driver have the constants of connectx-4, however slow their switch is.
             boolean mlx5OnOldLinks = adapter.description().contains(" mlx5_") && speed.compareTo(LinkSpeed.EDR) < 0;
             name = mlx5OnOldLinks ? "connectx-4" : nameBySpeed(speed);
-            notes.add((deviceId == 0
-                            ? "adapters with no device id"
-                            : "adapters with device id 0x" + Integer.toHexString(deviceId))
-                    + " on " + speed + " links are taken for " + name + "; set hosts.device to choose another");
+            if (guesses.add(List.of(notes, deviceId, speed, name))) {
+                notes.add((deviceId == 0
+                                ? "adapters with no device id"
+                                : "adapters with device id 0x" + Integer.toHexString(deviceId))
+                        + " on " + speed + " links are taken for " + name + "; set hosts.device to choose another");
+            }
         }
         return named(name, Origin.NONE);
     }

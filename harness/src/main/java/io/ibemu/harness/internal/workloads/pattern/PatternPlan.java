@@ -115,7 +115,7 @@ record PatternPlan(
         boolean withinHost = endpoints.stream()
                 .allMatch(endpoint -> endpoint.scope() != Scope.HOST
                         && endpoint.host().name().equals(endpoints.get(0).host().name()));
-        Map<Object, List<Port>> byHost = new LinkedHashMap<>();
+        Map<Object, List<Port>> byHost = new LinkedHashMap<>(2 * endpoints.size());
         MainAdapters main = null;
         for (Endpoint endpoint : endpoints) {
             List<Port> ports = List.of(endpoint.port());
