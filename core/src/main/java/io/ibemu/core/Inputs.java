@@ -20,22 +20,47 @@ public final class Inputs {
 
     private static final byte[] LISTING = {};
 
+    /** Room for about twenty fabrics of 8,192 hosts with their routes, or two of the largest. */
+    private static final long MEMO_BYTES = 512 << 20;
+
     /** Shared with all forks, and the lock of both maps. */
     private final Map<Path, byte[]> remembered;
 
     private final Map<Path, byte[]> used = new LinkedHashMap<>();
+    private final Memo memo;
 
     public Inputs() {
-        this(new HashMap<>());
+        this(new HashMap<>(), Memo.NONE);
     }
 
-    private Inputs(Map<Path, byte[]> remembered) {
+    private Inputs(Map<Path, byte[]> remembered, Memo memo) {
         this.remembered = remembered;
+        this.memo = memo;
     }
 
     /** Shares all that is remembered, now and later, but starts a list of its own for {@link #used}. */
     public Inputs fork() {
-        return new Inputs(remembered);
+        return new Inputs(remembered, memo);
+    }
+
+    /** A fork for many runs, which with its own forks also shares a {@link #memo}. */
+    public Inputs forkWithMemo() {
+        return new Inputs(remembered, new Memo(MEMO_BYTES));
+    }
+
+    /** Keeps the topologies and routes that are made from these inputs, if they serve many runs. */
+    public Memo memo() {
+        return memo;
+    }
+
+    /** Counts what was read through a fork as read through this. */
+    public void addUsed(Inputs fork) {
+        if (fork.remembered != remembered) {
+            throw new IllegalArgumentException("only inputs that share their files can share their use");
+        }
+        synchronized (remembered) {
+            used.putAll(fork.used);
+        }
     }
 
     /** A file's bytes, which the caller must not change; or, of a file over the limit, one byte more than that. */

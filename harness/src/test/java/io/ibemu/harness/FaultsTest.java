@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scheduled faults, and what RC and the subnet manager make of them. */
 class FaultsTest {
@@ -37,6 +38,25 @@ class FaultsTest {
             assertThat(result.totals().drops()).containsKey("link-down");
             assertThat(result.simulatedNs()).isBetween(134_000_000L, 140_000_000L);
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'leaf0[2-3]'", "'spine[0-1][1]'", "['leaf0[2]', 'spine1[1]', 'leaf0[3]']"})
+    void aFaultOnSeveralCablesIsOneOnEach(String cables) {
+        String effect = "; action = 'corrupt'; share = 0.002";
+        RunResult each = run("link = 'leaf0[2]'" + effect + "; [[fault]]; at = '100us'; link = 'leaf0[3]'" + effect);
+        assertThat(each.totals().drops()).isNotEmpty();
+        assertThat(run("link = " + cables + effect).workloads()).isEqualTo(each.workloads());
+        assertThat(run("link = " + cables).failed()).isTrue();
+    }
+
+    @Test
+    void upMendsOnlyTheCablesThatItNames() {
+        String down = "link = 'leaf0[1-2]'; [[fault]]; at = '1ms'; action = 'up'; link = ";
+        assertThat(run(down + "'leaf0[2]'").failed()).isTrue();
+        RunResult mended = run(down + "'leaf0[1,3]'");
+        assertThat(mended.failed()).isFalse();
+        assertThat(mended.notes()).noneMatch(note -> note.contains("mends nothing"));
     }
 
     @Test

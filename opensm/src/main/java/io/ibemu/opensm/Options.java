@@ -18,16 +18,36 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of an {@code opensm.conf}. Immutable. */
 public final class Options {
+    /** One thing that a routing engine asked. Its routes hold for any options that give it the same answers. */
+    record Question(About about, String key) {}
+
+    enum About {
+        TEXT,
+        FILE,
+        IS_FROM_FILE,
+        ORIGIN,
+        EVERY_KEY
+    }
+
     private final @Nullable Inputs inputs;
     private final Map<String, Setting> settings;
 
+    /** Takes every question that is put to these options, while an engine is watched. */
+    private final @Nullable Set<Question> asked;
+
     private Options(@Nullable Inputs inputs, Map<String, Setting> settings) {
+        this(inputs, settings, null);
+    }
+
+    private Options(@Nullable Inputs inputs, Map<String, Setting> settings, @Nullable Set<Question> asked) {
         this.inputs = inputs;
         this.settings = settings;
+        this.asked = asked;
     }
 
     /** OpenSM's defaults, except that they name no file. */
@@ -94,24 +114,24 @@ public final class Options {
                 Key.named(name).map(known -> known.checked(given, origin)).orElse(given);
         Map<String, Setting> changed = new LinkedHashMap<>(settings);
         changed.put(name, setting(name, checked, origin, false, baseDir));
-        return new Options(inputs, changed);
+        return new Options(inputs, changed, asked);
     }
 
     /** A key's value as opensm.conf would have it; empty where that is {@code (null)}, or unset and without effect. */
     public Optional<String> text(String key) {
-        Setting setting = settings.get(key);
+        Setting setting = ask(About.TEXT, key);
         String value = setting != null ? setting.value() : defaultOf(key);
         return value.equals(Setting.UNSET) ? Optional.empty() : Optional.of(value);
     }
 
     /** The value of a key that is TRUE or FALSE. */
     public boolean flag(String key) {
-        return Values.flag(key, text(key).orElse("FALSE"), origin(key));
+        return Values.flag(key, text(key).orElse("FALSE"), originForError(key));
     }
 
     /** The value of a key that is a number. */
     public long number(String key) {
-        return Values.number(key, text(key).orElse("0"), Long.MIN_VALUE, Long.MAX_VALUE, origin(key));
+        return Values.number(key, text(key).orElse("0"), Long.MIN_VALUE, Long.MAX_VALUE, originForError(key));
     }
 
     /**
@@ -120,10 +140,10 @@ public final class Options {
      * @throws InputException if the file is not there
      */
     public Optional<Path> file(String key) {
-        Optional<Path> file = text(key).map(name -> settings.get(key)).map(Setting::path);
+        Optional<Path> file = path(key);
         if (file.isPresent() && !inputs().exists(file.get())) {
             throw new InputException(
-                    origin(key),
+                    originForError(key),
                     key + " names " + file.get()
                             + ", which is not there; correct the path, or copy the file from the cluster");
         }
@@ -137,26 +157,24 @@ public final class Options {
 
     /** Whether a key names a file that is there. */
     public boolean hasFile(String key) {
-        return text(key)
-                .map(name -> settings.get(key))
-                .filter(setting -> inputs().exists(setting.path()))
-                .isPresent();
+        return path(key).filter(inputs()::exists).isPresent();
     }
 
     /** Whether a key's value is that of an opensm.conf, and so means what it means to OpenSM. */
     public boolean isFromFile(String key) {
-        Setting setting = settings.get(key);
+        Setting setting = ask(About.IS_FROM_FILE, key);
         return setting != null && setting.inConfigFile();
     }
 
     /** Where a key was set. */
     public Origin origin(String key) {
-        Setting setting = settings.get(key);
-        return setting == null ? Origin.NONE : setting.origin();
+        ask(About.ORIGIN, key);
+        return originForError(key);
     }
 
     /** The text of an opensm.conf with every key that takes effect here, and every other key that was set. */
     public String toConfigFile() {
+        ask(About.EVERY_KEY, "");
         Map<String, String> values = new LinkedHashMap<>();
         for (Key key : Key.values()) {
             if (key.isModelled()) {
@@ -168,6 +186,41 @@ public final class Options {
         values.forEach(
                 (key, value) -> text.append(key).append(' ').append(value).append('\n'));
         return text.toString();
+    }
+
+    /** The same settings, which read through other inputs and add each question that they answer to a set. */
+    Options watched(Set<Question> questions, Inputs through) {
+        return new Options(through, settings, questions);
+    }
+
+    /** Equal for two sets of options if the asker could not tell them apart. */
+    Object answer(Question question) {
+        String key = question.key();
+        return switch (question.about()) {
+            case TEXT -> text(key);
+            case FILE -> List.of(path(key), hasFile(key));
+            case IS_FROM_FILE -> isFromFile(key);
+            case ORIGIN -> origin(key);
+            case EVERY_KEY -> toConfigFile();
+        };
+    }
+
+    /** Whatever gives out a part of a setting must come through here, or stale routes would be shared. */
+    private @Nullable Setting ask(About about, String key) {
+        if (asked != null) {
+            asked.add(new Question(about, key));
+        }
+        return settings.get(key);
+    }
+
+    private Optional<Path> path(String key) {
+        return text(key).map(name -> ask(About.FILE, key)).map(Setting::path);
+    }
+
+    /** No question, since an error leaves no routes to share. */
+    private Origin originForError(String key) {
+        Setting setting = settings.get(key);
+        return setting == null ? Origin.NONE : setting.origin();
     }
 
     private static String defaultOf(String key) {

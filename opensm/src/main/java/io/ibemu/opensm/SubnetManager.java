@@ -21,6 +21,8 @@ import io.ibemu.opensm.internal.sweep.Lids;
 import io.ibemu.opensm.internal.sweep.QosTables;
 import io.ibemu.opensm.internal.sweep.Refusals;
 import io.ibemu.opensm.internal.sweep.Routing;
+import io.ibemu.opensm.routing.Routes;
+import io.ibemu.opensm.routing.RoutingEngine;
 import io.ibemu.opensm.routing.RoutingJob;
 import io.ibemu.opensm.routing.SwitchGraph;
 import java.util.Arrays;
@@ -41,6 +43,10 @@ public final class SubnetManager implements Subnet {
     private final TavorQuirk quirk;
     private final Multicast multicast;
     private final byte[][] tablesByNode;
+
+    /** Whether other runs may hold the tables of the first sweep, and these are still in use. */
+    private boolean tablesAreShared;
+
     private Island island;
 
     /** The fabric for which the engine last ran. */
@@ -63,7 +69,8 @@ public final class SubnetManager implements Subnet {
         multicast = new Multicast(partitions, !options.flag("disable_multicast"));
         tablesByNode = new byte[topology.nodes().size()][];
         Arrays.fill(tablesByNode, NO_ROUTES);
-        route(graphOf(island), false);
+        tablesAreShared = options.inputs().memo().keepsAnything();
+        route(graphOf(island), false, tablesAreShared ? SharedRoutes::route : RoutingEngine::route);
         publish();
     }
 
@@ -149,6 +156,11 @@ public final class SubnetManager implements Subnet {
         return routing.routes().sl(slid, dlid, partitionSl);
     }
 
+    /** Whether {@link #sl} may depend on the LIDs. If not, each path has its partition's SL. */
+    public boolean enginePicksSls() {
+        return routing.routes().getClass() != Routes.class;
+    }
+
     @Override
     public Topology topology() {
         return island.topology();
@@ -217,7 +229,12 @@ public final class SubnetManager implements Subnet {
         if (options.flag("use_ucast_cache") && island.hasAtMostLostAdaptersSince(routed)) {
             routing = routing.keptFor(graph);
         } else {
-            route(graph, !island.hasCableNotIn(before));
+            if (tablesAreShared) {
+                // An engine is handed the tables to keep, and may write to them.
+                Arrays.setAll(tablesByNode, node -> tablesByNode[node].clone());
+                tablesAreShared = false;
+            }
+            route(graph, !island.hasCableNotIn(before), RoutingEngine::route);
         }
         publish();
     }
@@ -227,10 +244,10 @@ public final class SubnetManager implements Subnet {
         return SwitchGraph.of(found.topology(), lids.basesOn(found), (int) options.number("lmc"));
     }
 
-    private void route(SwitchGraph graph, boolean keepRoutes) {
+    private void route(SwitchGraph graph, boolean keepRoutes, Routing.Source source) {
         routed = island;
         routing = Routing.run(
-                new RoutingJob(graph, options, notes, keepRoutes ? Arrays.asList(tablesByNode) : List.of()));
+                new RoutingJob(graph, options, notes, keepRoutes ? Arrays.asList(tablesByNode) : List.of()), source);
     }
 
     private void publish() {

@@ -31,4 +31,12 @@ public class Routes {
     public int sl(int slid, int dlid, int wantedSl) {
         return wantedSl;
     }
+
+    /**
+     * Whether the runs of a sweep may share these routes, on several threads. A subclass says so if its {@link #sl}
+     * changes nothing, and depends only on what the engine found while it routed.
+     */
+    public boolean isShareable() {
+        return getClass() == Routes.class;
+    }
 }

@@ -77,8 +77,12 @@ public final class HostSelector {
     private final NodeNames nodeNames;
 
     public HostSelector(Topology topology) {
+        this(topology, new NodeNames(topology));
+    }
+
+    HostSelector(Topology topology, NodeNames nodeNames) {
         this.topology = topology;
-        nodeNames = new NodeNames(topology);
+        this.nodeNames = nodeNames;
         Map<String, List<Host>> byShortName = new LinkedHashMap<>();
         for (Host host : topology.hosts()) {
             hosts.put(host.name(), host);
@@ -110,12 +114,12 @@ public final class HostSelector {
     }
 
     /** Whether a text is a name, with or without an adapter or a port after it. */
-    private boolean startsWithName(String text) {
+    boolean startsWithName(String text) {
         int end = Math.max(text.lastIndexOf('/'), text.lastIndexOf(':'));
         return isKnown(text) || (end > text.lastIndexOf(' ') && startsWithName(text.substring(0, end)));
     }
 
-    private Endpoint endpoint(String name, Origin origin) {
+    Endpoint endpoint(String name, Origin origin) {
         Host host = hosts.get(name);
         if (host != null) {
             return Endpoint.of(host);

@@ -52,7 +52,10 @@ public final class NodeNames {
 
     /** The one node that the text names. */
     public Node node(String text, Origin origin) {
-        List<Node> nodes = nodes(text, origin);
+        return only(nodes(text, origin), text, origin);
+    }
+
+    Node only(List<Node> nodes, String text, Origin origin) {
         if (nodes.size() > 1) {
             throw new InputException(
                     origin,
@@ -116,6 +119,13 @@ public final class NodeNames {
         return byName.containsKey(text);
     }
 
+    /** Whether a text is a name or a GUID of exactly one node. */
+    boolean isOneNode(String text) {
+        List<Node> named = byName.get(text);
+        long guid = Guids.parse(text);
+        return named != null ? named.size() == 1 : byGuid.containsKey(guid) || adapterPortsByGuid.containsKey(guid);
+    }
+
     static Port cabledPort(Node node, String number, Origin origin) {
         LineCursor cursor = new LineCursor(number, 0);
         int wanted = cursor.decimal();
@@ -125,12 +135,14 @@ public final class NodeNames {
                 && node.port(wanted).isCabled()) {
             return node.port(wanted);
         }
-        throw new InputException(
-                origin,
-                "'" + node + "' has no cable in port " + number + "; choose from "
-                        + node.cabledPorts().stream()
-                                .map(port -> Integer.toString(port.number()))
-                                .collect(Collectors.joining(", ")));
+        throw new InputException(origin, noCable(node, number));
+    }
+
+    static String noCable(Node node, String number) {
+        return "'" + node + "' has no cable in port " + number + "; choose from "
+                + node.cabledPorts().stream()
+                        .map(port -> Integer.toString(port.number()))
+                        .collect(Collectors.joining(", "));
     }
 
     private boolean isUnique(Node node) {

@@ -38,6 +38,18 @@ public final class Hostlist {
     /** Likewise, but words stay together where they make a name, as {@code node1 HCA-2} and {@code node[1-4] HCA-2} may. */
     public static List<String> expand(String text, Origin origin, Predicate<String> isName) {
         Hostlist list = new Hostlist(text, origin);
+        for (String item : items(text, words -> isName.test(firstName(words)))) {
+            list.expandRest("", item, 0);
+        }
+        if (list.names.isEmpty()) {
+            throw list.error("it names no host");
+        }
+        return list.names;
+    }
+
+    /** Parts a list at the commas and white space outside brackets, but not within a run of words that is one item. */
+    public static List<String> items(String text, Predicate<String> isItem) {
+        List<String> items = new ArrayList<>();
         List<Word> words = new ArrayList<>();
         int start = 0;
         boolean inBrackets = false;
@@ -50,34 +62,35 @@ public final class Hostlist {
                 }
                 start = at + 1;
                 if (c != ' ' && c != '\t') {
-                    list.expandWords(words, isName);
+                    join(text, words, isItem, items);
                     words.clear();
                 }
             }
         }
-        if (list.names.isEmpty()) {
-            throw list.error("it names no host");
-        }
-        return list.names;
+        return items;
+    }
+
+    /** The first name of an item: {@code node001} of {@code node[001-008]}. */
+    public static String firstName(String item) {
+        return RANGES.matcher(item).replaceAll("$1");
     }
 
     private record Word(int start, int end) {}
 
-    /** Takes the longest run of words that makes a name, or else one word, and so on. */
-    private void expandWords(List<Word> words, Predicate<String> isName) {
+    /** Takes the longest run of words that makes an item, or else one word, and so on. */
+    private static void join(String text, List<Word> words, Predicate<String> isItem, List<String> items) {
         for (int first = 0, last; first < words.size(); first = last + 1) {
             int start = words.get(first).start();
             last = Math.min(words.size(), first + MOST_WORDS) - 1;
-            while (last > first && !startsWithName(start, words.get(last).end(), isName)) {
+            while (last > first && !isItem(text, start, words.get(last).end(), isItem)) {
                 last--;
             }
-            expandRest("", text.substring(start, words.get(last).end()), 0);
+            items.add(text.substring(start, words.get(last).end()));
         }
     }
 
-    private boolean startsWithName(int start, int end, Predicate<String> isName) {
-        return end - start <= 4 * LONGEST_NAME
-                && isName.test(RANGES.matcher(text.substring(start, end)).replaceAll("$1"));
+    private static boolean isItem(String text, int start, int end, Predicate<String> isItem) {
+        return end - start <= 4 * LONGEST_NAME && isItem.test(text.substring(start, end));
     }
 
     private void expandRest(String done, String item, int from) {

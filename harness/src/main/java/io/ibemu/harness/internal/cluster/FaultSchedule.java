@@ -28,7 +28,9 @@ final class FaultSchedule {
     FaultSchedule(List<ScheduledFault> faults) {
         this.faults = faults;
         for (ScheduledFault fault : faults) {
-            byPlace.computeIfAbsent(place(fault), unused -> new ArrayList<>()).add(fault);
+            for (Object place : places(fault)) {
+                byPlace.computeIfAbsent(place, unused -> new ArrayList<>()).add(fault);
+            }
         }
         for (List<ScheduledFault> ofPlace : byPlace.values()) {
             ofPlace.sort(Comparator.comparingLong(ScheduledFault::atPs));
@@ -64,18 +66,17 @@ final class FaultSchedule {
     }
 
     private boolean mendsAnything(ScheduledFault up) {
-        return ofPlace(place(up)).stream()
-                .takeWhile(fault -> !fault.equals(up))
+        return places(up).stream()
+                .flatMap(place -> ofPlace(place).stream().takeWhile(fault -> !fault.equals(up)))
                 .anyMatch(fault -> !fault.is(Action.UP) && fault.holdsAt(up.atPs()));
     }
 
     private void update(ScheduledFault changed, long timePs, LinkFaults links) {
-        boolean down = inEffect(place(changed), timePs).stream().anyMatch(fault -> fault.is(Action.DOWN));
         Node node = changed.node();
         if (node != null) {
-            links.setNodeDown(node, down);
+            links.setNodeDown(node, isDown(node, timePs));
         } else {
-            links.setLinkDown(changed.ports().get(0), down);
+            changed.ports().forEach(port -> links.setLinkDown(port, isDown(cable(port), timePs)));
         }
         for (Port port : changed.ports()) {
             LinkRate rate = port.rate();
@@ -90,6 +91,10 @@ final class FaultSchedule {
             links.setRate(port, rate);
             links.setCorruption(port, share);
         }
+    }
+
+    private boolean isDown(Object place, long timePs) {
+        return inEffect(place, timePs).stream().anyMatch(fault -> fault.is(Action.DOWN));
     }
 
     private List<ScheduledFault> inEffect(Object place, long timePs) {
@@ -108,9 +113,11 @@ final class FaultSchedule {
         return byPlace.getOrDefault(place, List.of());
     }
 
-    private static Object place(ScheduledFault fault) {
+    private static List<?> places(ScheduledFault fault) {
         Node node = fault.node();
-        return node != null ? node : cable(fault.ports().get(0));
+        return node != null
+                ? List.of(node)
+                : fault.ports().stream().map(FaultSchedule::cable).toList();
     }
 
     private static Port cable(Port port) {

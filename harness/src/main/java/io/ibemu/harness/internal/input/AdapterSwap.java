@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.input;
 
+import io.ibemu.core.Memo;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Node;
@@ -45,9 +46,28 @@ final class AdapterSwap {
         }
     }
 
+    /** @param driverMtus the most that hfi1 gives each Omni-Path adapter */
+    private record Swaps(Topology topology, Map<Node, Identity> swaps, Map<Node, Integer> driverMtus)
+            implements TopologyKey {
+        Topology build() {
+            Topology.Builder copy = topology.edit(node -> {
+                Identity swap = swaps.get(node);
+                return swap == null ? node.info() : swap.inPlaceOf(node.info());
+            });
+            for (Port port : topology.ports()) {
+                Identity swap = swaps.get(port.node());
+                if (swap != null || isOmniPath(port)) {
+                    int mtuBytes = swap != null ? swap.mtuBytes() : OMNI_PATH_MTU_BYTES;
+                    copy.mtuCap(port, Math.min(mtuBytes, driverMtus.getOrDefault(port.node(), mtuBytes)));
+                }
+            }
+            return copy.build();
+        }
+    }
+
     private AdapterSwap() {}
 
-    static Topology apply(Topology topology, Function<Host, HostSettings> settings) {
+    static Topology apply(Topology topology, Function<Host, HostSettings> settings, Memo memo) {
         Map<Node, Identity> swaps = new HashMap<>();
         Map<Node, Integer> driverMtus = new HashMap<>();
         for (Host host : topology.hosts()) {
@@ -63,23 +83,11 @@ final class AdapterSwap {
                 }
             }
         }
-        return swaps.isEmpty() && driverMtus.isEmpty() ? topology : rebuild(topology, swaps, driverMtus);
-    }
-
-    /** @param driverMtus the most that hfi1 gives each Omni-Path adapter */
-    private static Topology rebuild(Topology topology, Map<Node, Identity> swaps, Map<Node, Integer> driverMtus) {
-        Topology.Builder copy = topology.edit(node -> {
-            Identity swap = swaps.get(node);
-            return swap == null ? node.info() : swap.inPlaceOf(node.info());
-        });
-        for (Port port : topology.ports()) {
-            Identity swap = swaps.get(port.node());
-            if (swap != null || isOmniPath(port)) {
-                int mtuBytes = swap != null ? swap.mtuBytes() : OMNI_PATH_MTU_BYTES;
-                copy.mtuCap(port, Math.min(mtuBytes, driverMtus.getOrDefault(port.node(), mtuBytes)));
-            }
+        if (swaps.isEmpty() && driverMtus.isEmpty()) {
+            return topology;
         }
-        return copy.build();
+        Swaps all = new Swaps(topology, swaps, driverMtus);
+        return memo.get(all, all::build);
     }
 
     private static boolean isOmniPath(Port port) {

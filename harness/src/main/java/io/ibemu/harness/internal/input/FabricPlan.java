@@ -3,18 +3,13 @@ package io.ibemu.harness.internal.input;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Inputs;
 import io.ibemu.core.Notes;
-import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.names.NodeNames;
-import io.ibemu.core.kapi.wire.CableDelays;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.LinkRate;
-import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +21,9 @@ public record FabricPlan(Topology topology, WireSettings wire) {
     static FabricPlan read(Section section, HostPlan hosts, Inputs inputs, Notes notes) {
         Topology topology = load(section, hosts.commonProfile(), inputs, notes);
         hosts.resolveGroups(topology);
-        topology = setPorts(AdapterSwap.apply(topology, hosts::of), section);
+        topology = AdapterSwap.apply(topology, hosts::of, inputs.memo());
+        PortTables ports = new PortTables(section, topology, notes);
+        topology = ports.apply(inputs.memo());
         Optional<Setting> source = section.find("topology");
         boolean fromFile = source.isPresent() && !FabricSource.isShape(source.get(), inputs);
         LinkLayers.check(topology, fromFile, hosts::of, section.origin());
@@ -36,7 +33,7 @@ public record FabricPlan(Topology topology, WireSettings wire) {
         }
         WireSettings wire = new WireSettings(
                 delayPs(section, "link_delay", WireSettings.DEFAULT.linkDelayPs()),
-                CableDelays.NONE,
+                ports.delays(),
                 delayPs(section, "switch_delay", WireSettings.DEFAULT.switchDelayPs()),
                 (int) bufferBytes,
                 section.picos("sweep_delay", WireSettings.DEFAULT.sweepDelayPs()),
@@ -51,6 +48,13 @@ public record FabricPlan(Topology topology, WireSettings wire) {
                         "a width of 1, 2, 4, 8 or (up to NDR) 12 and a speed from SDR to XDR, or OPA, as in 4xEDR"));
     }
 
+    static long delayPs(Setting setting) {
+        if (setting.picos() > Time.SECOND) {
+            throw setting.mustBe("at most 1s");
+        }
+        return setting.picos();
+    }
+
     private static Topology load(Section section, @Nullable DeviceProfile profile, Inputs inputs, Notes notes) {
         Optional<Setting> source = section.find("topology");
         Optional<Setting> link = section.find("link");
@@ -59,7 +63,8 @@ public record FabricPlan(Topology topology, WireSettings wire) {
                 : LinkRate.parse(profile.text("adapter.link")).orElse(FabricSource.DEFAULT_LINK);
         if (source.isEmpty()) {
             LinkRate rate = link.isPresent() ? rate(link.get()) : usual;
-            return CoreModule.generate(section.string("generate", DEFAULT_SHAPE), rate, section.origin("generate"));
+            return FabricSource.generate(
+                    section.string("generate", DEFAULT_SHAPE), rate, section.origin("generate"), inputs.memo());
         }
         if (section.has("generate")) {
             throw new InputException(
@@ -69,31 +74,7 @@ public record FabricPlan(Topology topology, WireSettings wire) {
         return FabricSource.load(source.get(), link, usual, inputs, notes).whole();
     }
 
-    private static Topology setPorts(Topology topology, Section section) {
-        Optional<Setting> mtuCap = section.find("mtu_cap");
-        List<Section> ports = section.tables("port");
-        if (mtuCap.isEmpty() && ports.isEmpty()) {
-            return topology;
-        }
-        Topology.Builder edited = topology.edit();
-        mtuCap.ifPresent(bytes -> edited.mtuCap(bytes.mtuBytes()));
-        NodeNames names = new NodeNames(topology);
-        for (Section table : ports) {
-            Setting name = table.require("name");
-            for (Port port : names.ports(name.text(), name.origin())) {
-                table.find("mtu_cap").ifPresent(bytes -> edited.mtuCap(port, bytes.mtuBytes()));
-                table.find("link").ifPresent(rate -> edited.cable(port, port.peer(), rate(rate)));
-            }
-            table.rejectUnknown();
-        }
-        return edited.build();
-    }
-
     private static long delayPs(Section section, String key, long defaultPs) {
-        long delayPs = section.picos(key, defaultPs);
-        if (delayPs > Time.SECOND) {
-            throw section.require(key).mustBe("at most 1s");
-        }
-        return delayPs;
+        return section.has(key) ? delayPs(section.require(key)) : defaultPs;
     }
 }

@@ -2,7 +2,9 @@ package io.ibemu.harness.internal.input;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Inputs;
+import io.ibemu.core.Memo;
 import io.ibemu.core.Notes;
+import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.kapi.topology.TopologyFile;
@@ -17,6 +19,36 @@ import java.util.Optional;
 public final class FabricSource {
     public static final LinkRate DEFAULT_LINK = new LinkRate(4, LinkSpeed.EDR);
 
+    private record Shape(String text, LinkRate rate) implements TopologyKey {}
+
+    /** A file's content, under whatever name. */
+    private record Content(String text, Optional<LinkRate> chosen, LinkRate usual) implements Memo.Key<Reading> {
+        Reading readAs(TextFile file) {
+            Notes notes = new Notes();
+            return new Reading(file.name(), CoreModule.readTopology(file, chosen.orElse(null), usual, notes), notes);
+        }
+
+        @Override
+        public long bytes(Reading reading) {
+            return text.length() + TopologyKey.bytesOf(reading.file().topology());
+        }
+    }
+
+    private record NamedContent(String name, Content content) implements Memo.Key<Reading> {
+        @Override
+        public long bytes(Reading reading) {
+            return content.bytes(reading);
+        }
+    }
+
+    /** @param name what the notes, and the file's loss, call it */
+    private record Reading(String name, TopologyFile file, Notes notes) {
+        boolean holdsFor(TextFile other) {
+            return name.equals(other.name())
+                    || (notes.list().isEmpty() && file.loss().isEmpty());
+        }
+    }
+
     private FabricSource() {}
 
     /**
@@ -29,15 +61,30 @@ public final class FabricSource {
             Setting source, Optional<Setting> link, LinkRate usual, Inputs inputs, Notes notes) {
         Optional<LinkRate> chosen = link.map(FabricPlan::rate);
         if (isShape(source, inputs)) {
-            Topology shape = CoreModule.generate(source.text(), chosen.orElse(usual), source.origin());
+            Topology shape = generate(source.text(), chosen.orElse(usual), source.origin(), inputs.memo());
             return new TopologyFile(shape, true, Optional.empty());
         }
         TextFile text = TextFile.read(inputs, source.path(), TextFile.LARGE_LIMIT_BYTES);
-        TopologyFile file = CoreModule.readTopology(text, chosen.orElse(null), usual, notes);
+        TopologyFile file = read(text, new Content(text.text(), chosen, usual), inputs.memo(), notes);
         if (link.isPresent() && !file.lacksRates() && !isLeftOver(link.get(), source)) {
             refuseAnotherRate(link.get(), file.topology());
         }
         return file;
+    }
+
+    static Topology generate(String shape, LinkRate rate, Origin origin, Memo memo) {
+        return memo.get(new Shape(shape, rate), () -> CoreModule.generate(shape, rate, origin));
+    }
+
+    /** Under another name a file gets notes of its own, but the same topology. */
+    private static TopologyFile read(TextFile text, Content content, Memo memo, Notes notes) {
+        Reading first = memo.get(content, () -> content.readAs(text));
+        Reading own = first.holdsFor(text)
+                ? first
+                : memo.get(new NamedContent(text.name(), content), () -> content.readAs(text));
+        notes.addAll(own.notes());
+        return new TopologyFile(
+                first.file().topology(), own.file().lacksRates(), own.file().loss());
     }
 
     static boolean isShape(Setting source, Inputs inputs) {

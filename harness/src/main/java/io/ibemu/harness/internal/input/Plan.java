@@ -9,7 +9,7 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.core.kapi.module.Revisions;
 import io.ibemu.core.kapi.names.HostSelector;
-import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.names.PortSelector;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Section;
@@ -77,7 +77,7 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
                 options,
                 revisions.of(Mechanism.TAVOR_MTU),
                 hosts,
-                faults(faultTables, fabric.topology()));
+                faults(faultTables, fabric.topology(), notes));
         HostSelector selector = new HostSelector(fabric.topology());
         ServerNames servers = new ServerNames(fabric.topology().hosts(), fabricTable.has("topology"));
         List<Job<W>> jobs = new ArrayList<>();
@@ -100,11 +100,11 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
         return new Job<>(table.name(), section.origin(), startPs, workload, table.notes());
     }
 
-    private static List<ScheduledFault> faults(List<Section> tables, Topology topology) {
+    private static List<ScheduledFault> faults(List<Section> tables, Topology topology, Notes notes) {
         if (tables.isEmpty()) {
             return List.of();
         }
-        NodeNames names = new NodeNames(topology);
+        PortSelector names = new PortSelector(topology, notes);
         return tables.stream().map(table -> ScheduledFault.read(table, names)).toList();
     }
 

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.input;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.names.PortSelector;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -10,12 +10,14 @@ import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@code [[fault]]} table: what happens to a link or a switch, when, and until when.
+ * A {@code [[fault]]} table: what happens to some links or a switch, when, and until when.
  *
  * @param name empty if it has none
  * @param endPs {@link #NEVER} if it is not undone
@@ -50,23 +52,21 @@ public record ScheduledFault(
      */
     public record Effect(Action action, @Nullable LinkRate rate, double share) {}
 
-    static ScheduledFault read(Section section, NodeNames names) {
+    static ScheduledFault read(Section section, PortSelector names) {
         String name = section.string("name", "");
         long atPs = section.picos("at", 0);
         long endPs = section.find("for").map(lasts -> atPs + lasts.picos()).orElse(NEVER);
         Action action = section.choice("action", Action.DOWN);
-        Optional<Setting> link = section.find("link");
+        boolean ofLinks = section.has("link");
         Optional<Setting> named = section.find("switch");
-        if (link.isPresent() == named.isPresent()) {
+        if (ofLinks == named.isPresent()) {
             section.rejectUnknown();
             throw new InputException(
                     section.origin(),
                     "a fault needs one place; give either link = \"leaf0[9]\" or switch = \"spine0\"");
         }
         Node node = named.map(given -> names.node(given.text(), given.origin())).orElse(null);
-        List<Port> ports = node != null
-                ? node.cabledPorts()
-                : List.of(names.port(link.orElseThrow().text(), section.origin("link")));
+        List<Port> ports = node != null ? node.cabledPorts() : oneEndOfEach(PortTables.select(section, "link", names));
         LinkRate rate = action == Action.DEGRADE ? lowerRate(section.require("rate"), ports) : null;
         double share = action == Action.CORRUPT ? section.require("share").decimal(0, 1) : 0;
         section.rejectUnknown();
@@ -79,6 +79,11 @@ public record ScheduledFault(
 
     public boolean holdsAt(long timePs) {
         return atPs <= timePs && timePs < endPs;
+    }
+
+    private static List<Port> oneEndOfEach(List<Port> ports) {
+        Set<Port> cables = new HashSet<>();
+        return ports.stream().filter(port -> cables.add(PortTables.cable(port))).toList();
     }
 
     private static LinkRate lowerRate(Setting given, List<Port> ports) {

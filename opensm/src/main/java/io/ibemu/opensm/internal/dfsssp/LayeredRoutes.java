@@ -42,6 +42,11 @@ public final class LayeredRoutes extends Routes {
         return firstLane[layer] + Math.floorMod(Hashing.hash((slid << Short.SIZE) | dlid), laneCount[layer]);
     }
 
+    @Override
+    public boolean isShareable() {
+        return true;
+    }
+
     void assignLayers() throws Unroutable {
         int lanes = laneCount.length;
         IntArrayList evicted = new Layer(paths, 0, paths::forEach).breakCycles();

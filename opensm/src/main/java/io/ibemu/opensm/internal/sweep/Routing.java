@@ -32,8 +32,13 @@ public record Routing(SwitchGraph graph, String engine, Routes routes, List<Fall
     private static final List<String> NOT_MODELLED =
             List.of("dnup", "lash", "dor", "torus-2QoS", "nue", "dfp", "dfp2", "pqft", "kdor-hc", "chain");
 
+    /** Gets an engine's routes, by running it or in a cheaper way. */
+    public interface Source {
+        Routes route(RoutingEngine engine, RoutingJob job) throws Unroutable;
+    }
+
     /** Routes a fabric. It is an error if the list comes to an engine that is not modelled, or ends without a route. */
-    public static Routing run(RoutingJob job) {
+    public static Routing run(RoutingJob job, Source source) {
         Origin origin = job.options().origin(KEY);
         Map<String, RoutingEngine> engines = job.options().text(KEY).isEmpty() ? Map.of() : engines();
         List<String> names = names(job.options(), engines.keySet());
@@ -60,7 +65,7 @@ public record Routing(SwitchGraph graph, String engine, Routes routes, List<Fall
                 return done(
                         job,
                         engine.name(),
-                        job.graph().size() == 0 ? new Routes(job.graph()) : engine.route(job),
+                        job.graph().size() == 0 ? new Routes(job.graph()) : source.route(engine, job),
                         fallbacks);
             } catch (Unroutable e) {
                 fallbacks.add(new Fallback(name, String.valueOf(e.getMessage())));
@@ -73,7 +78,11 @@ public record Routing(SwitchGraph graph, String engine, Routes routes, List<Fall
                             + "; remove no_fallback, or choose another engine");
         }
         MinHop minHop = new MinHop();
-        return done(job, minHop.name(), minHop.route(job), fallbacks);
+        try {
+            return done(job, minHop.name(), source.route(minHop, job), fallbacks);
+        } catch (Unroutable e) {
+            throw new IllegalStateException("minhop refuses no fabric", e);
+        }
     }
 
     /** The same tables, on a fabric that has only lost or regained adapters. */

@@ -23,7 +23,8 @@ import java.util.List;
 
 /**
  * Names a run by all that decides its result: the model, the plug-ins, the settings and the content of the files that
- * the run reads. Comments, the order of keys and the place of the scenario do not count. An instance hashes each file once.
+ * the run reads. Comments, the order of keys and the place of the scenario do not count. An instance hashes each file once,
+ * and any thread may use it.
  */
 final class Fingerprint {
     private static final int KEPT_BYTES = 12;
@@ -45,7 +46,7 @@ final class Fingerprint {
     }
 
     /** The scenario must have been set up, through inputs of its own. */
-    String of(Scenario scenario) {
+    synchronized String of(Scenario scenario) {
         StringBuilder text = new StringBuilder(program);
         List<Setting> settings = new ArrayList<>(scenario.settings());
         settings.sort(Comparator.comparing(Setting::key));

@@ -14,17 +14,19 @@ import org.jspecify.annotations.Nullable;
 /** Makes runs on this machine's cores, and saves each as it ends. */
 final class LocalRunner implements Runner {
     private final @Nullable RunStore store;
+    private final Fingerprint fingerprint;
     private final Semaphore slots;
 
-    LocalRunner(@Nullable RunStore store, int atOnce) {
+    LocalRunner(@Nullable RunStore store, Fingerprint fingerprint, int atOnce) {
+        this.fingerprint = fingerprint;
         this.store = store;
         this.slots = new Semaphore(atOnce, true);
     }
 
     /** Runs a saved scenario, unless it is no longer the run that {@code id} names. */
-    static RunResult simulate(String id, Scenario scenario) {
+    static RunResult simulate(String id, Scenario scenario, Fingerprint fingerprint) {
         Simulation simulation = new Simulation(scenario);
-        if (!new Fingerprint().of(scenario).equals(id)) {
+        if (!fingerprint.of(scenario).equals(id)) {
             throw new InputException(
                     Origin.NONE,
                     "an input folder, or ibemu itself, changed after the sweep began; start the sweep again");
@@ -57,7 +59,8 @@ final class LocalRunner implements Runner {
             result = simulate(
                     run.id(),
                     Scenario.parse(run.toml(), "")
-                            .readingThrough(run.scenario().inputs().fork()));
+                            .readingThrough(run.scenario().inputs().fork()),
+                    fingerprint);
         } catch (InputException e) {
             return Sample.failed(String.valueOf(e.getMessage()));
         }

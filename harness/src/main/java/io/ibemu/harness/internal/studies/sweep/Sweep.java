@@ -61,7 +61,7 @@ public final class Sweep {
     }
 
     public Summary runHere(int atOnce) {
-        return run(new LocalRunner(store, atOnce));
+        return run(new LocalRunner(store, plan.fingerprint(), atOnce));
     }
 
     /** The sweep must have a folder, which the nodes share. */

@@ -13,8 +13,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The runs of a sweep: each combination of the axes' values, with each seed. The last axis changes fastest. */
-record SweepPlan(List<Axis> axes, int seeds, List<Point> points) {
+/**
+ * The runs of a sweep: each combination of the axes' values, with each seed. The last axis changes fastest. Their inputs
+ * share a memo, so the fabrics that are routed to check the plan serve its runs too.
+ *
+ * @param fingerprint what named the runs
+ */
+record SweepPlan(List<Axis> axes, int seeds, List<Point> points, Fingerprint fingerprint) {
     static final int MAX_RUNS = 100_000;
 
     /** One value of each axis, and its runs in order of their seeds. */
@@ -31,8 +36,9 @@ record SweepPlan(List<Axis> axes, int seeds, List<Point> points) {
         }
     }
 
-    static SweepPlan of(Scenario base, List<Axis> axes, int seeds) {
+    static SweepPlan of(Scenario given, List<Axis> axes, int seeds) {
         checkSize(axes, seeds);
+        Scenario base = given.readingThrough(given.inputs().forkWithMemo());
         Map<List<String>, Scenario> checked = checkValues(base, axes);
         Fingerprint fingerprint = new Fingerprint();
         List<Point> points = new ArrayList<>();
@@ -46,7 +52,7 @@ record SweepPlan(List<Axis> axes, int seeds, List<Point> points) {
             }
             points.add(new Point(values.stream().map(Axis::label).toList(), runs));
         }
-        return new SweepPlan(axes, seeds, points);
+        return new SweepPlan(axes, seeds, points, fingerprint);
     }
 
     List<String> keys() {

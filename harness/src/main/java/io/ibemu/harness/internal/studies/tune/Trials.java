@@ -15,7 +15,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Runs a scenario under sets of changes, on all cores, and no run twice. Seeds are counted from the scenario's. */
+/**
+ * Runs a scenario under sets of changes, on all cores, and no run twice. Runs share their fabrics and routes.
+ * Seeds are counted from the scenario's.
+ */
 final class Trials {
     private record Key(List<Change> changes, int seed) {}
 
@@ -27,7 +30,7 @@ final class Trials {
     private final Map<Key, Optional<RunResult>> results = new HashMap<>();
 
     Trials(Scenario base, Function<String, Progress> bars) {
-        this.base = base;
+        this.base = base.readingThrough(base.inputs().forkWithMemo());
         this.bars = bars;
         firstSeed = base.open().integer("seed", 1, 0, Long.MAX_VALUE - Integer.MAX_VALUE);
     }

@@ -171,7 +171,7 @@ class SweepTest {
                 .getAsString();
         SweepPlan plan = SweepPlan.of(base, List.of(), 1);
         Files.writeString(profile, "extends = connectx-2\n");
-        List<Sample> samples = new LocalRunner(null, 1).run(plan.runs(), fraction -> {});
+        List<Sample> samples = new LocalRunner(null, plan.fingerprint(), 1).run(plan.runs(), fraction -> {});
         assertThat(samples.get(0).digest()).isEqualTo(digest);
     }
 
@@ -240,7 +240,7 @@ class SweepTest {
     @Test
     void aStoreThatStopsTakingFilesEndsTheSweep() throws IOException {
         SweepPlan plan = SweepPlan.of(Scenario.read(scenario), List.of(), 2);
-        LocalRunner runner = new LocalRunner(new RunStore(out, new Inputs()), 1);
+        LocalRunner runner = new LocalRunner(new RunStore(out, new Inputs()), plan.fingerprint(), 1);
         runner.run(plan.runs().subList(0, 1), fraction -> {});
         Files.createDirectories(out.resolve(plan.runs().get(1).id() + ".json").resolve("in the way"));
         assertThatThrownBy(() -> runner.run(plan.runs().subList(1, 2), fraction -> {}))

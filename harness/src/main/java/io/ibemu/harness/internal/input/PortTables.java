@@ -1,0 +1,90 @@
+package io.ibemu.harness.internal.input;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Memo;
+import io.ibemu.core.Notes;
+import io.ibemu.core.kapi.names.PortSelector;
+import io.ibemu.core.kapi.wire.CableDelays;
+import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.input.scenario.Section;
+import io.ibemu.harness.internal.input.scenario.Setting;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The {@code [[fabric.port]]} tables, on top of {@code fabric.mtu_cap}. For each key, the last table to set it wins. */
+final class PortTables {
+    /** Delays are no part of a topology, so runs that differ only in those share it. */
+    private record Edits(
+            Topology topology, Optional<Integer> mtuCap, Map<Port, Integer> mtuCaps, Map<Port, LinkRate> rates)
+            implements TopologyKey {
+        boolean isEmpty() {
+            return mtuCap.isEmpty() && mtuCaps.isEmpty() && rates.isEmpty();
+        }
+
+        Topology build() {
+            Topology.Builder edited = topology.edit();
+            mtuCap.ifPresent(edited::mtuCap);
+            mtuCaps.forEach(edited::mtuCap);
+            rates.forEach((cable, rate) -> edited.cable(cable, cable.peer(), rate));
+            return edited.build();
+        }
+    }
+
+    private final Edits edits;
+    private final Map<Port, Long> delaysPs = new HashMap<>();
+
+    PortTables(Section fabric, Topology topology, Notes notes) {
+        edits = new Edits(topology, fabric.find("mtu_cap").map(Setting::mtuBytes), new HashMap<>(), new HashMap<>());
+        List<Section> tables = fabric.tables("port");
+        if (!tables.isEmpty()) {
+            PortSelector selector = new PortSelector(topology, notes);
+            tables.forEach(table -> read(table, selector));
+        }
+    }
+
+    /** The topology with the MTUs and rates that were set. */
+    Topology apply(Memo memo) {
+        return edits.isEmpty() ? edits.topology() : memo.get(edits, edits::build);
+    }
+
+    CableDelays delays() {
+        return new CableDelays(delaysPs);
+    }
+
+    /** The ports that a key names, with one text or a list of them. */
+    static List<Port> select(Section table, String key, PortSelector selector) {
+        List<Setting> names = table.list(key);
+        if (names.isEmpty()) {
+            if (table.has(key)) {
+                throw new InputException(table.origin(key), "the list is empty; name a port, as in \"leaf0[9]\"");
+            }
+            names = List.of(table.require(key));
+        }
+        return names.stream()
+                .flatMap(name -> selector.select(name.text(), name.origin()).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The end that stands for a port's cable. */
+    static Port cable(Port port) {
+        return port.index() < port.peer().index() ? port : port.peer();
+    }
+
+    private void read(Section table, PortSelector selector) {
+        List<Port> ports = select(table, "name", selector);
+        Optional<Integer> mtuCap = table.find("mtu_cap").map(Setting::mtuBytes);
+        Optional<LinkRate> rate = table.find("link").map(FabricPlan::rate);
+        Optional<Long> delayPs = table.find("link_delay").map(FabricPlan::delayPs);
+        table.rejectUnknown();
+        for (Port port : ports) {
+            mtuCap.ifPresent(bytes -> edits.mtuCaps().put(port, bytes));
+            rate.ifPresent(link -> edits.rates().put(cable(port), link));
+            delayPs.ifPresent(picos -> delaysPs.put(cable(port), picos));
+        }
+    }
+}
