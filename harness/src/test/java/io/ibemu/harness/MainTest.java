@@ -6,6 +6,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.harness.internal.cli.Dispatcher;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.studies.Progress;
 import java.io.PrintWriter;
@@ -15,19 +16,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 class MainTest {
-    @Command(description = "Ends as it is told to.", footer = "Example: ibemu end --exit 1")
     static final class End implements Subcommand {
-        @Option(names = "--exit")
-        int exitCode;
-
-        @Option(names = "--throw")
-        String failure = "";
-
+        private int exitCode;
+        private String failure = "";
         private List<String> words = List.of();
+
+        @Override
+        public void declare(Syntax syntax) {
+            syntax.describe("Ends as it is told to.");
+            syntax.examples("Example:", "ibemu end --exit 1");
+            syntax.option("--exit", "N", int.class, "The exit code.", value -> exitCode = value);
+            syntax.hidden("--throw", String.class, value -> failure = value);
+        }
 
         @Override
         public void trailingCommand(List<String> words) {

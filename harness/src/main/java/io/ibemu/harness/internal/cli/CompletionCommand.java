@@ -1,18 +1,19 @@
 package io.ibemu.harness.internal.cli;
 
 import picocli.AutoComplete;
-import picocli.CommandLine.Command;
 
 /** {@code ibemu completion}: Tab completion of commands, options and their values. */
-@Command(
-        description = "Prints a script that lets bash or zsh complete ibemu's commands and options.",
-        footerHeading = "%nExample, for ~/.bashrc or ~/.zshrc:%n",
-        footer = "  source <(ibemu completion)")
 public final class CompletionCommand implements Subcommand {
     private final Dispatcher commands;
 
     public CompletionCommand(Dispatcher commands) {
         this.commands = commands;
+    }
+
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe("Prints a script that lets bash or zsh complete ibemu's commands and options.");
+        syntax.examples("Example, for ~/.bashrc or ~/.zshrc:", "source <(ibemu completion)");
     }
 
     @Override

@@ -13,7 +13,6 @@ import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -65,8 +64,8 @@ public final class Dispatcher {
     /** Every command at once, which only completion needs. */
     CommandLine tree() {
         CommandLine top = new CommandLine(CommandSpec.create().name("ibemu").mixinStandardHelpOptions(true));
-        commands.forEach((name, listed) ->
-                top.addSubcommand(name, parser(name, listed.factory().get()).setCommandName(name)));
+        commands.forEach((name, listed) -> top.addSubcommand(
+                name, syntaxOf(name, listed.factory().get()).parser().setCommandName(name)));
         return top;
     }
 
@@ -109,7 +108,8 @@ public final class Dispatcher {
             throw new InputException(Origin.NONE, "unknown command '" + name + "'; " + Spelling.advice(name, names()));
         }
         Subcommand command = listed.factory().get();
-        CommandLine parser = parser(name, command);
+        Syntax syntax = syntaxOf(name, command);
+        CommandLine parser = syntax.parser();
         int dashes = args.contains("--") ? args.indexOf("--") : args.size();
         try {
             parser.parseArgs(args.subList(0, dashes).toArray(new String[0]));
@@ -117,6 +117,7 @@ public final class Dispatcher {
                 parser.setUsageHelpWidth(HELP_COLUMNS).usage(terminal.out(), Ansi.OFF);
                 return Subcommand.DONE;
             }
+            syntax.deliver();
             if (dashes + 1 < args.size()) {
                 command.trailingCommand(args.subList(dashes + 1, args.size()));
             }
@@ -126,15 +127,10 @@ public final class Dispatcher {
         }
     }
 
-    private static CommandLine parser(String name, Subcommand command) {
-        CommandSpec spec = CommandSpec.forAnnotatedObject(command).name("ibemu " + name);
-        if (spec.findOption("--help") == null) {
-            spec.addOption(OptionSpec.builder("-h", "--help")
-                    .usageHelp(true)
-                    .description("Show this help.")
-                    .build());
-        }
-        return new CommandLine(spec).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
+    private static Syntax syntaxOf(String name, Subcommand command) {
+        Syntax syntax = new Syntax(name);
+        command.declare(syntax);
+        return syntax;
     }
 
     private static String explain(ParameterException e) {

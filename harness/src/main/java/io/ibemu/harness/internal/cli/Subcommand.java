@@ -4,10 +4,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import java.util.List;
 
-/**
- * A command such as {@code run}. Its class carries picocli's {@code @Command}, with a description and with examples as
- * the footer, and its fields carry the options. {@code --help} is added for it.
- */
+/** A command such as {@code run}. */
 public interface Subcommand {
     /** Exit code: done. */
     int DONE = 0;
@@ -17,6 +14,9 @@ public interface Subcommand {
 
     /** Exit code: bad input or usage. Throw an {@link InputException} to end with it. */
     int BAD_INPUT = 2;
+
+    /** Gives its description, its examples and its options. {@code --help} is added for it. */
+    void declare(Syntax syntax);
 
     /** Does the work, and returns the exit code. */
     int run(Terminal terminal);

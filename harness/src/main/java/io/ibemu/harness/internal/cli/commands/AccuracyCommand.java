@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.cli.commands;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.results.format.Json;
 import io.ibemu.harness.internal.studies.accuracy.AccuracyTables;
@@ -10,29 +11,25 @@ import io.ibemu.harness.internal.studies.accuracy.Agreement;
 import io.ibemu.harness.internal.studies.accuracy.Catalogue;
 import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** {@code ibemu accuracy}. */
-@Command(
-        description = "Repeats published measurements of real hardware, and prints ibemu's error on each.",
-        footerHeading = "%nExamples:%n",
-        footer = {"  ibemu accuracy", "ibemu accuracy edr-cx4 --points", "ibemu accuracy --json"})
 public final class AccuracyCommand implements Subcommand {
     private static final int FORMAT = 1;
 
-    @Parameters(paramLabel = "NAME", description = "Runs only the comparisons whose names contain this.")
-    List<String> names = new ArrayList<>();
+    private final List<String> names = new ArrayList<>();
+    private boolean points;
+    private boolean markdown;
+    private boolean json;
 
-    @Option(names = "--points", description = "Prints every figure beside the hardware's, with its source.")
-    boolean points;
-
-    @Option(names = "--markdown", description = "Prints the tables of docs/accuracy.md.")
-    boolean markdown;
-
-    @Option(names = "--json", description = "Prints every figure as JSON.")
-    boolean json;
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe("Repeats published measurements of real hardware, and prints ibemu's error on each.");
+        syntax.examples("Examples:", "ibemu accuracy", "ibemu accuracy edr-cx4 --points", "ibemu accuracy --json");
+        syntax.operands("NAME", "Runs only the comparisons whose names contain this.", names);
+        syntax.flag("--points", "Prints every figure beside the hardware's, with its source.", on -> points = on);
+        syntax.flag("--markdown", "Prints the tables of docs/accuracy.md.", on -> markdown = on);
+        syntax.flag("--json", "Prints every figure as JSON.", on -> json = on);
+    }
 
     @Override
     public int run(Terminal terminal) {

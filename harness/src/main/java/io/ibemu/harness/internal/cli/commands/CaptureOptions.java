@@ -4,33 +4,37 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.results.capture.Capture;
 import io.ibemu.harness.internal.results.files.Overwrite;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** The options of a packet capture. */
 final class CaptureOptions {
     private static final long DEFAULT_LIMIT_BYTES = 64 << 20;
     private static final long MIN_LIMIT_BYTES = 1 << 10;
 
-    @Option(names = "--pcap", paramLabel = "FILE", description = "Captures packets for Wireshark.")
-    @Nullable
-    Path file;
+    private @Nullable Path file;
+    private final List<String> ports = new ArrayList<>();
+    private @Nullable String limit;
 
-    @Option(
-            names = "--pcap-port",
-            paramLabel = "PORT",
-            description =
-                    "Captures both directions of a host, switch or port, as in leaf0[3]. Repeat it for more. Default: all that hosts send.")
-    List<String> ports = new ArrayList<>();
-
-    @Option(names = "--pcap-limit", paramLabel = "SIZE", description = "Ends the capture at this size. Default: 64MiB.")
-    @Nullable
-    String limit;
+    void declare(Syntax syntax) {
+        syntax.option("--pcap", "FILE", Path.class, "Captures packets for Wireshark.", value -> file = value);
+        syntax.repeated(
+                "--pcap-port",
+                "PORT",
+                "Captures both directions of a host, switch or port, as in leaf0[3]. Repeat it for more. Default: all that hosts send.",
+                ports);
+        syntax.option(
+                "--pcap-limit",
+                "SIZE",
+                String.class,
+                "Ends the capture at this size. Default: 64MiB.",
+                value -> limit = value);
+    }
 
     /** Refuses a capture that would take the place of another output of the same run. */
     void checkApartFrom(@Nullable Path folder, List<String> names) {

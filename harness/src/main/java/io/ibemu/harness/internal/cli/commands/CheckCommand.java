@@ -9,6 +9,7 @@ import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.results.RunResult.FabricSize;
 import io.ibemu.harness.internal.results.format.Json;
@@ -24,45 +25,42 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code ibemu check}. */
-@Command(
-        description = {
-            "Finds missing, misplaced and degraded cables, ports with errors, credit loops, islands, unreachable pairs,",
-            "hosts that cannot join IPoIB, routing fallbacks and imbalance. Exits with 1 for any finding but imbalance",
-            "and the missing links of a what-if."
-        },
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  ibemu check cluster.topo --config opensm.conf",
-            "  ibemu check cluster.topo --counters ibqueryerrors.txt",
-            "  ibemu check cluster.topo --without-switch spine3 --without-cable 'leaf1[19]'"
-        })
 public final class CheckCommand implements Subcommand {
     private static final int FORMAT = 1;
     private static final int ITEMS_LISTED = 10;
 
-    @Mixin
-    SubnetArguments subnet = new SubnetArguments();
+    private final SubnetArguments subnet = new SubnetArguments();
+    private @Nullable Path counters;
+    private final List<String> lostCables = new ArrayList<>();
+    private final List<String> lostSwitches = new ArrayList<>();
+    private boolean all;
+    private boolean json;
 
-    @Option(names = "--counters", paramLabel = "FILE", description = "The output of ibqueryerrors on this fabric.")
-    @Nullable
-    Path counters;
-
-    @Option(names = "--without-cable", paramLabel = "PORT", description = "What if the cable of this port fails?")
-    List<String> lostCables = new ArrayList<>();
-
-    @Option(names = "--without-switch", paramLabel = "NODE", description = "What if this switch fails?")
-    List<String> lostSwitches = new ArrayList<>();
-
-    @Option(names = "--all", description = "List every item of a finding, not only the first ten.")
-    boolean all;
-
-    @Option(names = "--json", description = "Print JSON.")
-    boolean json;
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe(
+                "Finds missing, misplaced and degraded cables, ports with errors, credit loops, islands, unreachable pairs,",
+                "hosts that cannot join IPoIB, routing fallbacks and imbalance. Exits with 1 for any finding but imbalance",
+                "and the missing links of a what-if.");
+        syntax.examples(
+                "Examples:",
+                "ibemu check cluster.topo --config opensm.conf",
+                "ibemu check cluster.topo --counters ibqueryerrors.txt",
+                "ibemu check cluster.topo --without-switch spine3 --without-cable 'leaf1[19]'");
+        subnet.declare(syntax);
+        syntax.option(
+                "--counters",
+                "FILE",
+                Path.class,
+                "The output of ibqueryerrors on this fabric.",
+                value -> counters = value);
+        syntax.repeated("--without-cable", "PORT", "What if the cable of this port fails?", lostCables);
+        syntax.repeated("--without-switch", "NODE", "What if this switch fails?", lostSwitches);
+        syntax.flag("--all", "List every item of a finding, not only the first ten.", on -> all = on);
+        syntax.flag("--json", "Print JSON.", on -> json = on);
+    }
 
     @Override
     public int run(Terminal terminal) {

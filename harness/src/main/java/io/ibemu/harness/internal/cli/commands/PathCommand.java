@@ -9,6 +9,7 @@ import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.results.format.Json;
 import io.ibemu.harness.internal.results.format.PlainText;
@@ -19,55 +20,46 @@ import io.ibemu.opensm.kapi.OpenSmModule;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code ibemu path}. */
-@Command(
-        description = "Prints the PathRecord that OpenSM would give for two LIDs.",
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  ibemu path cluster.topo --slid 1 --dlid 9 --set enable_quirks=TRUE",
-            "  ibemu path fat-tree:k=4 --slid 1 --dlid 9 --mtu =2048 --rate '>40' --json"
-        })
 public final class PathCommand implements Subcommand {
-    @Mixin
-    SubnetArguments subnet = new SubnetArguments();
+    private final SubnetArguments subnet = new SubnetArguments();
+    private String slid = "";
+    private String dlid = "";
+    private @Nullable String mtu;
+    private @Nullable String rate;
+    private @Nullable String pkey;
+    private @Nullable String sl;
+    private Revision revision = Revision.CURRENT;
+    private boolean json;
 
-    @Option(names = "--slid", required = true, paramLabel = "N", description = "The source LID.")
-    String slid = "";
-
-    @Option(names = "--dlid", required = true, paramLabel = "N", description = "The destination LID.")
-    String dlid = "";
-
-    @Option(
-            names = "--mtu",
-            paramLabel = "BYTE",
-            description = "=2048, '>1024', '<4096' or max; or a byte as in saquery: 0x84.")
-    @Nullable
-    String mtu;
-
-    @Option(names = "--rate", paramLabel = "BYTE", description = "Likewise, in Gb/s: =40, '>10' or 0x87.")
-    @Nullable
-    String rate;
-
-    @Option(names = "--pkey", paramLabel = "N", description = "The partition.")
-    @Nullable
-    String pkey;
-
-    @Option(names = "--sl", paramLabel = "N", description = "The service level.")
-    @Nullable
-    String sl;
-
-    @Option(
-            names = "--revision",
-            paramLabel = "NAME",
-            description = "Of the Tavor quirk: before, patch or current (the default).")
-    Revision revision = Revision.CURRENT;
-
-    @Option(names = "--json", description = "Print JSON.")
-    boolean json;
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe("Prints the PathRecord that OpenSM would give for two LIDs.");
+        syntax.examples(
+                "Examples:",
+                "ibemu path cluster.topo --slid 1 --dlid 9 --set enable_quirks=TRUE",
+                "ibemu path fat-tree:k=4 --slid 1 --dlid 9 --mtu =2048 --rate '>40' --json");
+        subnet.declare(syntax);
+        syntax.required("--slid", "N", "The source LID.", value -> slid = value);
+        syntax.required("--dlid", "N", "The destination LID.", value -> dlid = value);
+        syntax.option(
+                "--mtu",
+                "BYTE",
+                String.class,
+                "=2048, '>1024', '<4096' or max; or a byte as in saquery: 0x84.",
+                value -> mtu = value);
+        syntax.option("--rate", "BYTE", String.class, "Likewise, in Gb/s: =40, '>10' or 0x87.", value -> rate = value);
+        syntax.option("--pkey", "N", String.class, "The partition.", value -> pkey = value);
+        syntax.option("--sl", "N", String.class, "The service level.", value -> sl = value);
+        syntax.option(
+                "--revision",
+                "NAME",
+                Revision.class,
+                "Of the Tavor quirk: before, patch or current (the default).",
+                value -> revision = value);
+        syntax.flag("--json", "Print JSON.", on -> json = on);
+    }
 
     @Override
     public int run(Terminal terminal) {

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.cli.commands;
 
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.results.format.PlainText;
 import io.ibemu.harness.internal.results.journal.EventFilter;
@@ -13,64 +14,54 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** {@code ibemu replay}. */
-@Command(
-        description =
-                "Prints the events of a journal. Then runs its scenario again, and names the first event that differs.",
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  ibemu run --journal journal",
-            "  ibemu replay journal",
-            "  ibemu replay journal --host node3 --kind drop,fault --from 2ms --no-verify"
-        })
 public final class ReplayCommand implements Subcommand {
     private static final long UNFILTERED_LIMIT = 20;
 
-    @Parameters(paramLabel = "JOURNAL", description = "A folder that 'run --journal' wrote.")
-    Path folder = Path.of("");
+    private Path folder = Path.of("");
+    private @Nullable String hosts;
+    private @Nullable String qp;
+    private final List<String> kinds = new ArrayList<>();
+    private @Nullable String from;
+    private @Nullable String to;
+    private @Nullable Long limit;
+    private boolean noVerify;
 
-    @Option(
-            names = "--host",
-            paramLabel = "HOSTS",
-            description = "Only events at these hosts or switches, as a hostlist.")
-    @Nullable
-    String hosts;
-
-    @Option(names = "--qp", paramLabel = "N", description = "Only events of this QP number.")
-    @Nullable
-    String qp;
-
-    @Option(
-            names = "--kind",
-            paramLabel = "KIND",
-            split = ",",
-            description = "Only post-send, post-receive, completion, drop, moderation or fault events.")
-    List<String> kinds = new ArrayList<>();
-
-    @Option(
-            names = "--from",
-            paramLabel = "TIME",
-            description = "Only events at or after a simulated time, such as 1.5ms.")
-    @Nullable
-    String from;
-
-    @Option(names = "--to", paramLabel = "TIME", description = "Only events at or before a simulated time.")
-    @Nullable
-    String to;
-
-    @Option(
-            names = "--limit",
-            paramLabel = "N",
-            description = "Prints at most so many events. The default is 20, or all that a filter lets through.")
-    @Nullable
-    Long limit;
-
-    @Option(names = "--no-verify", description = "Only prints.")
-    boolean noVerify;
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe(
+                "Prints the events of a journal. Then runs its scenario again, and names the first event that differs.");
+        syntax.examples(
+                "Examples:",
+                "ibemu run --journal journal",
+                "ibemu replay journal",
+                "ibemu replay journal --host node3 --kind drop,fault --from 2ms --no-verify");
+        syntax.operand("JOURNAL", Path.class, "A folder that 'run --journal' wrote.", value -> folder = value);
+        syntax.option(
+                "--host",
+                "HOSTS",
+                String.class,
+                "Only events at these hosts or switches, as a hostlist.",
+                value -> hosts = value);
+        syntax.option("--qp", "N", String.class, "Only events of this QP number.", value -> qp = value);
+        syntax.list(
+                "--kind", "KIND", "Only post-send, post-receive, completion, drop, moderation or fault events.", kinds);
+        syntax.option(
+                "--from",
+                "TIME",
+                String.class,
+                "Only events at or after a simulated time, such as 1.5ms.",
+                value -> from = value);
+        syntax.option("--to", "TIME", String.class, "Only events at or before a simulated time.", value -> to = value);
+        syntax.option(
+                "--limit",
+                "N",
+                Long.class,
+                "Prints at most so many events. The default is 20, or all that a filter lets through.",
+                value -> limit = value);
+        syntax.flag("--no-verify", "Only prints.", on -> noVerify = on);
+    }
 
     @Override
     public int run(Terminal terminal) {

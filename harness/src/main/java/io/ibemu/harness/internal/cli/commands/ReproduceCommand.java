@@ -5,6 +5,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.harness.internal.cli.CtrlC;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.input.Examples;
 import io.ibemu.harness.internal.input.scenario.Setting;
@@ -22,36 +23,35 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** {@code ibemu reproduce}. */
-@Command(
-        description = "Runs the experiments of the five mechanisms, before and after each patch.",
-        footerHeading = "%nExamples:%n",
-        footer = {"  ibemu reproduce", "ibemu reproduce tavor-mtu --json", "ibemu reproduce ipoib-queues --out results"
-        })
 public final class ReproduceCommand implements Subcommand {
     private static final String RESULT_FILE = "experiments.json";
 
-    @Parameters(
-            paramLabel = "NAME",
-            description = "ipoib-queues, cq-moderation, sdma-dlid, pio-credits or tavor-mtu. The default is all.")
-    List<String> names = new ArrayList<>();
+    private final List<String> names = new ArrayList<>();
+    private boolean json;
+    private @Nullable Path out;
+    private boolean force;
 
-    @Option(names = "--json", description = "Prints the results as JSON.")
-    boolean json;
-
-    @Option(
-            names = "--out",
-            paramLabel = "DIR",
-            description = "Saves an HTML report, the results, and the scenarios to copy and change.")
-    @Nullable
-    Path out;
-
-    @Option(names = "--force", description = "Replaces earlier output.")
-    boolean force;
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe("Runs the experiments of the five mechanisms, before and after each patch.");
+        syntax.examples(
+                "Examples:",
+                "ibemu reproduce",
+                "ibemu reproduce tavor-mtu --json",
+                "ibemu reproduce ipoib-queues --out results");
+        syntax.operands(
+                "NAME", "ipoib-queues, cq-moderation, sdma-dlid, pio-credits or tavor-mtu. The default is all.", names);
+        syntax.flag("--json", "Prints the results as JSON.", on -> json = on);
+        syntax.option(
+                "--out",
+                "DIR",
+                Path.class,
+                "Saves an HTML report, the results, and the scenarios to copy and change.",
+                value -> out = value);
+        syntax.flag("--force", "Replaces earlier output.", on -> force = on);
+    }
 
     @Override
     public int run(Terminal terminal) {

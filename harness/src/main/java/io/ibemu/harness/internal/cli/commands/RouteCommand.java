@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.cli.commands;
 
 import io.ibemu.core.Notes;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.results.format.PlainText;
 import io.ibemu.harness.internal.results.format.TextTable;
@@ -12,28 +13,28 @@ import io.ibemu.opensm.routing.SwitchGraph;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.stream.IntStream;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code ibemu route}. */
-@Command(
-        description = "Prints the forwarding tables that OpenSM would make, as in opensm-lfts.dump.",
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  ibemu route cluster.topo --config opensm.conf",
-            "  ibemu route fat-tree:k=8 --set routing_engine=ftree --summary",
-            "  ibemu route cluster.topo --set routing_engine=file --set lfts_file=dump_fts.txt --summary"
-        })
 public final class RouteCommand implements Subcommand {
-    @Mixin
-    SubnetArguments subnet = new SubnetArguments();
+    private final SubnetArguments subnet = new SubnetArguments();
+    private boolean summary;
+    private boolean printConfig;
 
-    @Option(names = "--summary", description = "Print only how evenly the routes lie on the links.")
-    boolean summary;
-
-    @Option(names = "--print-config", description = "Print the options instead, as an opensm.conf for the real OpenSM.")
-    boolean printConfig;
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe("Prints the forwarding tables that OpenSM would make, as in opensm-lfts.dump.");
+        syntax.examples(
+                "Examples:",
+                "ibemu route cluster.topo --config opensm.conf",
+                "ibemu route fat-tree:k=8 --set routing_engine=ftree --summary",
+                "ibemu route cluster.topo --set routing_engine=file --set lfts_file=dump_fts.txt --summary");
+        subnet.declare(syntax);
+        syntax.flag("--summary", "Print only how evenly the routes lie on the links.", on -> summary = on);
+        syntax.flag(
+                "--print-config",
+                "Print the options instead, as an opensm.conf for the real OpenSM.",
+                on -> printConfig = on);
+    }
 
     @Override
     public int run(Terminal terminal) {

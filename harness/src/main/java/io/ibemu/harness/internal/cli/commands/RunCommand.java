@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.cli.commands;
 
 import io.ibemu.harness.internal.cli.CtrlC;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
@@ -19,54 +20,49 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code ibemu run}: the main job. */
-@Command(
-        description =
-                "Runs workloads on a fabric, and prints their throughput, their latency and what limited them. Words after -- are a workload's command line.",
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  ibemu run",
-            "  ibemu run --topology cluster.topo",
-            "  ibemu run incast.toml --set opensm.routing_engine=updn --out results",
-            "  ibemu run --pcap node0.pcap --pcap-port node0 -- ib_send_lat -n 10",
-            "  ibemu run --set hosts.device=connectx-6 -- ib_write_lat -a"
-        })
 public final class RunCommand implements Subcommand {
     private static final String RESULT_FILE = "result.json";
     private static final String SCENARIO_FILE = "scenario.toml";
     private static final List<String> OUT_FILES = List.of(RESULT_FILE, SCENARIO_FILE, Page.FILE);
 
-    @Mixin
-    ScenarioOptions input = new ScenarioOptions();
-
-    @Option(names = "--json", description = "Prints the result as JSON.")
-    boolean json;
-
-    @Option(
-            names = "--out",
-            paramLabel = "DIR",
-            description = "Saves an HTML report, the result and the scenario in a folder.")
-    @Nullable
-    Path out;
-
-    @Mixin
-    CaptureOptions pcap = new CaptureOptions();
-
-    @Option(
-            names = "--journal",
-            paramLabel = "DIR",
-            description = "Records the inputs and the events, for 'ibemu replay'.")
-    @Nullable
-    Path journalFolder;
-
-    @Option(names = "--force", description = "Replaces earlier output.")
-    boolean force;
-
+    private final ScenarioOptions input = new ScenarioOptions();
+    private boolean json;
+    private @Nullable Path out;
+    private final CaptureOptions pcap = new CaptureOptions();
+    private @Nullable Path journalFolder;
+    private boolean force;
     private List<String> command = List.of();
+
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe(
+                "Runs workloads on a fabric, and prints their throughput, their latency and what limited them. Words after -- are a workload's command line.");
+        syntax.examples(
+                "Examples:",
+                "ibemu run",
+                "ibemu run --topology cluster.topo",
+                "ibemu run incast.toml --set opensm.routing_engine=updn --out results",
+                "ibemu run --pcap node0.pcap --pcap-port node0 -- ib_send_lat -n 10",
+                "ibemu run --set hosts.device=connectx-6 -- ib_write_lat -a");
+        input.declare(syntax);
+        syntax.flag("--json", "Prints the result as JSON.", on -> json = on);
+        syntax.option(
+                "--out",
+                "DIR",
+                Path.class,
+                "Saves an HTML report, the result and the scenario in a folder.",
+                value -> out = value);
+        pcap.declare(syntax);
+        syntax.option(
+                "--journal",
+                "DIR",
+                Path.class,
+                "Records the inputs and the events, for 'ibemu replay'.",
+                value -> journalFolder = value);
+        syntax.flag("--force", "Replaces earlier output.", on -> force = on);
+    }
 
     @Override
     public void trailingCommand(List<String> words) {

@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.cli.commands;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.input.Examples;
 import io.ibemu.harness.internal.input.command.ShellWords;
 import io.ibemu.harness.internal.input.command.ToolCommand;
@@ -14,35 +15,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** The options that choose and change a scenario, for every command that takes one. */
 public final class ScenarioOptions {
 
-    @Parameters(
-            arity = "0..1",
-            paramLabel = "SCENARIO",
-            description = "A scenario file. Without one, a built-in scenario runs.")
-    @Nullable
-    Path file;
+    private @Nullable Path file;
+    private @Nullable Path topology;
+    private final List<String> assignments = new ArrayList<>();
+    private @Nullable String seed;
 
-    @Option(
-            names = "--topology",
-            paramLabel = "FILE",
-            description = "A topology file, or a shape such as fat-tree:k=8. It replaces the scenario's fabric.")
-    @Nullable
-    Path topology;
-
-    @Option(
-            names = "--set",
-            paramLabel = "KEY=VALUE",
-            description = "Changes a scenario key, as in workload.bw.size=4KiB.")
-    List<String> assignments = new ArrayList<>();
-
-    @Option(names = "--seed", paramLabel = "N", description = "The seed. The same seed repeats a run exactly.")
-    @Nullable
-    String seed;
+    void declare(Syntax syntax) {
+        syntax.optionalOperand(
+                "SCENARIO",
+                Path.class,
+                "A scenario file. Without one, a built-in scenario runs.",
+                value -> file = value);
+        syntax.option(
+                "--topology",
+                "FILE",
+                Path.class,
+                "A topology file, or a shape such as fat-tree:k=8. It replaces the scenario's fabric.",
+                value -> topology = value);
+        syntax.repeated("--set", "KEY=VALUE", "Changes a scenario key, as in workload.bw.size=4KiB.", assignments);
+        syntax.option(
+                "--seed", "N", String.class, "The seed. The same seed repeats a run exactly.", value -> seed = value);
+    }
 
     /** The scenario that the options describe, with a workload's command line if any words are given. */
     public Scenario scenario(List<String> command) {

@@ -6,6 +6,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.cluster.serve.DiagnosticsServer;
 import io.ibemu.harness.internal.input.scenario.Scenario;
@@ -16,45 +17,34 @@ import io.ibemu.harness.internal.studies.Progress;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.opensm.SubnetManager;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code ibemu serve}. */
-@Command(
-        description =
-                "Answers real infiniband-diags on 127.0.0.1 until Ctrl-C. They need ibsim's libumad2sim. Given a scenario (a .toml file) in place of a topology, it runs that first, and perfquery shows its traffic; --set then takes scenario keys.",
-        footerHeading = "%nExample:%n",
-        footer = {
-            "  ibemu serve cluster.topo --config opensm.conf",
-            "  ibemu serve incast.toml",
-            "  IBSIM_SERVER_NAME=127.0.0.1 ibsim-run iblinkinfo     # in another shell"
-        })
 public final class ServeCommand implements Subcommand {
     private static final int LAST_CONTROL_PORT = 65_534;
-    private static final Map<String, String> KEY_BY_OPTION =
-            Map.of("--config", "opensm.config", "--mtu-cap", "fabric.mtu_cap");
 
-    @Mixin
-    SubnetArguments subnet = new SubnetArguments();
+    private final SubnetArguments subnet = new SubnetArguments();
+    private int port = 7070;
 
-    @Option(
-            names = "--port",
-            paramLabel = "N",
-            description = "Listen on this UDP port and the next; 0 for any. Default: 7070.")
-    int port = 7070;
-
-    @Spec
-    @Nullable
-    CommandSpec spec;
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe(
+                "Answers real infiniband-diags on 127.0.0.1 until Ctrl-C. They need ibsim's libumad2sim. Given a scenario (a .toml file) in place of a topology, it runs that first, and perfquery shows its traffic; --set then takes scenario keys.");
+        syntax.examples(
+                "Example:",
+                "ibemu serve cluster.topo --config opensm.conf",
+                "ibemu serve incast.toml",
+                "IBSIM_SERVER_NAME=127.0.0.1 ibsim-run iblinkinfo     # in another shell");
+        subnet.declare(syntax);
+        syntax.option(
+                "--port",
+                "N",
+                int.class,
+                "Listen on this UDP port and the next; 0 for any. Default: 7070.",
+                value -> port = value);
+    }
 
     @Override
     public int run(Terminal terminal) {
@@ -62,10 +52,9 @@ public final class ServeCommand implements Subcommand {
             throw new InputException(
                     Origin.of("--port"), port + " is not a usable port; give one from 0 to " + LAST_CONTROL_PORT);
         }
-        CommandSpec given = Objects.requireNonNull(spec);
-        String source = given.positionalParameters().get(0).getValue();
-        if (source.matches("(?is).*\\.toml(\\.gz)?")) {
-            Setup setup = runScenario(Path.of(source), given, terminal);
+        Optional<Scenario> scenario = subnet.scenario();
+        if (scenario.isPresent()) {
+            Setup setup = runScenario(scenario.get(), terminal);
             serve(setup.cluster().subnet(), setup.testbed().wire()::counters, terminal);
         } else {
             Notes notes = new Notes();
@@ -77,17 +66,7 @@ public final class ServeCommand implements Subcommand {
     }
 
     /** The result goes to standard error, so that standard output stays fit for a shell to read. */
-    private static Setup runScenario(Path file, CommandSpec given, Terminal terminal) {
-        Scenario scenario = Scenario.read(file);
-        for (Map.Entry<String, String> option : KEY_BY_OPTION.entrySet()) {
-            Object value = given.findOption(option.getKey()).getValue();
-            if (value != null) {
-                scenario = scenario.with(option.getValue(), value.toString(), Origin.of(option.getKey()));
-            }
-        }
-        for (String assignment : given.findOption("--set").<List<String>>getValue()) {
-            scenario = scenario.with(assignment);
-        }
+    private static Setup runScenario(Scenario scenario, Terminal terminal) {
         Simulation simulation = new Simulation(ScenarioOptions.withTraffic(scenario));
         RunResult result;
         try (Progress progress = terminal.progress("run")) {

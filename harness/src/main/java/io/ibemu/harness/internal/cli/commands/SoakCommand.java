@@ -6,6 +6,7 @@ import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.studies.soak.Round;
 import java.io.PrintWriter;
@@ -19,44 +20,44 @@ import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /** {@code ibemu soak}. */
-@Command(
-        description =
-                "Plays rounds of random load and faults under invariants. Each round takes the next seed, which picks its fabric, settings, workloads and faults.",
-        footerHeading = "%nExamples:%n",
-        footer = {"  ibemu soak", "  ibemu soak --live --duration 20m", "  ibemu soak --seed 417 --rounds 1 --show"})
 public final class SoakCommand implements Subcommand {
     private static final int REPORTS = 10;
     private static final double MIB = 1 << 20;
     private static final String LINE = "%8s %8s %12s %12s %8s %9s %13s%n";
 
-    @Option(names = "--live", description = "Runs on real threads and the real clock.")
-    boolean live;
-
-    @Option(
-            names = "--duration",
-            paramLabel = "TIME",
-            description = "How long to go on, in real time. The default is 30s.")
-    @Nullable
-    String duration;
-
-    @Option(names = "--rounds", paramLabel = "N", description = "Stops after so many rounds.")
-    @Nullable
-    Long rounds;
-
-    @Option(names = "--seed", paramLabel = "N", description = "The seed of the first round. The default is 1.")
-    long seed = 1;
-
-    @Option(names = "--show", description = "Prints each round's scenario.")
-    boolean show;
-
+    private boolean live;
+    private @Nullable String duration;
+    private @Nullable Long rounds;
+    private long seed = 1;
+    private boolean show;
     private final Map<FaultKind, Integer> faults = new EnumMap<>(FaultKind.class);
     private long played;
     private long operations;
     private long packets;
+
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe(
+                "Plays rounds of random load and faults under invariants. Each round takes the next seed, which picks its fabric, settings, workloads and faults.");
+        syntax.examples(
+                "Examples:",
+                "ibemu soak",
+                "ibemu soak --live --duration 20m",
+                "ibemu soak --seed 417 --rounds 1 --show");
+        syntax.flag("--live", "Runs on real threads and the real clock.", on -> live = on);
+        syntax.option(
+                "--duration",
+                "TIME",
+                String.class,
+                "How long to go on, in real time. The default is 30s.",
+                value -> duration = value);
+        syntax.option("--rounds", "N", Long.class, "Stops after so many rounds.", value -> rounds = value);
+        syntax.option(
+                "--seed", "N", long.class, "The seed of the first round. The default is 1.", value -> seed = value);
+        syntax.flag("--show", "Prints each round's scenario.", on -> show = on);
+    }
 
     @Override
     public int run(Terminal terminal) {

@@ -8,7 +8,9 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.input.FabricSource;
+import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.SubnetManager;
@@ -17,40 +19,41 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-/** A picocli mixin for a topology and its subnet manager: {@code TOPOLOGY [--config FILE] [--mtu-cap BYTES] [--set KEY=VALUE]...}. */
+/** The arguments for a topology and its subnet manager: {@code TOPOLOGY [--config FILE] [--mtu-cap BYTES] [--set KEY=VALUE]...}. */
 public final class SubnetArguments {
-    @Parameters(
-            index = "0",
-            paramLabel = "TOPOLOGY",
-            description =
-                    "The output of ibnetdiscover or iblinkinfo, a .lst file, Slurm's topology.conf, or a shape such as fat-tree:k=8.")
-    String source = "";
-
-    @Option(names = "--config", paramLabel = "FILE", description = "An opensm.conf.")
-    @Nullable
-    Path config;
-
-    @Option(
-            names = "--link",
-            paramLabel = "RATE",
-            description = "The rate of links that TOPOLOGY gives none, as in 4xHDR.")
-    @Nullable
-    String link;
-
-    @Option(names = "--mtu-cap", paramLabel = "BYTES", description = "The MTU of every port. Default: by device id.")
-    @Nullable
-    String mtuCap;
-
-    @Option(
-            names = "--set",
-            paramLabel = "KEY=VALUE",
-            description = "An opensm.conf setting, such as routing_engine=updn. It overrides the file.")
-    List<String> settings = new ArrayList<>();
-
+    private String source = "";
+    private @Nullable Path config;
+    private @Nullable String link;
+    private @Nullable String mtuCap;
+    private final List<String> settings = new ArrayList<>();
     private final Inputs inputs = new Inputs();
+
+    void declare(Syntax syntax) {
+        syntax.operand(
+                "TOPOLOGY",
+                String.class,
+                "The output of ibnetdiscover or iblinkinfo, a .lst file, Slurm's topology.conf, or a shape such as fat-tree:k=8.",
+                value -> source = value);
+        syntax.option("--config", "FILE", Path.class, "An opensm.conf.", value -> config = value);
+        syntax.option(
+                "--link",
+                "RATE",
+                String.class,
+                "The rate of links that TOPOLOGY gives none, as in 4xHDR.",
+                value -> link = value);
+        syntax.option(
+                "--mtu-cap",
+                "BYTES",
+                String.class,
+                "The MTU of every port. Default: by device id.",
+                value -> mtuCap = value);
+        syntax.repeated(
+                "--set",
+                "KEY=VALUE",
+                "An opensm.conf setting, such as routing_engine=updn. It overrides the file.",
+                settings);
+    }
 
     /** All the files of this command are read through these. */
     public Inputs inputs() {
@@ -93,6 +96,24 @@ public final class SubnetArguments {
     public SubnetManager start(Notes notes) {
         Options options = options(notes);
         return SubnetManager.start(topology(notes), options, Revision.CURRENT, notes);
+    }
+
+    /** If a scenario stands in the topology's place: that, with the options as its keys. */
+    Optional<Scenario> scenario() {
+        if (!source.matches("(?is).*\\.toml(\\.gz)?")) {
+            return Optional.empty();
+        }
+        Scenario scenario = Scenario.read(Path.of(source));
+        if (config != null) {
+            scenario = scenario.with("opensm.config", config.toString(), Origin.of("--config"));
+        }
+        if (mtuCap != null) {
+            scenario = scenario.with("fabric.mtu_cap", mtuCap, Origin.of("--mtu-cap"));
+        }
+        for (String assignment : settings) {
+            scenario = scenario.with(assignment);
+        }
+        return Optional.of(scenario);
     }
 
     private Topology read(Notes notes) {

@@ -4,6 +4,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.studies.sweep.Summary;
 import io.ibemu.harness.internal.studies.sweep.Sweep;
@@ -14,22 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code ibemu sweep}: compares settings. */
-@Command(
-        description =
-                "Runs a scenario with every combination of some settings and with several seeds, and prints a table with the spread. Words after -- are a workload's command line.",
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  ibemu sweep incast.toml --vary hosts.ib_ipoib.recv_queue_size=256,1024,4096 --out queues",
-            "  ibemu sweep old.toml --vary revisions.tavor-mtu=before,patch --vary fabric.link=4xSDR,4xDDR",
-            "  ibemu sweep --vary 'fabric.generate=star:hosts=16,\"fat-tree:k=8,levels=2\"' -- ib_write_bw",
-            "  ibemu sweep big.toml --vary opensm.routing_engine=minhop,ftree --seeds 20 --out routes \\",
-            "      --on slurm --sbatch=--partition=short --sbatch=--mem=4G"
-        })
 public final class SweepCommand implements Subcommand {
 
     enum Place {
@@ -42,68 +29,71 @@ public final class SweepCommand implements Subcommand {
         }
     }
 
-    @Mixin
-    ScenarioOptions input = new ScenarioOptions();
-
-    @Option(
-            names = "--vary",
-            paramLabel = "KEY=A,B,...",
-            description = "A scenario key and its values. Put a value that has commas in double quotes.")
-    List<String> vary = new ArrayList<>();
-
-    @Option(
-            names = "--seeds",
-            paramLabel = "N",
-            description = "How many seeds each combination gets, counting up from the scenario's. Default: 3.")
-    @Nullable
-    Integer seeds;
-
-    @Option(
-            names = "--show",
-            paramLabel = "FIGURE",
-            split = ",",
-            description = "Adds a column of sweep.csv to the table, as in --show iops.")
-    List<String> shown = new ArrayList<>();
-
-    @Option(names = "--json", description = "Prints the results as JSON.")
-    boolean json;
-
-    @Option(
-            names = "--out",
-            paramLabel = "DIR",
-            description =
-                    "Saves CSV, JSON and a report, and keeps each run as it ends, so that the same command resumes.")
-    @Nullable
-    Path out;
-
-    @Option(names = "--force", description = "Replaces the tables and the report of another sweep. Its runs are kept.")
-    boolean force;
-
-    @Option(
-            names = "--jobs",
-            paramLabel = "N",
-            description = "The most runs at once. Default: one a core, or no limit on Slurm.")
-    int jobs = Integer.MAX_VALUE;
-
-    @Option(
-            names = "--on",
-            paramLabel = "local|slurm",
-            description = "Where to run: here, or as Slurm job arrays, which need --out on a shared file system.")
-    Place place = Place.LOCAL;
-
-    @Option(names = "--sbatch", paramLabel = "OPTION", description = "An option for sbatch, as in --sbatch=--time=10.")
-    List<String> sbatchOptions = new ArrayList<>();
-
+    private final ScenarioOptions input = new ScenarioOptions();
+    private final List<String> vary = new ArrayList<>();
+    private @Nullable Integer seeds;
+    private final List<String> shown = new ArrayList<>();
+    private boolean json;
+    private @Nullable Path out;
+    private boolean force;
+    private int jobs = Integer.MAX_VALUE;
+    private Place place = Place.LOCAL;
+    private final List<String> sbatchOptions = new ArrayList<>();
     /** What a Slurm task is started with. */
-    @Option(names = "--task", hidden = true)
-    @Nullable
-    Path task;
+    private @Nullable Path task;
 
-    @Option(names = "--task-inputs", hidden = true)
-    @Nullable
-    Path taskInputs;
-
+    private @Nullable Path taskInputs;
     private List<String> command = List.of();
+
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe(
+                "Runs a scenario with every combination of some settings and with several seeds, and prints a table with the spread. Words after -- are a workload's command line.");
+        syntax.examples(
+                "Examples:",
+                "ibemu sweep incast.toml --vary hosts.ib_ipoib.recv_queue_size=256,1024,4096 --out queues",
+                "ibemu sweep old.toml --vary revisions.tavor-mtu=before,patch --vary fabric.link=4xSDR,4xDDR",
+                "ibemu sweep --vary 'fabric.generate=star:hosts=16,\"fat-tree:k=8,levels=2\"' -- ib_write_bw",
+                "ibemu sweep big.toml --vary opensm.routing_engine=minhop,ftree --seeds 20 --out routes \\",
+                "    --on slurm --sbatch=--partition=short --sbatch=--mem=4G");
+        input.declare(syntax);
+        syntax.repeated(
+                "--vary",
+                "KEY=A,B,...",
+                "A scenario key and its values. Put a value that has commas in double quotes.",
+                vary);
+        syntax.option(
+                "--seeds",
+                "N",
+                Integer.class,
+                "How many seeds each combination gets, counting up from the scenario's. Default: 3.",
+                value -> seeds = value);
+        syntax.list("--show", "FIGURE", "Adds a column of sweep.csv to the table, as in --show iops.", shown);
+        syntax.flag("--json", "Prints the results as JSON.", on -> json = on);
+        syntax.option(
+                "--out",
+                "DIR",
+                Path.class,
+                "Saves CSV, JSON and a report, and keeps each run as it ends, so that the same command resumes.",
+                value -> out = value);
+        syntax.flag(
+                "--force", "Replaces the tables and the report of another sweep. Its runs are kept.", on -> force = on);
+        syntax.option(
+                "--jobs",
+                "N",
+                int.class,
+                "The most runs at once. Default: one a core, or no limit on Slurm.",
+                value -> jobs = value);
+        syntax.option(
+                "--on",
+                "local|slurm",
+                Place.class,
+                "Where to run: here, or as Slurm job arrays, which need --out on a shared file system.",
+                value -> place = value);
+        syntax.repeated("--sbatch", "OPTION", "An option for sbatch, as in --sbatch=--time=10.", sbatchOptions);
+        syntax.hidden("--task", Path.class, value -> task = value);
+        syntax.hidden("--task-inputs", Path.class, value -> taskInputs = value);
+    }
 
     @Override
     public void trailingCommand(List<String> words) {

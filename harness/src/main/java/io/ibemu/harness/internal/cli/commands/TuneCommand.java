@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.cli.commands;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.harness.internal.cli.Subcommand;
+import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.studies.tune.Goal;
 import io.ibemu.harness.internal.studies.tune.Tuner;
@@ -11,42 +12,39 @@ import io.ibemu.harness.internal.studies.tune.VerdictJson;
 import io.ibemu.harness.internal.studies.tune.VerdictText;
 import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code ibemu tune}: what to change. */
-@Command(
-        description =
-                "Searches the settings that a run's findings point to, confirms the best on fresh seeds, and prints the lines for modprobe.d and opensm.conf. Words after -- are a workload's command line.",
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  ibemu tune incast.toml",
-            "  ibemu tune storage.toml --for p99 --workload database",
-            "  ibemu tune --topology cluster.topo --set opensm.config=opensm.conf"
-        })
 public final class TuneCommand implements Subcommand {
     static final int MAX_SEEDS = 1000;
 
-    @Mixin
-    ScenarioOptions input = new ScenarioOptions();
-
-    @Option(names = "--for", paramLabel = "throughput|p99", description = "What to improve. Default: throughput.")
-    Goal goal = Goal.THROUGHPUT;
-
-    @Option(
-            names = "--workload",
-            paramLabel = "NAME",
-            description = "A workload that counts; the others still run. Default: all.")
-    List<String> workloads = new ArrayList<>();
-
-    @Option(names = "--seeds", paramLabel = "N", description = "How many fresh seeds confirm the best. Default: 5.")
-    int seeds = 5;
-
-    @Option(names = "--json", description = "Prints the verdict as JSON.")
-    boolean json;
-
+    private final ScenarioOptions input = new ScenarioOptions();
+    private Goal goal = Goal.THROUGHPUT;
+    private final List<String> workloads = new ArrayList<>();
+    private int seeds = 5;
+    private boolean json;
     private List<String> command = List.of();
+
+    @Override
+    public void declare(Syntax syntax) {
+        syntax.describe(
+                "Searches the settings that a run's findings point to, confirms the best on fresh seeds, and prints the lines for modprobe.d and opensm.conf. Words after -- are a workload's command line.");
+        syntax.examples(
+                "Examples:",
+                "ibemu tune incast.toml",
+                "ibemu tune storage.toml --for p99 --workload database",
+                "ibemu tune --topology cluster.topo --set opensm.config=opensm.conf");
+        input.declare(syntax);
+        syntax.option(
+                "--for", "throughput|p99", Goal.class, "What to improve. Default: throughput.", value -> goal = value);
+        syntax.repeated("--workload", "NAME", "A workload that counts; the others still run. Default: all.", workloads);
+        syntax.option(
+                "--seeds",
+                "N",
+                int.class,
+                "How many fresh seeds confirm the best. Default: 5.",
+                value -> seeds = value);
+        syntax.flag("--json", "Prints the verdict as JSON.", on -> json = on);
+    }
 
     @Override
     public void trailingCommand(List<String> words) {
