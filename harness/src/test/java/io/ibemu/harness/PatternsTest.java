@@ -91,6 +91,13 @@ class PatternsTest {
         assertThat(result.workloads().get(0).rows()).isEmpty();
     }
 
+    @Test
+    void aPatternThatFindsNoPathToItsNextPeerFails() {
+        String keys = "rounds = 500\nwindow = 1\nsize = 64\n[[fault]]\nlink = 'node1'\naction = 'down'\nat = '5us'";
+        RunResult result = Runs.run(pattern("generate = 'star:hosts=8'\nfabric.sweep_delay = '1us'", "uniform", keys));
+        assertThat(result.workloads().get(0).error()).contains("no path from");
+    }
+
     private static long flows(Scenario scenario) {
         return Runs.row(Runs.finished(scenario), 0).messages();
     }

@@ -155,6 +155,7 @@ final class RdmaPattern extends Workload {
                 if (connection != null) {
                     connection.near().close();
                     connection.far().close();
+                    slot.connection = null; // There may be no path for the next one.
                 }
                 connection = connectTo(peer);
                 slot.connection = connection;
