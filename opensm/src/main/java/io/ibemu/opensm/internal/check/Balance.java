@@ -9,7 +9,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -28,8 +27,8 @@ final class Balance {
     private final Wording words;
     private final Map<Node, List<Port>> hostPortsByLeaf;
 
-    /** Each switch's distance from the nearest one that has hosts. */
-    private final Map<Node, Integer> levels = new HashMap<>();
+    /** By node index: a switch's distance from the nearest one that has hosts, and 0 if there is none. */
+    private final int[] levels;
 
     Balance(SubnetManager sm, RouteSurvey routes, Wording words) {
         this.sm = sm;
@@ -37,12 +36,14 @@ final class Balance {
         this.words = words;
         hostPortsByLeaf = routes.sourcesBySwitch();
         Deque<Node> queue = new ArrayDeque<>(hostPortsByLeaf.keySet());
-        queue.forEach(leaf -> levels.put(leaf, 0));
+        levels = new int[sm.topology().nodes().size()];
         while (!queue.isEmpty()) {
             Node node = queue.remove();
             for (Port port : Cables.toSwitches(node)) {
-                if (levels.putIfAbsent(port.peer().node(), level(node) + 1) == null) {
-                    queue.add(port.peer().node());
+                Node far = port.peer().node();
+                if (level(far) == 0 && !hostPortsByLeaf.containsKey(far)) {
+                    levels[far.index()] = level(node) + 1;
+                    queue.add(far);
                 }
             }
         }
@@ -101,7 +102,7 @@ final class Balance {
         List<Measured> found = new ArrayList<>();
         for (Node node : sm.topology().switches()) {
             List<Port> uplinks = linksToLevel(node, level(node) + 1);
-            if (uplinks.isEmpty()) {
+            if (uplinks.stream().noneMatch(port -> routes.load(port) > 1)) {
                 continue;
             }
             byte[] table = sm.forwardingTable(node);
@@ -129,12 +130,12 @@ final class Balance {
     }
 
     private int level(Node node) {
-        return levels.getOrDefault(node, 0);
+        return levels[node.index()];
     }
 
     private List<Port> linksToLevel(Node node, int level) {
-        return Cables.toSwitches(node).stream()
-                .filter(port -> level(port.peer().node()) == level)
-                .toList();
+        List<Port> links = Cables.toSwitches(node);
+        links.removeIf(port -> level(port.peer().node()) != level);
+        return links;
     }
 }

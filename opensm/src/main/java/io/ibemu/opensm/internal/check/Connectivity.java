@@ -17,13 +17,14 @@ final class Connectivity {
     private Connectivity() {}
 
     static List<Finding> unreachable(RouteSurvey routes, SubnetManager sm, Wording words) {
-        if (routes.gaps().isEmpty()) {
+        List<Gaps.Gap> gaps = routes.gaps();
+        if (gaps.isEmpty()) {
             return List.of();
         }
-        RouteSurvey.Gap first = routes.gaps().get(0);
+        Gaps.Gap first = gaps.get(0);
         long ports = routes.hostPorts().size();
         String examples = words.list(
-                routes.gaps(),
+                gaps,
                 gap -> "from " + words.node(gap.from()) + " to " + words.port(gap.destination()) + ": "
                         + words.node(gap.lostAt()) + " " + gap.cause());
         return List.of(new Finding(
@@ -40,7 +41,8 @@ final class Connectivity {
         for (BroadcastGroup group : sm.broadcastGroups()) {
             Map<String, List<Port>> byReason = new LinkedHashMap<>();
             for (Port port : hostPorts) {
-                if (sm.pkeys(port).stream().noneMatch(pkey -> (pkey | FULL_MEMBER) == group.pkey())) {
+                List<Integer> pkeys = sm.pkeys(port);
+                if (!pkeys.contains(group.pkey()) && !pkeys.contains(group.pkey() & ~FULL_MEMBER)) {
                     continue;
                 }
                 if (sm.joinBroadcast(port, group.pkey()) instanceof Join.Refused refused) {

@@ -5,7 +5,6 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
@@ -21,56 +20,71 @@ final class Dependencies {
     private static final int VLS = PortQos.VL15 + 1;
     private static final int NONE = -1;
 
+    // How far the search has got with a channel.
+    private static final byte UNSEEN = 0;
+    private static final byte ON_PATH = 1;
+    private static final byte CLEARED = 2;
+
     private final List<Port> ports;
+    private final Lanes lanes;
 
-    /** For each channel, those that follow it, counted from the first channel of the switch that it leads to. */
-    private final @Nullable BitSet[] followers;
+    /** By port index, and by the number of a port of the switch that it leads to: the SLs that take one after the other. */
+    private final char[] @Nullable [] turns;
 
-    Dependencies(Topology topology) {
+    Dependencies(Topology topology, Lanes lanes) {
         ports = topology.ports();
-        followers = new BitSet[ports.size() * VLS];
+        this.lanes = lanes;
+        turns = new char[ports.size()][];
     }
 
-    void add(int portIndex, int vl, int nextPortNumber, int nextVl) {
-        BitSet next = followers[portIndex * VLS + vl];
+    /** @param sls a bit for each */
+    void add(int portIndex, int nextPortNumber, int sls) {
+        char[] next = turns[portIndex];
         if (next == null) {
-            next = new BitSet();
-            followers[portIndex * VLS + vl] = next;
+            next = new char[ports.get(portIndex).peer().node().portCount() + 1];
+            turns[portIndex] = next;
         }
-        next.set(nextPortNumber * VLS + nextVl);
+        next[nextPortNumber] |= (char) sls;
     }
 
     /** A short cycle; empty if there is none. */
     List<Channel> loop() {
-        BitSet seen = new BitSet();
-        for (int start = 0; start < followers.length; start++) {
-            int onCycle = followers[start] == null || seen.get(start) ? NONE : searchForCycle(start, seen);
-            if (onCycle != NONE) {
-                return shortestCycleThrough(onCycle);
+        byte[] states = new byte[ports.size() * VLS];
+        for (int port = 0; port < ports.size(); port++) {
+            for (int vls = usedVls(port); vls != 0; vls &= vls - 1) {
+                int start = port * VLS + Integer.numberOfTrailingZeros(vls);
+                int onCycle = states[start] == UNSEEN ? searchForCycle(start, states) : NONE;
+                if (onCycle != NONE) {
+                    return shortestCycleThrough(onCycle);
+                }
             }
         }
         return List.of();
     }
 
+    private int usedVls(int port) {
+        char[] next = turns[port];
+        int sls = 0;
+        for (int number = 0; next != null && number < next.length; number++) {
+            sls |= next[number];
+        }
+        return lanes.vls(port, sls);
+    }
+
     /** Depth first, on a stack of its own: a ring can be longer than the JVM's. */
-    private int searchForCycle(int start, BitSet seen) {
-        BitSet onPath = new BitSet();
-        Deque<int[]> path = new ArrayDeque<>();
-        seen.set(start);
-        onPath.set(start);
-        path.push(new int[] {start, NONE});
+    private int searchForCycle(int start, byte[] states) {
+        Deque<Followers> path = new ArrayDeque<>();
+        states[start] = ON_PATH;
+        path.push(new Followers(start));
         while (!path.isEmpty()) {
-            int[] step = path.element();
-            int next = follower(step[0], step[1]);
-            step[1] = next;
+            int next = path.element().next();
             if (next == NONE) {
-                onPath.clear(path.pop()[0]);
-            } else if (onPath.get(next)) {
+                states[path.pop().channel] = CLEARED;
+            } else if (states[next] == ON_PATH) {
                 return next;
-            } else if (!seen.get(next)) {
-                seen.set(next);
-                onPath.set(next);
-                path.push(new int[] {next, NONE});
+            } else if (states[next] == UNSEEN) {
+                states[next] = ON_PATH;
+                path.push(new Followers(next));
             }
         }
         return NONE;
@@ -81,7 +95,8 @@ final class Dependencies {
         Deque<Integer> queue = new ArrayDeque<>(List.of(start));
         while (!cameFrom.containsKey(start)) {
             int channel = queue.remove();
-            for (int next = follower(channel, NONE); next != NONE; next = follower(channel, next)) {
+            Followers followers = new Followers(channel);
+            for (int next = followers.next(); next != NONE; next = followers.next()) {
                 if (cameFrom.putIfAbsent(next, channel) == null) {
                     queue.add(next);
                 }
@@ -97,14 +112,33 @@ final class Dependencies {
         return cycle;
     }
 
-    /** The next follower of a channel after a given one, or its first. */
-    private int follower(int channel, int after) {
-        BitSet next = followers[channel];
-        if (next == null) {
-            return NONE;
+    /** The channels that one waits for, in rising order. */
+    private final class Followers {
+        final int channel;
+        private final char @Nullable [] slsByNumber;
+        private final int sls;
+        private final int firstPort;
+        private int number = -1;
+        private int vlsLeft;
+
+        Followers(int channel) {
+            this.channel = channel;
+            slsByNumber = turns[channel / VLS];
+            sls = lanes.sls(channel / VLS, channel % VLS);
+            firstPort = ports.get(channel / VLS).peer().node().port(0).index();
         }
-        int base = ports.get(channel / VLS).peer().node().port(0).index() * VLS;
-        int found = next.nextSetBit(after == NONE ? 0 : after - base + 1);
-        return found < 0 ? NONE : base + found;
+
+        /** {@link #NONE} after the last. */
+        int next() {
+            while (vlsLeft == 0) {
+                if (slsByNumber == null || ++number >= slsByNumber.length) {
+                    return NONE;
+                }
+                vlsLeft = lanes.vls(firstPort + number, slsByNumber[number] & sls);
+            }
+            int vl = Integer.numberOfTrailingZeros(vlsLeft);
+            vlsLeft &= vlsLeft - 1;
+            return (firstPort + number) * VLS + vl;
+        }
     }
 }

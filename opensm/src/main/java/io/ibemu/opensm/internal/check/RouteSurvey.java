@@ -1,89 +1,89 @@
 package io.ibemu.opensm.internal.check;
 
-import io.ibemu.core.subnet.PortQos;
-import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.BroadcastGroup;
 import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.internal.tables.RouteTree;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Follows the route between every two host ports, once for all the sources on one switch. */
+/**
+ * Follows the routes between all host ports. For each destination, what the sources send is poured down the tree of its
+ * routes, so the time is that of reading the tables.
+ */
 final class RouteSurvey {
-    /** The SLs that a pair of LIDs may use, one bit each. */
+    /** The SLs that any of some sources may use towards a LID, one bit each. */
     interface ServiceLevels {
-        int mask(int slid, int dlid);
+        int mask(int[] slids, int dlid);
     }
 
-    /** A destination that the host ports on a switch cannot reach, and the switch at which their packets are lost. */
-    record Gap(Node from, Port destination, Node lostAt, String cause) {}
+    /** Loads are summed in whole units of this, so that links which carry the same have the same. */
+    private static final double UNIT_BITS_PER_SECOND = 1e3;
 
-    private record Target(Port port, int baseLid, int endLid, int peerNodeIndex, int lastExit, double bitsPerSecond) {}
-
-    /** A directed route has room for no more. */
-    private static final int MOST_HOPS = 64;
-
-    private static final int MOST_GAPS_KEPT = 10_000;
-    private static final int NO_SWITCH = -1;
+    private static final int ALL_SLS = -1;
 
     private final SubnetManager subnet;
     private final Topology topology;
     private final ServiceLevels levels;
-    private final List<Port> hostPorts;
-
-    /** The host ports in order of LID, so that tables are read from start to end. */
-    private final List<Target> targets;
-
+    private final List<Port> hostPorts = new ArrayList<>();
+    private final Map<Node, List<Port>> sourcesBySwitch = new LinkedHashMap<>();
+    private final RouteTree tree;
+    private final Lanes lanes;
     private final Dependencies dependencies;
-    private final List<Gap> gaps = new ArrayList<>();
+    private final Gaps gaps;
     private long unreachablePairs;
 
-    // By node index.
-    private final byte[][] tables;
-    private final int[] firstPort;
+    // By leaf: a switch with host ports. An offer is the sum of their rates, each up to that of a destination.
+    private final Node[] leaves;
+    private final int[] switchOfLeaf;
+    private final int[] sourceCounts;
+    private final int[][] slids;
+    private final Map<Long, long[]> offersByRate = new HashMap<>();
 
-    // By port index. A VL table holds four bits for each SL.
-    private final int[] switchBeyond;
-    private final long[] vlTables;
-    private final double[] offeredBitsPerSecond;
+    /** The last destination to which a leaf had no more routes to follow. */
+    private final int[] doneWith;
 
-    /** The exit ports of the route being followed. */
-    private final int[] exitIndices = new int[MOST_HOPS];
+    // By switch, for one LID: the SLs that its exit lets through, those that get from it to the
+    // destination, and the SLs and the load that come to it.
+    private final int[] openSls;
+    private final int[] arrivingSls;
+    private final int[] carriedSls;
+    private final long[] carried;
 
-    private final int[] exitNumbers = new int[MOST_HOPS];
+    /** By port index. */
+    private final long[] offered;
 
     RouteSurvey(SubnetManager subnet, ServiceLevels levels) {
         this.subnet = subnet;
         this.levels = levels;
         topology = subnet.topology();
-        dependencies = new Dependencies(topology);
-        hostPorts = topology.hosts().stream()
-                .flatMap(host -> host.adapters().stream())
-                .flatMap(adapter -> adapter.cabledPorts().stream())
-                .filter(port -> subnet.port(subnet.lid(port)).isPresent())
-                .toList();
-        targets = hostPorts.stream()
-                .sorted(Comparator.comparingInt(subnet::lid))
-                .map(this::target)
-                .toList();
-        tables = topology.nodes().stream().map(subnet::forwardingTable).toArray(byte[][]::new);
-        firstPort = IntStream.concat(
-                        topology.nodes().stream().mapToInt(node -> node.port(0).index()),
-                        IntStream.of(topology.ports().size()))
-                .toArray();
-        switchBeyond = topology.ports().stream()
-                .mapToInt(port -> leadsToSwitch(port) ? port.peer().node().index() : NO_SWITCH)
-                .toArray();
-        vlTables = topology.ports().stream().mapToLong(this::vlTable).toArray();
-        offeredBitsPerSecond = new double[topology.ports().size()];
-        sourcesBySwitch().forEach(this::followFrom);
+        topology.hosts().forEach(this::addPorts);
+        List<Node> switches = topology.switches();
+        tree = new RouteTree(subnet, switches);
+        lanes = new Lanes(subnet, switches);
+        dependencies = new Dependencies(topology, lanes);
+        gaps = new Gaps(subnet);
+        leaves = sourcesBySwitch.keySet().toArray(Node[]::new);
+        switchOfLeaf = Arrays.stream(leaves).mapToInt(tree::switchOf).toArray();
+        sourceCounts = sourcesBySwitch.values().stream().mapToInt(List::size).toArray();
+        slids = sourcesBySwitch.values().stream().map(this::lids).toArray(int[][]::new);
+        doneWith = new int[leaves.length];
+        openSls = new int[switches.size()];
+        arrivingSls = new int[tree.places()];
+        carriedSls = new int[tree.places()];
+        carried = new long[tree.places()];
+        offered = new long[topology.ports().size()];
+        hostPorts.stream().sorted(Comparator.comparingInt(subnet::lid)).forEach(this::followTo);
     }
 
     /** With the SLs that the administrator gives, in the default partition and in each that has IPoIB. */
@@ -92,10 +92,16 @@ final class RouteSurvey {
                         IntStream.of(0), sm.broadcastGroups().stream().mapToInt(BroadcastGroup::sl))
                 .distinct()
                 .toArray();
-        return new RouteSurvey(sm, (slid, dlid) -> {
+        if (!sm.enginePicksSls()) {
+            int mask = Arrays.stream(partitionSls).map(sl -> 1 << sl).sum();
+            return new RouteSurvey(sm, (slids, dlid) -> mask);
+        }
+        return new RouteSurvey(sm, (slids, dlid) -> {
             int mask = 0;
-            for (int sl : partitionSls) {
-                mask |= 1 << sm.sl(slid, dlid, sl);
+            for (int slid : slids) {
+                for (int sl : partitionSls) {
+                    mask |= 1 << sm.sl(slid, dlid, sl);
+                }
             }
             return mask;
         });
@@ -110,6 +116,10 @@ final class RouteSurvey {
         return hostPorts;
     }
 
+    Map<Node, List<Port>> sourcesBySwitch() {
+        return sourcesBySwitch;
+    }
+
     Dependencies dependencies() {
         return dependencies;
     }
@@ -120,148 +130,134 @@ final class RouteSurvey {
     }
 
     /** The first of the gaps behind those pairs. */
-    List<Gap> gaps() {
-        return gaps;
+    List<Gaps.Gap> gaps() {
+        return gaps.list();
     }
 
     /** What a port between switches is offered when every host port sends evenly to all others, over its rate. */
     double load(Port port) {
-        return offeredBitsPerSecond[port.index()] / port.rate().dataBitsPerSecond();
+        return (double) offered[port.index()] / ((double) Math.max(1, hostPorts.size() - 1) * (double) rate(port));
     }
 
     Optional<Port> busiestLink() {
-        return topology.ports().stream()
-                .filter(port ->
-                        offeredBitsPerSecond[port.index()] > 0 && !port.rate().isUnlimited())
-                .max(Comparator.comparingDouble(this::load));
-    }
-
-    Map<Node, List<Port>> sourcesBySwitch() {
-        Map<Node, List<Port>> sources = new LinkedHashMap<>();
-        for (Port port : hostPorts) {
-            if (leadsToSwitch(port)) {
-                sources.computeIfAbsent(port.peer().node(), node -> new ArrayList<>())
-                        .add(port);
+        Port busiest = null;
+        for (Port port : topology.ports()) {
+            if (offered[port.index()] > 0
+                    && !port.rate().isUnlimited()
+                    && (busiest == null || load(port) > load(busiest))) {
+                busiest = port;
             }
         }
-        return sources;
+        return Optional.ofNullable(busiest);
     }
 
-    private void followFrom(Node leaf, List<Port> sources) {
-        int[] slids = sources.stream()
-                .flatMapToInt(port -> IntStream.range(subnet.lid(port), subnet.lid(port) + (1 << subnet.lmc(port))))
-                .toArray();
-        double[] rates = sources.stream()
-                .mapToDouble(port -> port.rate().dataBitsPerSecond())
-                .toArray();
-        for (Target target : targets) {
-            int senders = sources.size() - (target.peerNodeIndex() == leaf.index() ? 1 : 0);
-            for (int dlid = target.baseLid(); senders > 0 && dlid < target.endLid(); dlid++) {
-                int hops = follow(leaf, target.port(), target.lastExit(), dlid);
-                if (hops == 0 || !addDependencies(leaf, target.port(), hops, slMask(slids, dlid))) {
-                    unreachablePairs += senders;
-                    break;
+    private void addPorts(Host host) {
+        for (Node adapter : host.adapters()) {
+            for (Port port : adapter.cabledPorts()) {
+                if (subnet.port(subnet.lid(port)).isEmpty()) {
+                    continue;
                 }
-                if (dlid == target.baseLid()) {
-                    addLoad(hops, rates, target.bitsPerSecond());
+                hostPorts.add(port);
+                if (leadsToSwitch(port)) {
+                    sourcesBySwitch
+                            .computeIfAbsent(port.peer().node(), node -> new ArrayList<>())
+                            .add(port);
                 }
             }
         }
     }
 
-    private Target target(Port port) {
-        int lid = subnet.lid(port);
-        Port peer = port.peer();
-        return new Target(
-                port,
-                lid,
-                lid + (1 << subnet.lmc(port)),
-                peer.node().index(),
-                peer.index(),
-                port.rate().dataBitsPerSecond());
-    }
-
-    /** Fills in the exits, and returns how many there are; 0 if the route does not arrive. */
-    private int follow(Node leaf, Port destination, int lastExit, int dlid) {
-        int at = leaf.index();
-        for (int hops = 0; hops < MOST_HOPS; hops++) {
-            int number = dlid < tables[at].length ? tables[at][dlid] & 0xFF : Subnet.NO_ROUTE;
-            int exit = firstPort[at] + number;
-            if (exit >= firstPort[at + 1]) {
-                return lost(leaf, destination, at, "has no route");
-            }
-            exitIndices[hops] = exit;
-            exitNumbers[hops] = number;
-            if (exit == lastExit) {
-                return hops + 1;
-            }
-            if (switchBeyond[exit] == NO_SWITCH) {
-                return lost(leaf, destination, at, "routes to a dead end, port " + number);
-            }
-            at = switchBeyond[exit];
+    private void followTo(Port destination) {
+        int baseLid = subnet.lid(destination);
+        long[] offers = offersByRate.computeIfAbsent(rate(destination), this::offers);
+        for (int dlid = baseLid; dlid < baseLid + (1 << subnet.lmc(destination)); dlid++) {
+            tree.plant(dlid, destination);
+            Arrays.fill(carriedSls, 0);
+            Arrays.fill(carried, 0);
+            findOpenSls();
+            fillLeaves(destination, baseLid, dlid, offers);
+            pour();
+            addToPorts();
         }
-        return lost(leaf, destination, at, "is on a route that circles or passes " + MOST_HOPS + " switches");
     }
 
-    /** Returns whether any of the SLs gets through. */
-    private boolean addDependencies(Node leaf, Port destination, int hops, int slMask) {
-        boolean arrives = false;
-        int sl = 0;
-        int hop = 0;
-        for (int rest = slMask; rest != 0; rest &= rest - 1) {
-            sl = Integer.numberOfTrailingZeros(rest);
-            for (hop = 0; hop < hops && vl(hop, sl) != PortQos.VL15; hop++) {
-                if (hop > 0 && hop < hops - 1) {
-                    dependencies.add(exitIndices[hop - 1], vl(hop - 1, sl), exitNumbers[hop], vl(hop, sl));
+    private void findOpenSls() {
+        for (int sw = 0; sw < openSls.length; sw++) {
+            openSls[sw] = lanes.openSls(tree.exit(sw));
+        }
+        Arrays.fill(arrivingSls, ALL_SLS);
+        for (int rank = tree.size() - 1; rank >= 0; rank--) {
+            int sw = tree.switchAt(rank);
+            arrivingSls[sw] = openSls[sw] & arrivingSls[tree.next(sw)];
+        }
+    }
+
+    /** A pair is unreachable if any LID of the destination is. Only the base LID gets load. */
+    private void fillLeaves(Port destination, int baseLid, int dlid, long[] offers) {
+        int home = tree.switchOf(destination.peer().node());
+        for (int leaf = 0; leaf < leaves.length; leaf++) {
+            int sw = switchOfLeaf[leaf];
+            int senders = sourceCounts[leaf] - (sw == home ? 1 : 0);
+            if (senders == 0 || doneWith[leaf] == baseLid) {
+                continue;
+            }
+            int sls = tree.length(sw) == 0 ? 0 : levels.mask(slids[leaf], dlid);
+            carriedSls[sw] = sls;
+            if ((sls & arrivingSls[sw]) == 0) {
+                int highestSl = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(sls);
+                gaps.add(leaf, leaves[leaf], destination, dlid, sls == 0 ? Gaps.UNROUTED : highestSl);
+                unreachablePairs += senders;
+                doneWith[leaf] = baseLid;
+            } else if (dlid == baseLid) {
+                carried[sw] = offers[leaf];
+            }
+        }
+    }
+
+    private void pour() {
+        for (int rank = 0; rank < tree.size(); rank++) {
+            int sw = tree.switchAt(rank);
+            carried[tree.next(sw)] += carried[sw];
+            carriedSls[tree.next(sw)] |= carriedSls[sw] & openSls[sw];
+        }
+    }
+
+    /** In order of the switches, which is that of their ports in memory. The link to the destination does not count. */
+    private void addToPorts() {
+        for (int sw = 0; sw < openSls.length; sw++) {
+            if (carriedSls[sw] != 0 && tree.length(sw) > 1) {
+                offered[tree.exit(sw)] += carried[sw];
+                if (tree.length(sw) > 2) {
+                    int next = tree.next(sw);
+                    dependencies.add(tree.exit(sw), tree.number(next), carriedSls[sw] & openSls[sw] & openSls[next]);
                 }
             }
-            arrives |= hop == hops;
-        }
-        if (!arrives) {
-            lost(
-                    leaf,
-                    destination,
-                    topology.ports().get(exitIndices[hop]).node().index(),
-                    "maps SL " + sl + " to VL15");
-        }
-        return arrives;
-    }
-
-    private void addLoad(int hops, double[] sourceRates, double destinationRate) {
-        double sum = 0;
-        for (double rate : sourceRates) {
-            sum += rate < destinationRate ? rate : destinationRate;
-        }
-        for (int hop = 0; hop < hops - 1; hop++) {
-            offeredBitsPerSecond[exitIndices[hop]] += sum / (hostPorts.size() - 1);
         }
     }
 
-    private int slMask(int[] slids, int dlid) {
-        int mask = 0;
-        for (int slid : slids) {
-            mask |= levels.mask(slid, dlid);
+    private long[] offers(long destinationRate) {
+        long[] offers = new long[leaves.length];
+        int leaf = 0;
+        for (List<Port> sources : sourcesBySwitch.values()) {
+            for (Port source : sources) {
+                offers[leaf] += Math.min(rate(source), destinationRate);
+            }
+            leaf++;
         }
-        return mask;
+        return offers;
     }
 
-    private int vl(int hop, int sl) {
-        return (int) (vlTables[exitIndices[hop]] >>> (4 * sl)) & 0xF;
+    private int[] lids(List<Port> ports) {
+        IntStream.Builder lids = IntStream.builder();
+        for (Port port : ports) {
+            for (int offset = 0; offset < 1 << subnet.lmc(port); offset++) {
+                lids.add(subnet.lid(port) + offset);
+            }
+        }
+        return lids.build().toArray();
     }
 
-    private long vlTable(Port port) {
-        List<Integer> vlBySl = subnet.qos(port).vlBySl();
-        long table = 0;
-        for (int sl = 0; sl < PortQos.SLS; sl++) {
-            table |= vlBySl.get(sl).longValue() << (4 * sl);
-        }
-        return table;
-    }
-
-    private int lost(Node leaf, Port destination, int nodeIndex, String cause) {
-        if (gaps.size() < MOST_GAPS_KEPT) {
-            gaps.add(new Gap(leaf, destination, topology.nodes().get(nodeIndex), cause));
-        }
-        return 0;
+    private static long rate(Port port) {
+        return Math.round(port.rate().dataBitsPerSecond() / UNIT_BITS_PER_SECOND);
     }
 }

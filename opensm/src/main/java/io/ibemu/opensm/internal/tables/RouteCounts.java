@@ -9,54 +9,35 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** How the routes from every adapter port to every other one's LIDs lie on the links between switches. */
 public final class RouteCounts {
-    private static final int MAX_SWITCHES_ON_A_ROUTE = 64;
-
-    /** LIDs followed together, so that each table's part stays in the cache. */
-    private static final int BLOCK_LIDS = 64;
-
     private final SwitchGraph graph;
-    private final byte[][] tables;
+    private final RouteTree tree;
 
-    /** By switch and port: the switch behind it, and the routes that leave by it. */
-    private final int[][] behind;
+    // By switch: its adapter ports, and the routes to one LID that come to it.
+    private final int[] senders;
+    private final long[] carried;
 
-    private final long[][] routes;
-    private final long[] routesByLength = new long[MAX_SWITCHES_ON_A_ROUTE + 1];
-    private final int[] switchesOnRoute = new int[MAX_SWITCHES_ON_A_ROUTE];
-    private final int[] targetOf;
-    private final int[] lastPortOf;
+    /** By port index: the routes that leave by it. */
+    private final long[] routes;
+
+    private final long[] routesByLength = new long[RouteTree.MOST_SWITCHES + 1];
 
     public RouteCounts(SubnetManager sm) {
         graph = sm.graph();
-        tables = new byte[graph.size()][];
-        behind = new int[graph.size()][];
-        routes = new long[graph.size()][];
-        targetOf = new int[graph.maxLid() + 1];
-        lastPortOf = new int[targetOf.length];
-        Arrays.fill(targetOf, SwitchGraph.NONE);
-        for (int sw = 0; sw < graph.size(); sw++) {
-            tables[sw] = sm.forwardingTable(graph.node(sw));
-            routes[sw] = new long[graph.node(sw).portCount() + 1];
-            behind[sw] = new int[routes[sw].length];
-            Arrays.fill(behind[sw], SwitchGraph.NONE);
-            for (int link = 0; link < graph.linkPorts(sw).length; link++) {
-                behind[sw][graph.linkPorts(sw)[link]] = graph.neighbours(sw)[link];
-            }
-            for (Port port : graph.adapterPorts(sw)) {
-                Arrays.fill(targetOf, graph.lid(port), graph.lid(port) + graph.lidCount(port), sw);
-                Arrays.fill(
-                        lastPortOf,
-                        graph.lid(port),
-                        graph.lid(port) + graph.lidCount(port),
-                        port.peer().number());
-            }
-        }
-        for (int first = 0; first < targetOf.length; first += BLOCK_LIDS) {
-            for (int sw = 0; sw < graph.size(); sw++) {
-                countFrom(sw, first, Math.min(targetOf.length, first + BLOCK_LIDS));
+        tree = new RouteTree(
+                sm, IntStream.range(0, graph.size()).mapToObj(graph::node).toList());
+        senders = IntStream.range(0, graph.size())
+                .map(sw -> graph.adapterPorts(sw).size())
+                .toArray();
+        carried = new long[tree.places()];
+        routes = new long[sm.topology().ports().size()];
+        for (int lid = 1; lid <= graph.maxLid(); lid++) {
+            Port port = graph.port(lid);
+            if (port != null && !port.node().isSwitch() && port.peer().node().isSwitch()) {
+                countTo(lid, port);
             }
         }
     }
@@ -71,47 +52,35 @@ public final class RouteCounts {
         Map<Long, RouteBalance.Tier> tiers = new TreeMap<>();
         for (int sw = 0; sw < graph.size(); sw++) {
             for (int port : graph.linkPorts(sw)) {
-                int to = level[behind[sw][port]];
+                Port exit = graph.node(sw).port(port);
+                int to = level[tree.switchOf(exit.peer().node())];
                 long key = ((long) level[sw] << Integer.SIZE) + to;
                 RouteBalance.Tier tier = tiers.get(key);
-                if (tier == null || routes[sw][port] > tier.routes().getMax()) {
+                if (tier == null || routes[exit.index()] > tier.routes().getMax()) {
                     tier = new RouteBalance.Tier(
-                            level[sw],
-                            to,
-                            tier == null ? new LongSummaryStatistics() : tier.routes(),
-                            graph.node(sw).port(port));
+                            level[sw], to, tier == null ? new LongSummaryStatistics() : tier.routes(), exit);
                     tiers.put(key, tier);
                 }
-                tier.routes().accept(routes[sw][port]);
+                tier.routes().accept(routes[exit.index()]);
             }
         }
         return List.copyOf(tiers.values());
     }
 
-    private void countFrom(int source, int firstLid, int endLid) {
-        int senders = graph.adapterPorts(source).size();
-        for (int lid = firstLid; senders > 0 && lid < endLid; lid++) {
-            if (targetOf[lid] != SwitchGraph.NONE) {
-                int length = follow(source, lid);
-                routesByLength[length] += targetOf[lid] == source ? senders - 1 : senders;
-                for (int i = 0; i < length - 1; i++) {
-                    int sw = switchesOnRoute[i];
-                    routes[sw][tables[sw][lid] & 0xFF] += senders;
-                }
-            }
+    private void countTo(int lid, Port destination) {
+        int home = tree.switchOf(destination.peer().node());
+        tree.plant(lid, destination);
+        Arrays.fill(carried, 0);
+        for (int sw = 0; sw < senders.length; sw++) {
+            routesByLength[tree.length(sw)] += sw == home ? senders[sw] - 1 : senders[sw];
+            carried[sw] = tree.length(sw) > 0 ? senders[sw] : 0;
         }
-    }
-
-    private int follow(int source, int lid) {
-        int sw = source;
-        for (int length = 0; length < MAX_SWITCHES_ON_A_ROUTE && sw != SwitchGraph.NONE; length++) {
-            int port = tables[sw][lid] & 0xFF;
-            if (sw == targetOf[lid] && port == lastPortOf[lid]) {
-                return length + 1;
-            }
-            switchesOnRoute[length] = sw;
-            sw = port < behind[sw].length ? behind[sw][port] : SwitchGraph.NONE;
+        for (int rank = 0; rank < tree.size(); rank++) {
+            int sw = tree.switchAt(rank);
+            carried[tree.next(sw)] += carried[sw];
         }
-        return 0;
+        for (int sw = 0; sw < senders.length; sw++) {
+            routes[tree.exit(sw)] += carried[sw];
+        }
     }
 }

@@ -23,6 +23,7 @@ import io.ibemu.opensm.kapi.survey.Finding;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,9 +63,11 @@ class FabricCheckTest {
         }
         RouteSurvey routes = new RouteSurvey(
                 sm,
-                (slid, dlid) -> 1
-                        << sls.getOrDefault(
-                                List.of(sm.port(slid).orElseThrow().node().guid(), (long) dlid), 0));
+                (slids, dlid) -> Arrays.stream(slids)
+                        .mapToObj(slid ->
+                                List.of(sm.port(slid).orElseThrow().node().guid(), (long) dlid))
+                        .mapToInt(pair -> 1 << sls.getOrDefault(pair, 0))
+                        .reduce(0, (a, b) -> a | b));
         assertThat(sm.engine()).isEqualTo(row.text("engine"));
         assertThat(routes.dependencies().loop().isEmpty())
                 .isEqualTo(row.text("verdict").equals("no-credit-loops"));

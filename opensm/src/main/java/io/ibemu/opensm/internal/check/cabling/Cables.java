@@ -15,15 +15,15 @@ public final class Cables {
 
     /** The ports of a switch that lead to other switches. */
     public static List<Port> toSwitches(Node node) {
-        return node.cabledPorts().stream()
-                .filter(port -> far(port).isSwitch() && !far(port).equals(node))
-                .toList();
+        List<Port> ports = node.cabledPorts();
+        ports.removeIf(port -> !far(port).isSwitch() || far(port).equals(node));
+        return ports;
     }
 
     static List<Port> toHosts(Node node) {
-        return node.cabledPorts().stream()
-                .filter(port -> !far(port).isSwitch() && !far(port).isAggregationNode())
-                .toList();
+        List<Port> ports = node.cabledPorts();
+        ports.removeIf(port -> far(port).isSwitch() || far(port).isAggregationNode());
+        return ports;
     }
 
     static Node far(Port port) {

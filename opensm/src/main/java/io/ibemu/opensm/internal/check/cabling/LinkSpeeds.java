@@ -1,21 +1,23 @@
 package io.ibemu.opensm.internal.check.cabling;
 
+import io.ibemu.core.topology.Chip;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +25,9 @@ import org.jspecify.annotations.Nullable;
  * and one chip is sold at several speeds, so the best evidence is how like links run elsewhere in the fabric.
  */
 public final class LinkSpeeds {
-    private static final Comparator<LinkRate> BY_SPEED = Comparator.comparingDouble(LinkRate::dataBitsPerSecond);
+    private static final Comparator<LinkRate> BY_SPEED =
+            (a, b) -> Double.compare(a.dataBitsPerSecond(), b.dataBitsPerSecond());
     private static final int FULL_WIDTH = 4;
-
-    /** A rate is usual for a set of links if one in this many reaches it. */
-    private static final int USUAL_SHARE = 4;
 
     /** The ports of a Quantum and of a Quantum-2 in split mode, with and without that of the aggregation node. */
     private static final Set<Integer> SPLIT_PORT_COUNTS = Set.of(80, 81, 128, 129);
@@ -42,69 +42,105 @@ public final class LinkSpeeds {
     public record Shortfall(LinkRate actual, LinkRate possible, Evidence evidence) {}
 
     /** Links between two models that somebody would have bought together, and how many make a design. */
-    private record Lot(Object key, List<Integer> deviceIds, int fewest) {}
+    private record Lot(Object key, long deviceIds, int fewest) {
+        // Written out, since a record's own are slow until they are compiled.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Lot lot
+                    && key.equals(lot.key)
+                    && deviceIds == lot.deviceIds
+                    && fewest == lot.fewest;
+        }
 
-    private final List<Port> links;
-    private final Map<Object, LinkRate> usualByTypes = new HashMap<>();
+        @Override
+        public int hashCode() {
+            return 31 * key.hashCode() + Long.hashCode(deviceIds);
+        }
+    }
 
-    /** The rate of each lot that is large enough and has a clear one. */
-    private final Map<Lot, LinkRate> designs = new HashMap<>();
+    private final List<Port> links = new ArrayList<>();
+
+    // The rates of the links at one type of node, between two types, and of each lot.
+    private final Long2ObjectHashMap<Rates> byType = new Long2ObjectHashMap<>();
+    private final Long2ObjectHashMap<Rates> byTypes = new Long2ObjectHashMap<>();
+    private final Map<Lot, Rates> byLot = new HashMap<>();
 
     private LinkSpeeds(Topology topology) {
-        links = topology.links().stream()
-                .filter(link ->
-                        !Cables.far(link).equals(link.node()) && !link.rate().isUnlimited())
-                .filter(link ->
-                        !link.node().isAggregationNode() && !Cables.far(link).isAggregationNode())
-                .toList();
-        Map<Object, List<LinkRate>> byTypes = new HashMap<>();
-        Map<Lot, List<LinkRate>> byLot = new HashMap<>();
-        for (Port link : links) {
-            List<Integer> types = types(link);
-            for (Object key : List.of(types, types.get(0), types.get(1))) {
-                byTypes.computeIfAbsent(key, none -> new ArrayList<>()).add(link.rate());
+        for (Port link : topology.links()) {
+            Node far = Cables.far(link);
+            if (!far.equals(link.node())
+                    && !link.rate().isUnlimited()
+                    && !link.node().isAggregationNode()
+                    && !far.isAggregationNode()) {
+                add(link);
             }
-            lots(link)
-                    .forEach(lot -> byLot.computeIfAbsent(lot, none -> new ArrayList<>())
-                            .add(link.rate()));
         }
-        byTypes.forEach((key, rates) -> usualByTypes.put(key, usual(rates)));
-        byLot.forEach((lot, rates) -> {
-            LinkRate usual = usual(rates);
-            if (Collections.frequency(rates, usual) >= Math.max(lot.fewest(), (rates.size() + 1) / 2)) {
-                designs.put(lot, usual);
-            }
-        });
     }
 
     /** One end of each degraded link, in the order of the topology. */
     public static Map<Port, Shortfall> degraded(Topology topology) {
         LinkSpeeds speeds = new LinkSpeeds(topology);
+        double bestUsual = speeds.bestUsualBitsPerSecond();
         Map<Port, Shortfall> found = new LinkedHashMap<>();
-        speeds.links.forEach(link -> speeds.shortfall(link).ifPresent(shortfall -> found.put(link, shortfall)));
+        for (Port link : speeds.links) {
+            LinkRate ofEnds = ofEnds(link);
+            if (ofEnds != null || link.rate().dataBitsPerSecond() < bestUsual) {
+                speeds.shortfall(link, ofEnds).ifPresent(shortfall -> found.put(link, shortfall));
+            }
+        }
         return found;
     }
 
-    private Optional<Shortfall> shortfall(Port link) {
+    private void add(Port link) {
+        links.add(link);
+        ofType(link.node()).add(link.rate());
+        ofType(Cables.far(link)).add(link.rate());
+        ofTypes(link).add(link.rate());
+        for (Lot lot : lots(link)) {
+            byLot.computeIfAbsent(lot, none -> new Rates()).add(link.rate());
+        }
+    }
+
+    /** The peers of a link that runs so fast have nothing to say against it. */
+    private double bestUsualBitsPerSecond() {
+        double best = 0;
+        for (Collection<Rates> sets : List.of(byType.values(), byTypes.values(), byLot.values())) {
+            for (Rates rates : sets) {
+                best = Math.max(best, rates.usual().dataBitsPerSecond());
+            }
+        }
+        return best;
+    }
+
+    /** What the ends allow, if the link is far below that. */
+    private static @Nullable LinkRate ofEnds(Port link) {
         LinkRate actual = link.rate();
-        List<LinkRate> meant =
-                lots(link).stream().map(designs::get).filter(Objects::nonNull).toList();
-        Optional<LinkRate> top = topRate(link.node())
-                .flatMap(near -> topRate(Cables.far(link)).map(far -> Collections.min(List.of(near, far), BY_SPEED)));
-        // Cheaper models and older cables run a chip below its top rate, but not at what one of its lanes could carry.
-        Optional<LinkRate> ofEnds = top.filter(
-                        best -> FULL_WIDTH * actual.dataBitsPerSecond() <= best.dataBitsPerSecond())
-                .or(() -> Optional.of(new LinkRate(FULL_WIDTH, actual.speed())).filter(full -> actual.width() == 1));
+        Chip near = link.node().chip().orElse(null);
+        Chip far = Cables.far(link).chip().orElse(null);
+        if (near != null && far != null) {
+            LinkRate top = slower(new LinkRate(FULL_WIDTH, near.topSpeed()), new LinkRate(FULL_WIDTH, far.topSpeed()));
+            // Cheaper models and older cables run a chip below its top rate, but not at what one of its lanes could
+            // carry.
+            if (FULL_WIDTH * actual.dataBitsPerSecond() <= top.dataBitsPerSecond()) {
+                return top;
+            }
+        }
+        return actual.width() == 1 ? new LinkRate(FULL_WIDTH, actual.speed()) : null;
+    }
+
+    private Optional<Shortfall> shortfall(Port link, @Nullable LinkRate ofEnds) {
+        LinkRate actual = link.rate();
+        List<LinkRate> meant = designs(link);
         // A link that fails to train falls back to one lane or to the first speeds, however many do so.
         boolean fellBack =
-                actual.width() == 1 || (ofEnds.isPresent() && actual.speed().compareTo(LinkSpeed.DDR) <= 0);
+                actual.width() == 1 || (ofEnds != null && actual.speed().compareTo(LinkSpeed.DDR) <= 0);
         if (!fellBack && (meant.contains(actual) || isSplit(link, meant) || isSplit(link.peer(), meant))) {
             return Optional.empty();
         }
         LinkRate ofPeers = meant.isEmpty() ? usualOfTypes(link) : withinSwitches(link, meant.get(0));
-        return BY_SPEED.compare(actual, ofPeers) < 0 && !(ofEnds.isEmpty() && meant.isEmpty() && hasCompany(link))
+        return BY_SPEED.compare(actual, ofPeers) < 0 && !(ofEnds == null && meant.isEmpty() && hasCompany(link))
                 ? Optional.of(new Shortfall(actual, ofPeers, Evidence.PEERS))
-                : ofEnds.map(possible -> new Shortfall(actual, possible, Evidence.ENDS));
+                : Optional.ofNullable(ofEnds).map(possible -> new Shortfall(actual, possible, Evidence.ENDS));
     }
 
     /**
@@ -128,14 +164,25 @@ public final class LinkSpeeds {
         Port host = hostEnd(link);
         return host != null
                 && Cables.toHosts(Cables.far(host)).stream()
-                        .filter(other -> deviceIds(other).equals(deviceIds(link)))
-                        .flatMap(other -> lots(other).stream())
-                        .anyMatch(lot -> link.rate().equals(designs.get(lot)));
+                        .filter(other -> deviceIds(other) == deviceIds(link))
+                        .anyMatch(other -> designs(other).contains(link.rate()));
+    }
+
+    /** The rates of those of a link's lots that are large enough and have a clear one. */
+    private List<LinkRate> designs(Port link) {
+        List<LinkRate> designs = new ArrayList<>(3);
+        for (Lot lot : lots(link)) {
+            Rates rates = byLot.get(lot);
+            if (rates != null && rates.isClear(lot.fewest())) {
+                designs.add(rates.usual());
+            }
+        }
+        return designs;
     }
 
     /** The narrowest first. */
     private static List<Lot> lots(Port link) {
-        List<Integer> ids = deviceIds(link);
+        long ids = deviceIds(link);
         Port host = hostEnd(link);
         if (host == null) {
             return List.of(new Lot(link.node(), ids, 3), new Lot(Cables.far(link), ids, 3));
@@ -148,48 +195,43 @@ public final class LinkSpeeds {
     }
 
     private static @Nullable Port hostEnd(Port link) {
-        return Stream.of(link, link.peer())
-                .filter(end -> !end.node().isSwitch())
-                .findFirst()
-                .orElse(null);
+        return !link.node().isSwitch() ? link : Cables.far(link).isSwitch() ? null : link.peer();
     }
 
     /** A switch without a device id may be an older one, which can do no more than its links show. */
     private LinkRate withinSwitches(Port link, LinkRate wanted) {
         Stream<LinkRate> shown = Stream.of(link.node(), Cables.far(link))
                 .filter(node -> node.isSwitch() && node.info().deviceId() == 0)
-                .map(node -> usualByTypes.getOrDefault(type(node), wanted));
+                .map(node -> ofType(node).usual());
         return Stream.concat(Stream.of(wanted), shown).min(BY_SPEED).orElseThrow();
     }
 
     /** What is usual between the link's two models, or for the slower of them over all its links. */
     private LinkRate usualOfTypes(Port link) {
-        LinkRate ofEach = types(link).stream()
-                .map(type -> usualByTypes.getOrDefault(type, link.rate()))
-                .min(BY_SPEED)
-                .orElseThrow();
-        return Collections.max(List.of(usualByTypes.getOrDefault(types(link), link.rate()), ofEach), BY_SPEED);
+        Node first = type(link.node()) <= type(Cables.far(link)) ? link.node() : Cables.far(link);
+        Node second = first.equals(link.node()) ? Cables.far(link) : link.node();
+        LinkRate ofEach = slower(ofType(first).usual(), ofType(second).usual());
+        return Collections.max(List.of(ofTypes(link).usual(), ofEach), BY_SPEED);
     }
 
-    private static Optional<LinkRate> topRate(Node node) {
-        return node.chip().map(chip -> new LinkRate(FULL_WIDTH, chip.topSpeed()));
+    private Rates ofType(Node node) {
+        return byType.computeIfAbsent(type(node), (long none) -> new Rates());
     }
 
-    private static LinkRate usual(List<LinkRate> rates) {
-        rates.sort(BY_SPEED.reversed());
-        return rates.get((rates.size() - 1) / USUAL_SHARE);
+    private Rates ofTypes(Port link) {
+        return byTypes.computeIfAbsent(pair(type(link.node()), type(Cables.far(link))), (long none) -> new Rates());
     }
 
-    private static List<Integer> deviceIds(Port link) {
+    private static LinkRate slower(LinkRate a, LinkRate b) {
+        return BY_SPEED.compare(a, b) <= 0 ? a : b;
+    }
+
+    private static long deviceIds(Port link) {
         return pair(link.node().info().deviceId(), Cables.far(link).info().deviceId());
     }
 
-    private static List<Integer> types(Port link) {
-        return pair(type(link.node()), type(Cables.far(link)));
-    }
-
-    private static List<Integer> pair(int a, int b) {
-        return List.of(Math.min(a, b), Math.max(a, b));
+    private static long pair(int a, int b) {
+        return (long) Math.min(a, b) << Integer.SIZE | Integer.toUnsignedLong(Math.max(a, b));
     }
 
     /** The device id. Without one, all adapters count as alike, and each switch as unlike any other. */

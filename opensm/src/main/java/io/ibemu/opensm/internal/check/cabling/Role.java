@@ -13,10 +13,11 @@ record Role(String family, String device, int portNumber) {
         String description = port.node().description();
         int space = description.indexOf(' ');
         StringBuilder family = new StringBuilder();
-        (space < 0 ? description : description.substring(0, space))
-                .chars()
-                .filter(c -> !Character.isDigit(c))
-                .forEach(c -> family.append((char) c));
+        for (int i = 0; i < (space < 0 ? description.length() : space); i++) {
+            if (!Character.isDigit(description.charAt(i))) {
+                family.append(description.charAt(i));
+            }
+        }
         return new Role(
                 family.toString(),
                 space < 0 ? "" : description.substring(space + 1).strip(),

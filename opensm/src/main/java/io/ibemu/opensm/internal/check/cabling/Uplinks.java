@@ -16,10 +16,10 @@ import java.util.Set;
 record Uplinks(Node node, List<Port> ports, Map<Node, Integer> cablesTo, int downlinks) {
     /** @param lower the switches of all levels below this one's */
     static Uplinks of(Node node, Set<Node> lower) {
-        List<Port> links = Cables.toSwitches(node);
-        List<Port> up =
-                links.stream().filter(port -> !lower.contains(Cables.far(port))).toList();
-        int down = lower.isEmpty() ? Cables.toHosts(node).size() : links.size() - up.size();
+        List<Port> up = Cables.toSwitches(node);
+        int links = up.size();
+        up.removeIf(port -> lower.contains(Cables.far(port)));
+        int down = lower.isEmpty() ? Cables.toHosts(node).size() : links - up.size();
         return new Uplinks(node, up, Cables.tally(up, Cables::far), down);
     }
 
