@@ -44,7 +44,7 @@ class LimitsTest {
     @Test
     void aScenarioThatIsTooLarge() throws IOException {
         assertRefused("# a remark\n".repeat(100_000), "big.toml: ", "1 MiB");
-        assertRefused("[[workload]]\n".repeat(1025), "big.toml:1025: ", "1024 workloads");
+        assertRefused("[[workload]]\n".repeat(4097), "big.toml:4097: ", "4096 [[workload]]");
         assertRefused("[[fault]]\n".repeat(4097), "big.toml:4097: ", "4096 [[fault]]");
         assertRefused("a = " + "[".repeat(100_000), "big.toml:1: ", "16");
         assertRefused(

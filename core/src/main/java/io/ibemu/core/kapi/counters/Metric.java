@@ -176,6 +176,10 @@ public enum Metric {
         return unit;
     }
 
+    boolean isNumber() {
+        return unit != Unit.FLAG && unit != Unit.TEXT;
+    }
+
     /** The name in results, which give times in nanoseconds. */
     public String label() {
         return name().toLowerCase(Locale.ROOT) + (unit == Unit.PICOSECONDS ? "_ns" : "");

@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 public final class Readings {
     /** A chain, newest first: a large cluster has tens of thousands of parts, most with a few metrics each. */
     private record Reading(
-            Metric metric, Object value, @Nullable Reading earlier) {}
+            Metric metric,
+            long value,
+            String text,
+            @Nullable Reading earlier) {}
 
     private final Part part;
     private final String where;
@@ -28,15 +31,15 @@ public final class Readings {
     }
 
     public Readings with(Metric metric, long value) {
-        return put(metric, value);
+        return put(metric, metric.isNumber(), value, "");
     }
 
     public Readings with(Metric metric, boolean flag) {
-        return put(metric, flag);
+        return put(metric, metric.unit() == Metric.Unit.FLAG, flag ? 1 : 0, "");
     }
 
     public Readings with(Metric metric, String text) {
-        return put(metric, text);
+        return put(metric, metric.unit() == Metric.Unit.TEXT, 0, text);
     }
 
     public Part part() {
@@ -54,15 +57,15 @@ public final class Readings {
 
     /** In the metric's own unit. */
     public long get(Metric metric) {
-        return (Long) valueOf(metric);
+        return find(metric, metric.isNumber()).value;
     }
 
     public boolean is(Metric flag) {
-        return (Boolean) valueOf(flag);
+        return find(flag, flag.unit() == Metric.Unit.FLAG).value != 0;
     }
 
     public String text(Metric metric) {
-        return (String) valueOf(metric);
+        return find(metric, metric.unit() == Metric.Unit.TEXT).text;
     }
 
     /** Gives each metric of a role, in the order reported, with its value as results show it. */
@@ -76,27 +79,29 @@ public final class Readings {
         }
         forEachUpTo(last.earlier, role, action);
         if (last.metric.role() == role) {
-            action.accept(last.metric, last.metric.shown((Long) last.value));
+            action.accept(last.metric, last.metric.shown(last.value));
         }
     }
 
-    private Readings put(Metric metric, Object value) {
-        boolean fits = switch (metric.unit()) {
-            case FLAG -> value instanceof Boolean;
-            case TEXT -> value instanceof String;
-            default -> value instanceof Long;
-        };
+    private Readings put(Metric metric, boolean fits, long value, String text) {
         if (!fits) {
-            throw new IllegalArgumentException(metric + " is in " + metric.unit() + ", and cannot be " + value);
+            throw wrongType(metric);
         }
-        newest = new Reading(metric, value, newest);
+        newest = new Reading(metric, value, text, newest);
         return this;
     }
 
-    private Object valueOf(Metric metric) {
+    private static IllegalArgumentException wrongType(Metric metric) {
+        return new IllegalArgumentException(metric + " is in " + metric.unit() + ", and has no value of that type");
+    }
+
+    private Reading find(Metric metric, boolean fits) {
+        if (!fits) {
+            throw wrongType(metric);
+        }
         for (Reading reading = newest; reading != null; reading = reading.earlier) {
             if (reading.metric == metric) {
-                return reading.value;
+                return reading;
             }
         }
         throw new IllegalArgumentException(where + ", a " + part + ", does not report " + metric);

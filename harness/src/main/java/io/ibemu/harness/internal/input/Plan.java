@@ -36,9 +36,6 @@ import java.util.function.Function;
 public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, Notes notes) {
     private static final long DEFAULT_TIME_LIMIT_PS = 3600 * Time.SECOND;
 
-    /** Findings look at each workload beside all others, which takes time by the square of their number. */
-    private static final int MAX_WORKLOADS = 1024;
-
     /**
      * A workload, and when it starts.
      *
@@ -60,12 +57,6 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
         List<Section> faultTables = root.tables("fault");
         List<Section> workloadTables = root.tables("workload");
         root.rejectUnknown();
-        if (workloadTables.size() > MAX_WORKLOADS) {
-            throw new InputException(
-                    workloadTables.get(MAX_WORKLOADS).origin(),
-                    "more than the limit of " + MAX_WORKLOADS
-                            + " workloads; join those that are alike, with hostlists in 'from' and 'to'");
-        }
 
         if (!faultTables.isEmpty()) {
             OpenSmModule.readAhead(options);

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +37,13 @@ public abstract class Workload {
     private final List<Row> rows = new ArrayList<>();
     private final Set<Flow> flows = new LinkedHashSet<>();
     private List<Workload> others = List.of();
+    private Consumer<Flow> onFlow = flow -> {};
     private Runnable onMeasured = () -> {};
     private Runnable onEnd = () -> {};
+
+    /** None of the others before this one is left to wait for. */
+    private int awaited;
+
     private long timeoutPs;
     private long deliveredBytes;
     private boolean ended;
@@ -98,7 +104,10 @@ public abstract class Workload {
 
     /** Whether a workload that ends by itself has yet to do so. */
     protected final boolean othersRemain() {
-        return others.stream().anyMatch(other -> !other.isEndless() && !other.ended);
+        while (awaited < others.size() && (others.get(awaited).isEndless() || others.get(awaited).ended)) {
+            awaited++;
+        }
+        return awaited < others.size();
     }
 
     /** How many of its rows could be run alone. */
@@ -108,6 +117,12 @@ public abstract class Workload {
 
     public final String name() {
         return context.name();
+    }
+
+    /** Gives the flows so far to an action, and then each new one. */
+    public final void onFlow(Consumer<Flow> action) {
+        onFlow = action;
+        flows.forEach(action);
     }
 
     public final void onMeasured(Runnable action) {
@@ -146,9 +161,11 @@ public abstract class Workload {
 
     /** Declares a flow. Only the first 65,536 are kept, which is sample enough. */
     public final void addFlow(Port from, Port to) {
-        if (flows.size() < 1 << 16 && flows.add(new Flow(from, to))) {
+        Flow flow = new Flow(from, to);
+        if (flows.size() < 1 << 16 && flows.add(flow)) {
             refuseTwoLinkLayers(
                     context.testbed().device(from), context.testbed().device(to));
+            onFlow.accept(flow);
         }
     }
 

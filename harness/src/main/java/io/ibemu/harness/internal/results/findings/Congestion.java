@@ -26,44 +26,41 @@ record Congestion(Source source, Link root) {
     static Congestion behind(Link stalled) {
         List<Link> chain = new ArrayList<>();
         Link link = stalled;
-        while (link.isStalled() && !link.next.isEmpty()) {
+        while (link.isStalled()) {
+            Link after = link.crowd().next();
+            if (after == null) {
+                return new Congestion(Source.RECEIVER, link);
+            }
             if (chain.contains(link)) {
                 List<Link> ring = chain.subList(chain.indexOf(link), chain.size());
                 return new Congestion(
                         Source.LOOP, Collections.min(ring, Comparator.comparingInt(each -> each.port.index())));
             }
             chain.add(link);
-            Link after = mostPressed(link.next);
             if (!after.isStalled()
-                    && after.feeders == 1
                     && after.busy < link.busy + Link.TIE
-                    && after.flows == link.flows) {
+                    && after.crowd().hasOneFeeder()
+                    && after.crowd().flows() == link.crowd().flows()) {
                 return new Congestion(Source.CREDITS, link);
             }
             link = after;
         }
-        return link.isStalled() ? new Congestion(Source.RECEIVER, link) : new Congestion(Source.LINK, atReceiver(link));
+        return new Congestion(Source.LINK, atReceiver(link));
     }
 
     /** Flows that merge early fill every link from there on. If a host's link is among those, no routing would help. */
     static Link atReceiver(Link full) {
-        List<Link> chain = new ArrayList<>(List.of(full));
+        List<Link> chain = new ArrayList<>();
         Link link = full;
-        while (!link.next.isEmpty()) {
-            link = mostPressed(link.next);
-            if (link.busy < full.busy - Link.TIE || chain.contains(link)) {
+        for (Link after = link.crowd().next();
+                after != null;
+                after = link.crowd().next()) {
+            if (after.busy < full.busy - Link.TIE || chain.contains(after)) {
                 return full;
             }
-            chain.add(link);
+            chain.add(after);
+            link = after;
         }
         return link;
-    }
-
-    private static Link mostPressed(List<Link> links) {
-        Link most = links.get(0);
-        for (Link link : links) {
-            most = link.pressure() > most.pressure() ? link : most;
-        }
-        return most;
     }
 }

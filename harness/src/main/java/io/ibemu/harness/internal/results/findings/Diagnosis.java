@@ -4,17 +4,16 @@ import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,35 +39,46 @@ final class Diagnosis {
         static final Holdup NONE = new Holdup(0, false);
     }
 
+    private final Span span;
     private final Workload workload;
     private final Traffic traffic;
     private final HostLimits hosts;
+    private final Cables cables;
     private final Wording wording;
     private final WorkloadResult result;
     private final Map<LinkTrouble, Set<Link>> links = new EnumMap<>(LinkTrouble.class);
     private final Map<FindingKind, Set<Limit>> limits = new LinkedHashMap<>();
     private final Set<String> spreaders = new HashSet<>();
+    private long largestBytes;
     private @Nullable Limit busiestResource;
     private @Nullable Link busiestLink;
+    private Traffic.@Nullable Route longest;
 
-    Diagnosis(Workload workload, Traffic traffic, HostLimits hosts, Wording wording) {
-        this.workload = workload;
+    Diagnosis(Span span, Traffic traffic, HostLimits hosts, Cables cables, Wording wording) {
+        this.span = span;
+        workload = span.workload;
         this.traffic = traffic;
         this.hosts = hosts;
+        this.cables = cables;
         this.wording = wording;
         result = workload.result();
+        for (Row row : result.rows()) {
+            largestBytes = Math.max(largestBytes, row.sizeBytes());
+        }
     }
 
-    List<RunFinding> findings() {
-        traffic.routes().forEach(this::examine);
+    List<RunFinding> findings(List<Way> ways) {
+        for (Way way : ways) {
+            examine(traffic.route(way));
+        }
         if (result.error() != null) {
             hosts.everywhere(FindingKind.IPOIB_JOIN).forEach(this::blame);
         }
         List<RunFinding> findings = new ArrayList<>();
         links.forEach((trouble, places) -> findings.add(tell(trouble, places)));
         limits.values().forEach(places -> findings.add(tell(places)));
-        if (findings.isEmpty() && !traffic.routes().isEmpty()) {
-            findings.add(wording.delay(workload, traffic.routes(), busiestLink, busiestResource));
+        if (findings.isEmpty() && longest != null) {
+            findings.add(wording.delay(workload, longest, busiestLink, busiestResource));
         }
         return findings;
     }
@@ -79,8 +89,10 @@ final class Diagnosis {
     }
 
     private void examine(Traffic.Route route) {
-        List<Limit> ends = limitsAt(route.flow().from());
-        ends.addAll(limitsAt(route.flow().to()));
+        longest = longest == null || route.links().size() > longest.links().size() ? route : longest;
+        List<Limit> ends = new ArrayList<>();
+        addLimitsAt(route.flow().from(), ends);
+        addLimitsAt(route.flow().to(), ends);
         if (traffic.wasBroken(route)) {
             ends.stream().filter(limit -> limit.kind().isLoss()).forEach(this::blame);
             return;
@@ -105,15 +117,13 @@ final class Diagnosis {
     }
 
     /** An adapter that keeps up with its full cable limits nobody, whoever fills that and in whichever direction. */
-    private List<Limit> limitsAt(Port port) {
-        List<Limit> found = new ArrayList<>();
-        for (Limit limit : hosts.of(port.node())) {
+    private void addLimitsAt(Port port, List<Limit> found) {
+        for (Limit limit : hosts.of(port.node(), span)) {
             boolean ofAdapter = limit.kind() == FindingKind.PCIE || limit.kind() == FindingKind.ADAPTER;
             if (!ofAdapter || traffic.cableBusy(port) < Math.max(SATURATED, limit.share() + Link.TIE)) {
                 found.add(limit);
             }
         }
-        return found;
     }
 
     /** A queue in a host is full whenever the wire is, so behind something saturated it is a symptom. */
@@ -166,41 +176,49 @@ final class Diagnosis {
     /** An HCA takes packets in whatever its cores do. On Omni-Path, a core that falls behind holds the link's credits. */
     private double examineReceiver(Link link) {
         boolean coresReceive = link.port.rate().speed() == LinkSpeed.OPA;
-        Optional<Limit> slowest = hosts.of(link.port.peer().node()).stream()
-                .filter(limit -> limit.kind().isCapacity() && (coresReceive || limit.kind() != FindingKind.CPU))
-                .filter(limit -> limit.share() >= link.pressure() - UNHINDERED)
-                .max(Comparator.comparingDouble(Limit::share));
-        if (slowest.isPresent()) {
-            blame(slowest.get());
-            return slowest.get().share();
+        Limit slowest = null;
+        for (Limit limit : hosts.of(link.port.peer().node(), span)) {
+            if (limit.kind().isCapacity()
+                    && (coresReceive || limit.kind() != FindingKind.CPU)
+                    && (slowest == null || limit.share() > slowest.share())) {
+                slowest = limit;
+            }
+        }
+        if (slowest != null && slowest.share() >= link.pressure() - UNHINDERED) {
+            blame(slowest);
+            return slowest.share();
         }
         return link.pressure() >= Link.FULL ? blame(LinkTrouble.STARVED, link) : 0;
     }
 
     private double examineLink(Traffic.Route route, Link link, double hostBusy) {
-        boolean contended = link.isBackedUp() || (link.rival != null && workload.measuresLatency());
         boolean hostIsBusier = link.busy < SATURATED && hostBusy >= Link.FULL && hostBusy > link.busy + Link.TIE;
-        return hostIsBusier || link.busy < (contended ? CONTENDED : Link.FULL) ? 0 : blame(trouble(route, link), link);
+        boolean isLimit = link.busy >= Link.FULL || (link.busy >= CONTENDED && isContended(link));
+        return hostIsBusier || !isLimit ? 0 : blame(trouble(route, link), link);
+    }
+
+    private boolean isContended(Link link) {
+        return link.crowd().isBackedUp() || (link.crowd().rival() != null && workload.measuresLatency());
     }
 
     private LinkTrouble trouble(Traffic.Route route, Link link) {
         double fromGbps = route.flow().from().rate().dataBitsPerSecond() / 1e9;
         double toGbps = route.flow().to().rate().dataBitsPerSecond() / 1e9;
         boolean ofHost = link.leavesHost() || link.entersHost();
-        boolean slower = link.gbps < SLOWER * (ofHost ? Math.max(fromGbps, toGbps) : Math.min(fromGbps, toGbps));
-        if (slower && (link.gbps < SLOWER * link.port.rate().dataBitsPerSecond() / 1e9 || traffic.isDegraded(link))) {
+        boolean slower = link.gbps() < SLOWER * (ofHost ? Math.max(fromGbps, toGbps) : Math.min(fromGbps, toGbps));
+        if (slower && (link.gbps() < SLOWER * link.port.rate().dataBitsPerSecond() / 1e9 || cables.isDegraded(link))) {
             return LinkTrouble.SLOW;
         }
-        if (!link.leavesHost() && link.flows > 1) {
+        if (!link.leavesHost() && link.crowd().flows() > 1) {
             return link.entersHost() ? LinkTrouble.INCAST : LinkTrouble.CONGESTED;
         }
-        if (link.rival != null) {
+        if (link.crowd().rival() != null) {
             return LinkTrouble.SHARED;
         }
         if (slower && !link.leavesHost()) {
             return LinkTrouble.NARROW;
         }
-        boolean fragments = result.rows().stream().anyMatch(row -> row.sizeBytes() > 2 * link.meanPacketBytes);
+        boolean fragments = largestBytes > 2 * link.meanPacketBytes();
         return fragments && Wording.headerShare(link) >= COSTLY_HEADERS ? LinkTrouble.SMALL_MTU : LinkTrouble.LINE_RATE;
     }
 
@@ -215,7 +233,7 @@ final class Diagnosis {
 
     private RunFinding tell(LinkTrouble trouble, Set<Link> places) {
         List<Link> worstFirst = new ArrayList<>(places);
-        worstFirst.sort(Comparator.comparingDouble(link -> -trouble.share(link)));
+        worstFirst.sort((a, b) -> Double.compare(trouble.share(b), trouble.share(a)));
         Link worst = worstFirst.get(0);
         return new RunFinding(
                 trouble.kind,
@@ -228,7 +246,7 @@ final class Diagnosis {
 
     private RunFinding tell(Set<Limit> places) {
         List<Limit> worstFirst = new ArrayList<>(places);
-        worstFirst.sort(Comparator.comparingDouble(limit -> -limit.share()));
+        worstFirst.sort((a, b) -> Double.compare(b.share(), a.share()));
         Limit worst = worstFirst.get(0);
         return new RunFinding(
                 worst.kind(),

@@ -1,40 +1,57 @@
 package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.verbs.kapi.Testbed;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Diagnoses each workload at the moment it ends, so that what comes later does not dilute the evidence. */
 public final class Findings {
     private static final int MAX_FINDINGS = 200;
 
-    private final Testbed testbed;
+    /** A workload that has started, and its flows so far. */
+    private record Running(Span span, Baseline baseline, List<Way> ways) {}
+
+    private final Wire wire;
     private final Wording wording;
-    private final List<Span> spans = new ArrayList<>();
-    private final Map<List<Object>, RunFinding> byPlace = new LinkedHashMap<>();
-    private final Map<Workload, Baseline> baselines = new HashMap<>();
-    private final Set<String> spreaders = new HashSet<>();
+    private final Routes routes;
+    private final PortHistory history;
+    private final HostLimits hosts;
+    private final Cables cables;
     private final LinkLosses losses;
     private final Silence silence;
+    private final @Nullable Link[] linksByPort;
+    private final Map<Workload, Running> running = new HashMap<>();
+
+    /** What each workload found at a place, in the order in which they ended. */
+    private final Map<List<Object>, List<RunFinding>> byPlace = new LinkedHashMap<>();
+
+    private final Set<String> spreaders = new HashSet<>();
     private @Nullable Baseline latest;
+    private int started;
 
     public Findings(Testbed testbed, NodeNames names) {
-        this.testbed = testbed;
+        wire = testbed.wire();
         wording = new Wording(names);
-        silence = new Silence(testbed.wire());
-        losses = new LinkLosses(testbed, wording);
+        routes = new Routes(wire);
+        history = new PortHistory(wire);
+        hosts = new HostLimits(testbed);
+        cables = new Cables(wire.topology());
+        losses = new LinkLosses(testbed, wording, routes.tables());
+        silence = new Silence(wire);
+        linksByPort = new Link[wire.topology().ports().size()];
     }
 
     /** When {@link #look()} is next due. */
@@ -49,64 +66,80 @@ public final class Findings {
 
     /** Call it just before the workload starts. */
     public void starting(Workload workload) {
+        history.hold();
         if (latest == null || latest.timePs() != workload.nowPs()) {
-            latest = Baseline.of(testbed.wire());
+            latest = new Baseline(workload.nowPs(), routes.tables(), history);
         }
         silence.restart();
-        baselines.put(workload, latest);
-        spans.add(new Span(workload, workload.nowPs()));
+        Span span = new Span(workload, started++, workload.nowPs());
+        List<Way> ways = new ArrayList<>();
+        running.put(workload, new Running(span, latest, ways));
+        workload.onFlow(flow -> {
+            ways.add(routes.add(span, flow));
+            hosts.add(span, flow);
+        });
     }
 
     /** Only the first call for a workload counts. */
     public void ended(Workload workload) {
-        Baseline baseline = baselines.remove(workload);
-        if (baseline == null) {
+        Running own = running.remove(workload);
+        if (own == null) {
             return;
         }
-        Span span = spans.stream()
-                .filter(each -> each.workload == workload)
-                .findFirst()
-                .orElseThrow();
+        Span span = own.span();
         boolean failed = workload.result().error() != null;
         span.endPs = failed ? workload.nowPs() : silence.since(span.startPs);
-        Traffic traffic = new Traffic(testbed.wire(), baseline, span, spans);
-        HostLimits hosts = new HostLimits(testbed, spans);
-        Diagnosis diagnosis = new Diagnosis(workload, traffic, hosts, wording);
-        List<RunFinding> findings = diagnosis.findings();
+        Traffic traffic = new Traffic(wire, own.baseline(), span, routes.follow(), linksByPort);
+        Diagnosis diagnosis = new Diagnosis(span, traffic, hosts, cables, wording);
+        List<RunFinding> findings = diagnosis.findings(own.ways());
         spreaders.addAll(diagnosis.spreaders());
-        boolean lostPackets = losses.examine(workload, baseline);
-        if (lostPackets || failed || findings.stream().anyMatch(RunFinding::isWarning)) {
-            findings.removeIf(finding -> !finding.isWarning());
+        boolean warned = losses.examine(workload, own.baseline(), routes.tables()) || failed;
+        history.release(span.startPs);
+        for (RunFinding finding : findings) {
+            warned |= finding.isWarning();
         }
         for (RunFinding finding : findings) {
-            byPlace.merge(List.of(finding.kind(), finding.where(), finding.severity()), finding, Findings::merge);
+            if (finding.isWarning() || !warned) {
+                byPlace.computeIfAbsent(
+                                List.of(finding.kind(), finding.where(), finding.severity()),
+                                unused -> new ArrayList<>(1))
+                        .add(finding);
+            }
         }
     }
 
     /** The most important first: lost packets, then what spreads a wait to bystanders, and then the rest by share. */
     public List<RunFinding> list() {
-        List<RunFinding> all = new ArrayList<>(byPlace.values());
-        all.sort(Comparator.comparing(RunFinding::severity)
-                .thenComparing(finding -> !finding.kind().isLoss())
-                .thenComparing(finding -> !spreaders.contains(finding.where()))
-                .thenComparingDouble(finding -> -finding.share()));
-        int afterDeadlocks = (int) all.stream()
-                .takeWhile(finding -> finding.kind() == FindingKind.CREDIT_LOOP)
-                .count();
+        List<RunFinding> all = new ArrayList<>();
+        for (List<RunFinding> atOnePlace : byPlace.values()) {
+            all.add(merge(atOnePlace));
+        }
+        all.sort(this::byImportance);
+        int afterDeadlocks = 0;
+        while (afterDeadlocks < all.size() && all.get(afterDeadlocks).kind() == FindingKind.CREDIT_LOOP) {
+            afterDeadlocks++;
+        }
         all.addAll(afterDeadlocks, losses.findings());
         return all.subList(0, Math.min(all.size(), MAX_FINDINGS));
     }
 
-    /** The later workload saw more of the run, so its evidence is kept. */
-    private static RunFinding merge(RunFinding earlier, RunFinding later) {
+    private int byImportance(RunFinding a, RunFinding b) {
+        int order = a.severity().compareTo(b.severity());
+        order = order != 0 ? order : Boolean.compare(b.kind().isLoss(), a.kind().isLoss());
+        order = order != 0 ? order : Boolean.compare(spreaders.contains(b.where()), spreaders.contains(a.where()));
+        return order != 0 ? order : Double.compare(b.share(), a.share());
+    }
+
+    /** The last workload saw most of the run, so its evidence is kept. */
+    private static RunFinding merge(List<RunFinding> atOnePlace) {
+        List<RunFinding> lastFirst = new ArrayList<>(atOnePlace);
+        Collections.reverse(lastFirst);
+        Set<String> workloads = new LinkedHashSet<>();
+        for (RunFinding finding : lastFirst) {
+            workloads.addAll(finding.workloads());
+        }
+        RunFinding last = lastFirst.get(0);
         return new RunFinding(
-                later.kind(),
-                later.where(),
-                later.message(),
-                later.severity(),
-                later.share(),
-                Stream.concat(later.workloads().stream(), earlier.workloads().stream())
-                        .distinct()
-                        .toList());
+                last.kind(), last.where(), last.message(), last.severity(), last.share(), List.copyOf(workloads));
     }
 }

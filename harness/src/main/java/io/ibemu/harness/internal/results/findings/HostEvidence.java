@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What one host's parts report, over the time for which it has had work, and the limits found in that so far. */
 final class HostEvidence {
@@ -20,7 +21,9 @@ final class HostEvidence {
     final Revisions revisions;
     private final long elapsedPs;
     private final List<Readings> parts = new ArrayList<>();
-    private final Map<List<Object>, Limit> byPlace = new LinkedHashMap<>();
+
+    /** Made for the first limit, since most hosts have none. */
+    private @Nullable Map<List<Object>, Limit> byPlace;
 
     private HostEvidence(Revisions revisions, long elapsedPs) {
         this.revisions = revisions;
@@ -31,10 +34,10 @@ final class HostEvidence {
     static List<Limit> judge(Instrumented host, Revisions revisions, long elapsedPs) {
         HostEvidence evidence = new HostEvidence(revisions, elapsedPs);
         host.counters(evidence.parts::add);
-        for (Readings part : evidence.parts) {
-            evidence.judge(part);
+        for (int i = 0; i < evidence.parts.size(); i++) {
+            evidence.judge(evidence.parts.get(i));
         }
-        return new ArrayList<>(evidence.byPlace.values());
+        return evidence.byPlace == null ? List.of() : new ArrayList<>(evidence.byPlace.values());
     }
 
     double share(long partPs) {
@@ -71,6 +74,9 @@ final class HostEvidence {
 
     /** The key is a list, since the first call of a record's own hashCode adds 7 ms to a run. */
     private void keep(FindingKind kind, Readings place, double share, String message) {
+        if (byPlace == null) {
+            byPlace = new LinkedHashMap<>();
+        }
         byPlace.put(List.of(kind, place.where()), new Limit(kind, place, share, message));
     }
 

@@ -1,67 +1,98 @@
 package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.counters.Readings;
-import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbHost;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What the hosts' components report at one moment. A host's shares are of the time for which it has had work. */
+/** What the hosts' components report. A host's shares are of the time for which it has had work. */
 final class HostLimits {
-    private final Testbed testbed;
-    private final List<Span> spans;
-    private final Map<Node, List<Limit>> byAdapter = new HashMap<>();
+    /** What is known of one adapter. */
+    private static final class Adapter {
+        final IbHost host;
 
-    /** The spans are in order of their start. */
-    HostLimits(Testbed testbed, List<Span> spans) {
-        this.testbed = testbed;
-        this.spans = spans;
+        /** All adapters of a host have the same one. */
+        final HostTime time;
+
+        List<Limit> limits = List.of();
+
+        @Nullable
+        Span readFor;
+
+        Adapter(IbHost host, HostTime time) {
+            this.host = host;
+            this.time = time;
+        }
     }
 
-    /** The limits of an adapter and of the host around it, but not those of the host's other adapters. */
-    List<Limit> of(Node adapter) {
-        List<Limit> limits = byAdapter.get(adapter);
-        if (limits == null) {
-            limits = read(testbed.host(adapter));
-            limits.removeIf(limit -> !serves(limit.place(), adapter));
-            byAdapter.put(adapter, limits);
+    private final Testbed testbed;
+    private final @Nullable Adapter[] byNode;
+
+    HostLimits(Testbed testbed) {
+        this.testbed = testbed;
+        byNode = new Adapter[testbed.wire().topology().nodes().size()];
+    }
+
+    /** The hosts at the ends of a flow have work for as long as its workload runs. */
+    void add(Span span, Workload.Flow flow) {
+        adapter(flow.from().node()).time.add(span);
+        adapter(flow.to().node()).time.add(span);
+    }
+
+    /**
+     * The limits of an adapter and of the host around it, but not those of the host's other adapters. They are read once
+     * for each workload that ends.
+     */
+    List<Limit> of(Node node, Span ended) {
+        Adapter adapter = adapter(node);
+        if (adapter.readFor != ended) {
+            adapter.readFor = ended;
+            adapter.limits = read(adapter);
+            if (!adapter.limits.isEmpty()) {
+                adapter.limits.removeIf(limit -> !serves(limit.place(), node));
+            }
         }
-        return limits;
+        return adapter.limits;
     }
 
     /** Of every host, for a workload that failed before it had flows. */
     List<Limit> everywhere(FindingKind kind) {
-        return testbed.hostsInUse().stream()
-                .flatMap(host -> read(host).stream())
-                .filter(limit -> limit.kind() == kind)
-                .toList();
+        List<Limit> found = new ArrayList<>();
+        for (IbHost host : testbed.hostsInUse()) {
+            for (Limit limit : read(adapter(host.topologyHost().adapters().get(0)))) {
+                if (limit.kind() == kind) {
+                    found.add(limit);
+                }
+            }
+        }
+        return found;
     }
 
-    private List<Limit> read(IbHost host) {
-        return HostEvidence.judge(host.machine(), host.settings().revisions(), activePs(host.topologyHost()));
+    private Adapter adapter(Node node) {
+        Adapter adapter = byNode[node.index()];
+        if (adapter == null) {
+            IbHost host = testbed.host(node);
+            Node first = host.topologyHost().adapters().get(0);
+            adapter = new Adapter(host, first.index() == node.index() ? new HostTime() : adapter(first).time);
+            byNode[node.index()] = adapter;
+        }
+        return adapter;
+    }
+
+    private List<Limit> read(Adapter adapter) {
+        long nowPs = testbed.kernel().nowPs();
+        long activePs = adapter.time.activePs(nowPs);
+        return HostEvidence.judge(
+                adapter.host.machine(), adapter.host.settings().revisions(), activePs == 0 ? nowPs : activePs);
     }
 
     private static boolean serves(Readings part, Node adapter) {
         Node only = part.adapter();
         return only == null || only.index() == adapter.index();
-    }
-
-    private long activePs(Host host) {
-        long nowPs = testbed.kernel().nowPs();
-        long activePs = 0;
-        long coveredPs = 0;
-        for (int i = 0; i < spans.size() && coveredPs < nowPs; i++) {
-            Span span = spans.get(i);
-            long endPs = Math.min(span.endPs, nowPs);
-            if (endPs > coveredPs && span.uses(host)) {
-                activePs += endPs - Math.max(coveredPs, span.startPs);
-                coveredPs = endPs;
-            }
-        }
-        return activePs == 0 ? nowPs : activePs;
     }
 }

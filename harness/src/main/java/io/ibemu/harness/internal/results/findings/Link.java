@@ -5,8 +5,6 @@ import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.workloads.Workload;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One direction of a cable, over the time that a workload ran. */
@@ -19,6 +17,21 @@ final class Link {
 
     static final double STALLED = 0.1;
 
+    /**
+     * The flows over a link, of the workload and of those that ran beside it.
+     *
+     * @param rival the last to start of the other workloads that used it
+     * @param isBackedUp whether a link that feeds it is stalled
+     * @param next the most pressed of the links that flows take from it, and the first of those that are alike
+     */
+    record Crowd(
+            int flows,
+            @Nullable Workload rival,
+            boolean hasOneFeeder,
+            boolean isBackedUp,
+            @Nullable Link next) {}
+
+    final Traffic traffic;
     final Port port;
 
     /** Whether it is no cable, but the turn that the port's packets for itself take. */
@@ -27,55 +40,50 @@ final class Link {
     final double busy;
     final double wait;
 
-    /** The rate while sending, which a fault may have changed from the cable's. */
-    final double gbps;
+    /** Whether it was down for so long that it cannot have been full. */
+    final boolean wasDown;
 
-    final double meanPacketBytes;
+    private final long busyPs;
+    private final long packets;
+    private final long bytes;
+    private @Nullable Crowd crowd;
 
-    /** The links that flows take from this one. */
-    final List<Link> next = new ArrayList<>(2);
-
-    int flows;
-    int feeders;
-
-    /** The longest wait of the links that feed it, and of all that lie before it on its flows' ways. */
-    private double longestFeederWait;
-
-    double longestWaitBefore;
-
-    /** Another workload that used it at the same time. */
-    @Nullable
-    Workload rival;
-
-    Link(Port port, boolean isLoop, PortCounters before, PortCounters after, long elapsedPs) {
+    Link(Traffic traffic, Port port, boolean isLoop, PortCounters before, PortCounters after, long elapsedPs) {
+        this.traffic = traffic;
         this.port = port;
         this.isLoop = isLoop;
-        long busyPs = isLoop ? after.loopbackPs - before.loopbackPs : after.busyPs - before.busyPs;
-        double bytes = (double) (after.xmitWords - before.xmitWords) * Integer.BYTES;
-        long packets = after.xmitPackets - before.xmitPackets;
+        busyPs = isLoop ? after.loopbackPs - before.loopbackPs : after.busyPs - before.busyPs;
         busy = Share.of(busyPs, elapsedPs);
         wait = Share.of(after.xmitWaitPs - before.xmitWaitPs, elapsedPs);
+        wasDown = Share.of(after.downPs - before.downPs, elapsedPs) > 1 - FULL;
+        packets = after.xmitPackets - before.xmitPackets;
 
         // PortXmitData leaves out the VCRC.
-        bytes += (double) packets * Headers.VCRC_BYTES;
-        gbps = Workload.gbps(bytes, busyPs);
-        meanPacketBytes = packets == 0 ? 0 : bytes / packets;
+        bytes = (after.xmitWords - before.xmitWords) * Integer.BYTES + packets * Headers.VCRC_BYTES;
     }
 
-    void leadsTo(Link after) {
-        if (!next.contains(after)) {
-            next.add(after);
-            after.feeders++;
-            after.longestFeederWait = Math.max(after.longestFeederWait, wait);
+    /** The rate while sending, which a fault may have changed from the cable's. */
+    double gbps() {
+        return Workload.gbps((double) bytes, busyPs);
+    }
+
+    double meanPacketBytes() {
+        return packets == 0 ? 0 : (double) bytes / (double) packets;
+    }
+
+    Crowd crowd() {
+        if (crowd == null) {
+            crowd = traffic.crowdAt(port);
         }
+        return crowd;
+    }
+
+    double longestWaitBefore() {
+        return traffic.longestWaitBefore(port);
     }
 
     boolean isStalled() {
         return wait >= STALLED;
-    }
-
-    boolean isBackedUp() {
-        return longestFeederWait >= STALLED;
     }
 
     /** The share of the time for which it had something to send. */

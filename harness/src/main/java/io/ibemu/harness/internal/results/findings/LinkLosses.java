@@ -46,23 +46,23 @@ final class LinkLosses {
     private final Tables healthy;
     private final Map<Port, Set<String>> victims = new HashMap<>();
 
-    /** Make it before any fault has been routed round. */
-    LinkLosses(Testbed testbed, Wording wording) {
+    /** @param healthy the tables before any fault has been routed round */
+    LinkLosses(Testbed testbed, Wording wording, Tables healthy) {
         this.testbed = testbed;
         wire = testbed.wire();
         this.wording = wording;
-        healthy = new Tables(wire);
+        this.healthy = healthy;
     }
 
     /** Whether a link lost packets while it was on the workload's way, there or back, by the routes of its start or end. */
-    boolean examine(Workload workload, Baseline start) {
+    boolean examine(Workload workload, Baseline start, Tables present) {
         boolean failed = workload.result().error() != null;
         if (!failed && isLossless()) {
             return false;
         }
         Set<Port> exits = new HashSet<>();
         Set<Port> ends = new HashSet<>();
-        for (Tables tables : List.of(start.tables(), new Tables(wire))) {
+        for (Tables tables : List.of(start.tables(), present)) {
             for (Workload.Flow flow : workload.flows()) {
                 exits.addAll(tables.exits(flow.from(), flow.to()));
                 exits.addAll(tables.exits(flow.to(), flow.from()));

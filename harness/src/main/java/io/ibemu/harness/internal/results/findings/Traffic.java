@@ -2,116 +2,125 @@ package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.results.Share;
+import io.ibemu.harness.internal.results.findings.Crossings.Crossing;
 import io.ibemu.harness.internal.workloads.Workload;
-import io.ibemu.opensm.kapi.OpenSmModule;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The links that a workload's flows crossed, and those of the workloads that ran beside it. */
+/** The links of the fabric over the time that one workload ran. Each is read when the diagnosis first comes to it. */
 final class Traffic {
     /** A flow, and its links by the present forwarding tables. A flow within one port has none. */
     record Route(Workload.Flow flow, List<Link> links) {}
 
     private final Wire wire;
     private final Baseline baseline;
-    private final Tables tables;
+    private final Span own;
+    private final Crossings crossings;
+    private final long nowPs;
     private final long elapsedPs;
     private final @Nullable Link[] byPort;
-    private final List<Route> routes = new ArrayList<>();
     private final Map<Port, Link> loops = new HashMap<>();
-    private final BitSet examined = new BitSet();
-    private final BitSet down = new BitSet();
-    private @Nullable Set<Port> degraded;
 
-    Traffic(Wire wire, Baseline baseline, Span own, List<Span> all) {
+    /** @param byPort room for a link at each port, which may still hold those of other workloads */
+    Traffic(Wire wire, Baseline baseline, Span own, Crossings crossings, @Nullable Link[] byPort) {
         this.wire = wire;
         this.baseline = baseline;
-        tables = new Tables(wire);
+        this.own = own;
+        this.crossings = crossings;
+        this.byPort = byPort;
+        nowPs = wire.loop().nowPs();
         elapsedPs = own.endPs - own.startPs;
-        byPort = new Link[wire.topology().ports().size()];
-        for (Span span : all) {
-            if (span != own && span.endPs <= own.startPs) {
-                continue;
-            }
-            for (Workload.Flow flow : span.workload.flows()) {
-                List<Link> links = follow(flow);
-                if (span == own) {
-                    routes.add(new Route(flow, links));
-                } else {
-                    links.forEach(link -> link.rival = span.workload);
-                }
-            }
-        }
     }
 
-    /** Those of the workload itself. */
-    List<Route> routes() {
-        return routes;
+    Route route(Way way) {
+        List<Link> links = new ArrayList<>(way.exits.length);
+        for (int hop = 0; hop < way.exits.length; hop++) {
+            links.add(link(way.exits[hop]));
+        }
+        return new Route(way.flow, links);
     }
 
     /** Whether a cable on a route, or at its far end, was down for so long that nothing on it can have been the limit. */
     boolean wasBroken(Route route) {
-        return wasDown(route.flow().to()) || route.links().stream().anyMatch(link -> wasDown(link.port));
+        for (int hop = 0; hop < route.links().size(); hop++) {
+            if (route.links().get(hop).wasDown) {
+                return true;
+            }
+        }
+        return link(route.flow().to().index()).wasDown;
     }
 
     /** How busy the cable of a flow's port was, in its busier direction. */
     double cableBusy(Port port) {
-        Port built = wire.topology().ports().get(port.index());
-        return Math.max(link(built).busy, link(built.peer()).busy);
-    }
-
-    /** Whether the topology has a link below the rate that it is meant to have. */
-    boolean isDegraded(Link link) {
-        if (degraded == null) {
-            degraded = OpenSmModule.degradedLinks(wire.topology());
-        }
-        return degraded.contains(link.port);
+        Link link = link(port.index());
+        return Math.max(link.busy, link(link.port.peer().index()).busy);
     }
 
     /** The turn that a flow within one port takes. */
     Link loop(Port port) {
         return loops.computeIfAbsent(
-                port, unused -> new Link(port, true, baseline.at(port), wire.counters(port), elapsedPs));
+                port, unused -> new Link(this, port, true, baseline.at(port), wire.counters(port), elapsedPs));
     }
 
-    private boolean wasDown(Port port) {
-        if (!examined.get(port.index())) {
-            examined.set(port.index());
-            down.set(
-                    port.index(),
-                    Share.of(wire.counters(port).downPs - baseline.at(port).downPs, elapsedPs) > 1 - Link.FULL);
-        }
-        return down.get(port.index());
-    }
-
-    private List<Link> follow(Workload.Flow flow) {
-        List<Link> links = new ArrayList<>();
-        double longestWait = 0;
-        for (Port port : tables.exits(flow.from(), flow.to())) {
-            Link link = link(port);
-            link.flows++;
-            link.longestWaitBefore = Math.max(link.longestWaitBefore, longestWait);
-            longestWait = Math.max(longestWait, link.wait);
-            if (!links.isEmpty()) {
-                links.get(links.size() - 1).leadsTo(link);
+    /** Sums up the flows over a link: the workload's own, and those of all that ran beside it. */
+    Link.Crowd crowdAt(Port port) {
+        List<Crossing> all = crossings.at(port.index(), own, nowPs);
+        Span rival = null;
+        Link feeder = null;
+        boolean hasOneFeeder = false;
+        boolean isBackedUp = false;
+        Crossing onward = null;
+        Link next = null;
+        for (int i = 0; i < all.size(); i++) {
+            Crossing crossing = all.get(i);
+            Span span = crossing.way.span;
+            int[] exits = crossing.way.exits;
+            if (span != own && (rival == null || span.number > rival.number)) {
+                rival = span;
             }
-            links.add(link);
+            if (crossing.hop > 0) {
+                Link before = link(exits[crossing.hop - 1]);
+                hasOneFeeder = feeder == null || (hasOneFeeder && before == feeder);
+                isBackedUp |= before.isStalled();
+                feeder = before;
+            }
+            if (crossing.hop + 1 < exits.length) {
+                Link after = link(exits[crossing.hop + 1]);
+                if (next == null
+                        || onward == null
+                        || after.pressure() > next.pressure()
+                        || (after.pressure() == next.pressure() && crossing.precedes(onward))) {
+                    next = after;
+                    onward = crossing;
+                }
+            }
         }
-        return links;
+        return new Link.Crowd(all.size(), rival == null ? null : rival.workload, hasOneFeeder, isBackedUp, next);
     }
 
-    private Link link(Port port) {
-        Link link = byPort[port.index()];
-        if (link == null) {
-            link = new Link(port, false, baseline.at(port), wire.counters(port), elapsedPs);
-            byPort[port.index()] = link;
+    /** The longest wait of all the links that lie before one on its flows' ways. */
+    double longestWaitBefore(Port port) {
+        double longest = 0;
+        for (Crossing crossing : crossings.at(port.index(), own, nowPs)) {
+            for (int hop = 0; hop < crossing.hop; hop++) {
+                longest = Math.max(longest, link(crossing.way.exits[hop]).wait);
+            }
         }
+        return longest;
+    }
+
+    private Link link(int portIndex) {
+        Link link = byPort[portIndex];
+        return link != null && link.traffic == this ? link : read(portIndex);
+    }
+
+    private Link read(int portIndex) {
+        Port port = wire.topology().ports().get(portIndex);
+        Link link = new Link(this, port, false, baseline.at(port), wire.counters(port), elapsedPs);
+        byPort[portIndex] = link;
         return link;
     }
 }

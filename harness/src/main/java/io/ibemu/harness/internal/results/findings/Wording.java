@@ -7,8 +7,6 @@ import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.workloads.Workload;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -43,11 +41,6 @@ final class Wording {
 
     String message(LinkTrouble trouble, Link link) {
         String busy = "this " + link.port.rate() + " link was sending " + Share.percent(link.busy) + " of the time";
-        String crowd = busy + ", for " + count(link.flows, "flow")
-                + (link.longestWaitBefore >= Link.STALLED
-                        ? ", and ports before it waited for credits up to " + Share.percent(link.longestWaitBefore)
-                                + " of the time"
-                        : "");
         return switch (trouble) {
             case LINE_RATE -> busy + ": the sender fills its own link, and only a faster one would carry more";
             case LOOPBACK ->
@@ -55,16 +48,17 @@ final class Wording {
                         + " of the time: loopback runs at the port's rate of " + link.port.rate()
                         + ", and only a faster port would carry more";
             case INCAST ->
-                crowd
+                busy + crowd(link)
                         + "; they all end at one port, so spread them over more servers or ports, or put urgent traffic on a VL of its own";
             case CONGESTED ->
-                crowd
+                busy + crowd(link)
                         + "; spread the routes (routing_engine, or lmc), place the hosts closer together, or add links between these switches";
             case SHARED ->
-                busy + ", shared with " + Objects.requireNonNull(link.rival).name()
+                busy + ", shared with "
+                        + Objects.requireNonNull(link.crowd().rival()).name()
                         + "; give them separate ports, or separate SLs with qos TRUE in opensm.conf";
             case SLOW ->
-                "this link was sending " + Share.percent(link.busy) + " of the time at only " + Math.round(link.gbps)
+                "this link was sending " + Share.percent(link.busy) + " of the time at only " + Math.round(link.gbps())
                         + " Gb/s, which is less than a host at one end of the flow can do; check its cable, width and speed ("
                         + link.port.rate() + " in the topology)";
             case NARROW ->
@@ -77,16 +71,22 @@ final class Wording {
                 "this link waited for credits " + Share.percent(link.wait)
                         + " of the time, in a ring of links that wait for each other; use routing_engine updn, ftree or dfsssp";
             case SMALL_MTU ->
-                busy + ", but in packets of " + Math.round(link.meanPacketBytes) + " bytes, so headers took "
+                busy + ", but in packets of " + Math.round(link.meanPacketBytes()) + " bytes, so headers took "
                         + Share.percent(headerShare(link))
                         + " of it; raise the MTU of the workload, or of the narrowest port on its way";
         };
     }
 
+    private static String crowd(Link link) {
+        double wait = link.longestWaitBefore();
+        return ", for " + count(link.crowd().flows(), "flow")
+                + (wait >= Link.STALLED
+                        ? ", and ports before it waited for credits up to " + Share.percent(wait) + " of the time"
+                        : "");
+    }
+
     /** The finding of a workload that filled nothing. */
-    RunFinding delay(Workload workload, List<Traffic.Route> routes, @Nullable Link link, @Nullable Limit resource) {
-        Traffic.Route longest = Collections.max(
-                routes, Comparator.comparingInt(route -> route.links().size()));
+    RunFinding delay(Workload workload, Traffic.Route longest, @Nullable Link link, @Nullable Limit resource) {
         double linkBusy = link == null ? 0 : link.busy;
         boolean hostIsBusier = resource != null && resource.share() > linkBusy;
         String evidence = "nothing on its way was full (the busiest link was sending " + Share.percent(linkBusy)
@@ -118,7 +118,7 @@ final class Wording {
     }
 
     static double headerShare(Link link) {
-        return HEADER_BYTES / link.meanPacketBytes;
+        return HEADER_BYTES / link.meanPacketBytes();
     }
 
     /** A last line that names the places after the first. */

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.results.run;
 
 import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.names.NodeNames;
@@ -11,12 +12,13 @@ import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 
 /** Reads the counters and kernel logs of a cluster. A result stays small however large the cluster is. */
 final class Readout {
@@ -28,21 +30,19 @@ final class Readout {
     private Readout() {}
 
     static List<RunResult.Counter> counters(Testbed testbed, NodeNames names) {
-        Map<Metric, Largest<String>> byMetric = new EnumMap<>(Metric.class);
+        HostCounters hosts = new HostCounters();
         for (IbHost host : testbed.hostsInUse()) {
-            host.machine()
-                    .counters(part -> part.forEach(
-                            Metric.Role.COUNTER,
-                            (metric, value) -> byMetric.computeIfAbsent(metric, unused -> new Largest<>())
-                                    .offer(part.where(), value)));
+            host.machine().counters(hosts);
         }
+        PortCounts ports = new PortCounts(testbed.wire());
+        testbed.wire().topology().ports().forEach(ports);
         List<RunResult.Counter> counters = new ArrayList<>();
-        byMetric.forEach((metric, largest) ->
+        hosts.byMetric.forEach((metric, largest) ->
                 largest.forEach((where, value) -> counters.add(new RunResult.Counter(where, metric.label(), value))));
-        busiestPorts(testbed.wire())
+        ports.byMetric()
                 .forEach((metric, largest) -> largest.forEach(
                         (port, value) -> counters.add(new RunResult.Counter(names.name(port), metric.label(), value))));
-        counters.sort(Comparator.comparing(RunResult.Counter::name));
+        counters.sort((a, b) -> a.name().compareTo(b.name()));
         return counters;
     }
 
@@ -55,7 +55,7 @@ final class Readout {
                 lines.add(new Line(host.machine().name(), line));
             }
         }
-        lines.sort(Comparator.comparingLong(each -> each.line().timePs()));
+        lines.sort((a, b) -> Long.compare(a.line().timePs(), b.line().timePs()));
         List<String> text = new ArrayList<>();
         for (Line each : lines.subList(0, Math.min(lines.size(), KEPT_LOG_LINES))) {
             text.add(String.format(
@@ -72,13 +72,20 @@ final class Readout {
     }
 
     /** Ports are named only once chosen, since there can be a quarter of a million. */
-    private static Map<Metric, Largest<Port>> busiestPorts(Wire wire) {
-        Largest<Port> packets = new Largest<>();
-        Largest<Port> bytes = new Largest<>();
-        Largest<Port> waits = new Largest<>();
-        Largest<Port> discards = new Largest<>();
-        Largest<Port> errors = new Largest<>();
-        for (Port port : wire.topology().ports()) {
+    private static final class PortCounts implements Consumer<Port> {
+        private final Wire wire;
+        private final Largest<Port> packets = new Largest<>();
+        private final Largest<Port> bytes = new Largest<>();
+        private final Largest<Port> waits = new Largest<>();
+        private final Largest<Port> discards = new Largest<>();
+        private final Largest<Port> errors = new Largest<>();
+
+        PortCounts(Wire wire) {
+            this.wire = wire;
+        }
+
+        @Override
+        public void accept(Port port) {
             if (port.isCabled()) {
                 PortCounters counters = wire.counters(port);
                 packets.offer(port, counters.xmitPackets);
@@ -88,17 +95,39 @@ final class Readout {
                 errors.offer(port, counters.rcvErrors);
             }
         }
-        return Map.of(
-                Metric.PORT_XMIT_PACKETS,
-                packets,
-                Metric.PORT_XMIT_BYTES,
-                bytes,
-                Metric.PORT_XMIT_WAIT,
-                waits,
-                Metric.PORT_XMIT_DISCARDS,
-                discards,
-                Metric.PORT_RCV_ERRORS,
-                errors);
+
+        Map<Metric, Largest<Port>> byMetric() {
+            return Map.of(
+                    Metric.PORT_XMIT_PACKETS,
+                    packets,
+                    Metric.PORT_XMIT_BYTES,
+                    bytes,
+                    Metric.PORT_XMIT_WAIT,
+                    waits,
+                    Metric.PORT_XMIT_DISCARDS,
+                    discards,
+                    Metric.PORT_RCV_ERRORS,
+                    errors);
+        }
+    }
+
+    /** The largest of each counter among the parts that it is given. */
+    private static final class HostCounters implements Consumer<Readings>, ObjLongConsumer<Metric> {
+        final Map<Metric, Largest<String>> byMetric = new EnumMap<>(Metric.class);
+        private String where = "";
+
+        @Override
+        public void accept(Readings part) {
+            where = part.where();
+            part.forEach(Metric.Role.COUNTER, this);
+        }
+
+        @Override
+        public void accept(Metric metric, long value) {
+            if (value > 0) {
+                byMetric.computeIfAbsent(metric, unused -> new Largest<>()).offer(where, value);
+            }
+        }
     }
 
     /** The places with the largest values above 0, largest first, and the earlier first among equals. */
@@ -107,9 +136,12 @@ final class Readout {
         private final long[] values = new long[KEPT_PER_NAME + 1];
 
         void offer(T place, long value) {
-            if (value <= values[KEPT_PER_NAME - 1]) {
-                return;
+            if (value > values[KEPT_PER_NAME - 1]) {
+                insert(place, value);
             }
+        }
+
+        private void insert(T place, long value) {
             int at = Math.min(places.size(), KEPT_PER_NAME);
             for (; at > 0 && values[at - 1] < value; at--) {
                 values[at] = values[at - 1];

@@ -32,6 +32,9 @@ public final class Simulation {
 
     private static final int EVENTS_PER_BATCH = 1 << 12;
 
+    /** Progress is that of the slowest workload, so the more there are, the less often they are asked. */
+    private static final int WORKLOADS_ASKED_PER_BATCH = 16;
+
     private final EventLoop loop;
     private final long timeLimitPs;
     private final Setup setup;
@@ -75,8 +78,12 @@ public final class Simulation {
             job.workload().onEnd(() -> workloadEnded(job.workload()));
         }
         setup.start();
-        while (running > 0 && advance()) {
-            progress.accept(progress());
+        double done = 0;
+        for (long batch = 0; running > 0 && advance(); batch++) {
+            if (batch % (1 + workloads.size() / WORKLOADS_ASKED_PER_BATCH) == 0) {
+                done = progress();
+            }
+            progress.accept(done);
         }
         String cause = loop.isIdle()
                 ? "stalled with nothing left to happen"
