@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Resolves the hosts that a workload names: a hostlist of host names, adapter descriptions and GUIDs. A host name may
@@ -72,9 +73,11 @@ public final class HostSelector {
     }
 
     private final Topology topology;
-    private final Map<String, Host> hosts = new LinkedHashMap<>();
-    private final Map<Node, Host> hostsByAdapter = new HashMap<>();
     private final NodeNames nodeNames;
+
+    // Each is made on first use.
+    private @Nullable Map<String, Host> hostsByName;
+    private @Nullable Map<Node, Host> hostsByAdapter;
 
     public HostSelector(Topology topology) {
         this(topology, new NodeNames(topology));
@@ -83,22 +86,6 @@ public final class HostSelector {
     HostSelector(Topology topology, NodeNames nodeNames) {
         this.topology = topology;
         this.nodeNames = nodeNames;
-        Map<String, List<Host>> byShortName = new LinkedHashMap<>();
-        for (Host host : topology.hosts()) {
-            hosts.put(host.name(), host);
-            host.adapters().forEach(adapter -> hostsByAdapter.put(adapter, host));
-            int dot = host.name().indexOf('.');
-            if (dot > 0) {
-                byShortName
-                        .computeIfAbsent(host.name().substring(0, dot), name -> new ArrayList<>())
-                        .add(host);
-            }
-        }
-        byShortName.forEach((name, namesakes) -> {
-            if (namesakes.size() == 1) {
-                hosts.putIfAbsent(name, namesakes.get(0));
-            }
-        });
     }
 
     /** At least one endpoint, in the order written and with any repeats. */
@@ -110,7 +97,7 @@ public final class HostSelector {
 
     /** Whether a text is the name of one host or adapter. */
     public boolean isKnown(String name) {
-        return hosts.containsKey(name) || nodeNames.isName(name);
+        return hosts().containsKey(name) || nodeNames.isName(name);
     }
 
     /** Whether a text is a name, with or without an adapter or a port after it. */
@@ -120,7 +107,7 @@ public final class HostSelector {
     }
 
     Endpoint endpoint(String name, Origin origin) {
-        Host host = hosts.get(name);
+        Host host = hosts().get(name);
         if (host != null) {
             return Endpoint.of(host);
         }
@@ -139,10 +126,10 @@ public final class HostSelector {
     }
 
     private Node adapter(String name, Origin origin) {
-        if (!hosts.containsKey(name) && (nodeNames.isName(name) || Guids.parse(name) != 0)) {
+        if (!hosts().containsKey(name) && (nodeNames.isName(name) || Guids.parse(name) != 0)) {
             return nodeNames.node(name, origin);
         }
-        int colon = hosts.containsKey(name) ? -1 : name.lastIndexOf(':');
+        int colon = hosts().containsKey(name) ? -1 : name.lastIndexOf(':');
         Host host = host(colon < 0 ? name : name.substring(0, colon), origin);
         if (colon < 0) {
             return host.adapters().get(0);
@@ -162,18 +149,18 @@ public final class HostSelector {
     }
 
     private Host host(String name, Origin origin) {
-        Host host = hosts.get(name);
+        Host host = hosts().get(name);
         if (host == null) {
             throw new InputException(
                     origin,
                     "no host '" + name + "' in the topology; "
-                            + (topology.hosts().isEmpty() ? "it has none" : Spelling.advice(name, hosts.keySet())));
+                            + (topology.hosts().isEmpty() ? "it has none" : Spelling.advice(name, hosts().keySet())));
         }
         return host;
     }
 
     private Endpoint at(Port port, Scope scope, Origin origin) {
-        Host host = hostsByAdapter.get(port.node());
+        Host host = hostOf(port.node());
         if (host == null) {
             throw new InputException(
                     origin,
@@ -181,5 +168,45 @@ public final class HostSelector {
                             + ", where no workload can run; name a host");
         }
         return new Endpoint(host, port, scope);
+    }
+
+    private @Nullable Host hostOf(Node node) {
+        if (hostsByAdapter == null) {
+            hostsByAdapter = new HashMap<>();
+            for (Host host : topology.hosts()) {
+                for (Node adapter : host.adapters()) {
+                    hostsByAdapter.put(adapter, host);
+                }
+            }
+        }
+        return hostsByAdapter.get(node);
+    }
+
+    private Map<String, Host> hosts() {
+        if (hostsByName == null) {
+            hostsByName = byName(topology);
+        }
+        return hostsByName;
+    }
+
+    /** A host also answers to its name without the domain, unless another does. */
+    private static Map<String, Host> byName(Topology topology) {
+        Map<String, Host> hosts = new LinkedHashMap<>();
+        Map<String, List<Host>> byShortName = new LinkedHashMap<>();
+        for (Host host : topology.hosts()) {
+            hosts.put(host.name(), host);
+            int dot = host.name().indexOf('.');
+            if (dot > 0) {
+                byShortName
+                        .computeIfAbsent(host.name().substring(0, dot), name -> new ArrayList<>())
+                        .add(host);
+            }
+        }
+        byShortName.forEach((name, namesakes) -> {
+            if (namesakes.size() == 1) {
+                hosts.putIfAbsent(name, namesakes.get(0));
+            }
+        });
+        return hosts;
     }
 }

@@ -16,38 +16,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The names by which a user points at nodes and ports: a description, a node or port GUID, a host's name, or the
- * {@code leaf1} of {@code MF0;leaf1:SX6036/U1}, each with {@code [port]} after it or not.
+ * {@code leaf1} of {@code MF0;leaf1:SX6036/U1}, each with {@code [port]} after it or not. Not thread-safe.
  */
 public final class NodeNames {
     private static final int SHOWN_CHOICES = 3;
 
-    private final Map<String, List<Node>> byName = new LinkedHashMap<>();
-    private final Map<Long, Node> byGuid = new HashMap<>();
-    private final Map<Long, Port> adapterPortsByGuid = new HashMap<>();
+    private final Topology topology;
+
+    // Each is made on first use: most runs name few nodes of a large fabric, or none.
+    private @Nullable Index index;
+    private @Nullable Map<String, Boolean> uniqueByDescription;
 
     public NodeNames(Topology topology) {
-        for (Node node : topology.nodes()) {
-            byGuid.put(node.guid(), node);
-            byName.computeIfAbsent(node.description(), name -> new ArrayList<>(1))
-                    .add(node);
-        }
-        Map<String, List<Node>> aliases = new LinkedHashMap<>();
-        for (Node node : topology.nodes()) {
-            if (node.isSwitch()) {
-                byGuid.putIfAbsent(node.port(0).guid(), node);
-                aliases.computeIfAbsent(systemName(node.description()), name -> new ArrayList<>(1))
-                        .add(node);
-            } else {
-                node.cabledPorts().forEach(port -> adapterPortsByGuid.put(port.guid(), port));
-            }
-        }
-        for (Host host : topology.hosts()) {
-            byName.putIfAbsent(host.name(), host.adapters());
-        }
-        aliases.forEach(byName::putIfAbsent);
+        this.topology = topology;
     }
 
     /** The one node that the text names. */
@@ -81,12 +66,12 @@ public final class NodeNames {
     /** The cabled port that the text names, or all those of the node that it names; at least one. */
     public List<Port> ports(String text, Origin origin) {
         String name = text.strip();
-        Port byPortGuid = adapterPortsByGuid.get(Guids.parse(name));
+        Port byPortGuid = index().adapterPortsByGuid.get(Guids.parse(name));
         if (byPortGuid != null) {
             return List.of(byPortGuid);
         }
         int open = name.lastIndexOf('[');
-        boolean numbered = open > 0 && name.endsWith("]") && !byName.containsKey(name);
+        boolean numbered = open > 0 && name.endsWith("]") && !index().byName.containsKey(name);
         Node node = node(numbered ? name.substring(0, open) : name, origin);
         List<Port> cabled = node.cabledPorts();
         if (cabled.isEmpty()) {
@@ -116,14 +101,16 @@ public final class NodeNames {
     }
 
     boolean isName(String text) {
-        return byName.containsKey(text);
+        return index().byName.containsKey(text);
     }
 
     /** Whether a text is a name or a GUID of exactly one node. */
     boolean isOneNode(String text) {
-        List<Node> named = byName.get(text);
+        List<Node> named = index().byName.get(text);
         long guid = Guids.parse(text);
-        return named != null ? named.size() == 1 : byGuid.containsKey(guid) || adapterPortsByGuid.containsKey(guid);
+        return named != null
+                ? named.size() == 1
+                : index().byGuid.containsKey(guid) || index().adapterPortsByGuid.containsKey(guid);
     }
 
     static Port cabledPort(Node node, String number, Origin origin) {
@@ -146,19 +133,33 @@ public final class NodeNames {
     }
 
     private boolean isUnique(Node node) {
-        return !node.description().isEmpty()
-                && byName.getOrDefault(node.description(), List.of()).size() == 1;
+        if (uniqueByDescription == null) {
+            uniqueByDescription = new HashMap<>(2 * topology.nodes().size());
+            for (Node each : topology.nodes()) {
+                if (uniqueByDescription.put(each.description(), true) != null) {
+                    uniqueByDescription.put(each.description(), false);
+                }
+            }
+        }
+        return !node.description().isEmpty() && uniqueByDescription.getOrDefault(node.description(), false);
+    }
+
+    private Index index() {
+        if (index == null) {
+            index = new Index(topology);
+        }
+        return index;
     }
 
     private List<Node> nodes(String text, Origin origin) {
         String name = text.strip();
-        List<Node> named = byName.get(name);
+        List<Node> named = index().byName.get(name);
         if (named != null) {
             return named;
         }
         long guid = Guids.parse(name);
-        Node node = byGuid.get(guid);
-        Port port = adapterPortsByGuid.get(guid);
+        Node node = index().byGuid.get(guid);
+        Port port = index().adapterPortsByGuid.get(guid);
         if (node != null) {
             return List.of(node);
         }
@@ -168,7 +169,9 @@ public final class NodeNames {
         throw new InputException(
                 origin,
                 "no node '" + name + "' in the topology; "
-                        + (guid != 0 ? "check the GUID" : Spelling.advice(name, byName.keySet())));
+                        + (guid != 0
+                                ? "check the GUID"
+                                : Spelling.advice(name, index().byName.keySet())));
     }
 
     /** The name that an admin gave to a managed switch, or else the whole description. */
@@ -177,5 +180,33 @@ public final class NodeNames {
         return description.startsWith("MF0;") && colon > 0
                 ? description.substring("MF0;".length(), colon)
                 : description;
+    }
+
+    private static final class Index {
+        final Map<String, List<Node>> byName = new LinkedHashMap<>();
+        final Map<Long, Node> byGuid = new HashMap<>();
+        final Map<Long, Port> adapterPortsByGuid = new HashMap<>();
+
+        Index(Topology topology) {
+            for (Node node : topology.nodes()) {
+                byGuid.put(node.guid(), node);
+                byName.computeIfAbsent(node.description(), name -> new ArrayList<>(1))
+                        .add(node);
+            }
+            Map<String, List<Node>> aliases = new LinkedHashMap<>();
+            for (Node node : topology.nodes()) {
+                if (node.isSwitch()) {
+                    byGuid.putIfAbsent(node.port(0).guid(), node);
+                    aliases.computeIfAbsent(systemName(node.description()), name -> new ArrayList<>(1))
+                            .add(node);
+                } else {
+                    node.cabledPorts().forEach(port -> adapterPortsByGuid.put(port.guid(), port));
+                }
+            }
+            for (Host host : topology.hosts()) {
+                byName.putIfAbsent(host.name(), host.adapters());
+            }
+            aliases.forEach(byName::putIfAbsent);
+        }
     }
 }
