@@ -10,6 +10,7 @@ import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ibemu.core.kapi.packet.Packet;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaAccess;
@@ -44,8 +45,6 @@ import java.util.stream.Stream;
 @AnalyzeClasses(packages = "io.ibemu", importOptions = ArchitectureTest.ProductOnly.class)
 class ArchitectureTest {
     private static final List<String> PIPELINE = List.of("input", "cluster", "workloads", "results", "studies", "cli");
-    private static final Set<String> WIRE_FIELDS =
-            Set.of("input", "lengthPs", "stage", "creditor", "nextOfInput", "nextInTurn");
 
     static final class ProductOnly implements ImportOption {
         @Override
@@ -178,18 +177,12 @@ class ArchitectureTest {
             .haveNameMatching("picocli\\..*|java\\.io\\.(PrintWriter|PrintStream|Console)");
 
     @ArchTest
-    static final ArchRule THE_WIRE_OWNS_A_FRAME = noClasses()
+    static final ArchRule THE_WIRE_OWNS_CREDITS = noClasses()
             .that()
             .resideOutsideOfPackage("io.ibemu.core..")
             .should()
-            .accessFieldWhere(describe(
-                    "is the wire's",
-                    access -> access.getTarget()
-                            .resolveMember()
-                            .filter(field -> field.getOwner().isEquivalentTo(Frame.class)
-                                    && WIRE_FIELDS.contains(field.getName()))
-                            .isPresent()))
-            .because("the fields are public only so that a hop makes no call");
+            .accessField(Packet.class, "creditor")
+            .because("a device frees a buffer through its port");
 
     @ArchTest
     static final ArchRule NO_WIDE_CONSTRUCTORS = constructors()

@@ -170,7 +170,22 @@ public final class SubnetManager implements Subnet {
     public long gidPrefix() {
         String text = options.text("subnet_prefix").orElse("");
         CNumber prefix = CNumber.at(text, 0);
-        return prefix.fills(text) ? prefix.value() : Subnet.super.gidPrefix();
+        return prefix.fills(text) ? prefix.value() : DEFAULT_GID_PREFIX;
+    }
+
+    @Override
+    public int dataVls() {
+        return QosTables.dataVls(options);
+    }
+
+    @Override
+    public int subnetTimeout() {
+        return (int) options.number("subnet_timeout");
+    }
+
+    @Override
+    public boolean reaches(Port port) {
+        return island.contains(port);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.ibemu.core.kapi;
 
+import io.ibemu.core.internal.state.PortRegisters;
+import io.ibemu.core.internal.state.SwitchTables;
+import io.ibemu.core.internal.subnet.SubnetWriter;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.internal.live.LiveKernel;
@@ -39,7 +42,7 @@ public final class CoreModule {
         return LiveKernel.start();
     }
 
-    /** The links and switches of a subnet, on a kernel's device loop. The seed is that of packet corruption. */
+    /** The links and switches of a subnet, as its manager has brought them up, on a kernel's device loop. The seed is that of packet corruption. */
     public static Wire wire(Kernel kernel, Subnet subnet, WireSettings settings, long seed) {
         return new Fabric(kernel.deviceLoop(), subnet, settings, seed);
     }
@@ -49,10 +52,13 @@ public final class CoreModule {
         return new ShortestPathSubnet(topology, PortQos.PLAIN);
     }
 
-    /** The SMAs and PMAs of a fabric. They ask for the counters of cabled ports only. */
-    public static ManagementAgents managementAgents(
-            ManagementAgents.Setup setup, Function<Port, PortCounters> counters) {
-        return new MadRouter(setup, counters);
+    /** The agents of a fabric that its manager has brought up, without a wire. They ask for the counters of cabled ports only. */
+    public static ManagementAgents managementAgents(Subnet subnet, Function<Port, PortCounters> counters) {
+        Topology topology = subnet.topology();
+        ManagementAgents agents =
+                new MadRouter(new PortRegisters(topology, port -> {}), new SwitchTables(topology), counters);
+        SubnetWriter.write(subnet, agents.setters());
+        return agents;
     }
 
     /** Generates a fabric as {@code Topologies} does, and names a place in its errors. */

@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A fabric as its subnet manager has set it up. The wire reads its tables, and hosts ask its administrator.
+ * What a subnet manager has decided for a fabric. A cluster writes that into its ports and switches, at its start and after
+ * each sweep, and its hosts ask the administrator.
  *
  * <p>Ports and nodes are matched by index, so those of any edited copy of the topology will do. Not thread-safe.
  */
@@ -20,6 +21,9 @@ public interface Subnet {
     /** The P_Key of the default partition, with full membership. */
     int DEFAULT_PKEY = 0xFFFF;
 
+    /** The link-local prefix. */
+    long DEFAULT_GID_PREFIX = 0xfe80_0000_0000_0000L;
+
     /** The cables as of the last sweep. */
     Topology topology();
 
@@ -30,7 +34,22 @@ public interface Subnet {
 
     /** The upper half of every port's GID. */
     default long gidPrefix() {
-        return 0xfe80_0000_0000_0000L;
+        return DEFAULT_GID_PREFIX;
+    }
+
+    /** The data VLs in operation on every link: 1, 2, 4 or 8. */
+    default int dataVls() {
+        return 8;
+    }
+
+    /** The longest that a packet may take to cross the subnet, as the exponent n of 4.096 us * 2^n. */
+    default int subnetTimeout() {
+        return 18;
+    }
+
+    /** Whether the last sweep found an adapter's port, or the switch that a port belongs to. Any other stays as it was. */
+    default boolean reaches(Port port) {
+        return true;
     }
 
     /** The base LID of an adapter's port, or of the switch that a port belongs to; 0 if it has none. */

@@ -62,19 +62,12 @@ public final class OpenSmModule {
     }
 
     /**
-     * The agents of the fabric that a subnet manager has set up, its own administrator among them.
+     * Has a subnet manager's administrator answer the MADs that reach it over its fabric.
      *
-     * @param counters what a cabled port has counted
      * @param log takes what the user should know of a request
      */
-    public static ManagementAgents agents(
-            SubnetManager sm, Function<Port, PortCounters> counters, Consumer<String> log) {
-        ManagementAgents.Setup setup = new ManagementAgents.Setup(
-                sm, sm.smPort(), port -> sm.port(sm.lid(port)).isPresent(), QosTables.dataVls(sm.options()), (int)
-                        sm.options().number("subnet_timeout"));
-        ManagementAgents agents = CoreModule.managementAgents(setup, counters);
+    public static void attachSa(SubnetManager sm, ManagementAgents agents, Consumer<String> log) {
         agents.attachSa(new SaAgent(sm, agents, log)::answer);
-        return agents;
     }
 
     /** Reads a number as OpenSM and its tools do: decimal, 0x hexadecimal or 0 octal. */

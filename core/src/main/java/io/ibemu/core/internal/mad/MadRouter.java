@@ -1,5 +1,8 @@
 package io.ibemu.core.internal.mad;
 
+import io.ibemu.core.internal.state.PortRegisters;
+import io.ibemu.core.internal.state.SwitchTables;
+import io.ibemu.core.kapi.mad.SubnetSetters;
 import io.ibemu.core.kapi.mad.Mad;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.mad.SmpAttribute;
@@ -27,27 +30,35 @@ public final class MadRouter implements ManagementAgents {
     private static final int HOP_COUNT = 7;
     private static final int INITIAL_PATH = 128;
 
-    private final Subnet subnet;
-    private final Port smPort;
+    private final PortRegisters ports;
+    private final SwitchTables switches;
+    private final SubnetSetters setters;
     private final SubnetManagementAgent sma;
     private final PerformanceManagementAgent pma;
     private @Nullable ToIntFunction<Mad> sa;
 
-    public MadRouter(Setup setup, Function<Port, PortCounters> counters) {
-        subnet = setup.subnet();
-        smPort = setup.smPort();
-        sma = new SubnetManagementAgent(setup);
-        pma = new PerformanceManagementAgent(counters);
+    /** @param counters what a cabled port has counted */
+    public MadRouter(PortRegisters ports, SwitchTables switches, Function<Port, PortCounters> counters) {
+        this.ports = ports;
+        this.switches = switches;
+        setters = new SmaSetters(ports, switches);
+        sma = new SubnetManagementAgent(ports, switches);
+        pma = new PerformanceManagementAgent(ports, counters);
     }
 
     @Override
-    public Port smPort() {
-        return smPort;
+    public SubnetSetters setters() {
+        return setters;
+    }
+
+    @Override
+    public int lid(Port port) {
+        return ports.lid(port);
     }
 
     @Override
     public int get(SmpAttribute attribute, int modifier, Port arrival, ByteBuffer data) {
-        return sma.get(attribute, modifier, arrival, data);
+        return sma.get(attribute, modifier, ports.built(arrival), data);
     }
 
     @Override
@@ -56,7 +67,8 @@ public final class MadRouter implements ManagementAgents {
     }
 
     @Override
-    public boolean exchange(Mad mad, Port from, int dlid) {
+    public boolean exchange(Mad mad, Port sender, int dlid) {
+        Port from = ports.built(sender);
         boolean directed = mad.managementClass() == DIRECTED_ROUTE;
         Port at = directed && dlid == PERMISSIVE_LID ? from : followTables(from, dlid);
         if (directed && at != null) {
@@ -70,7 +82,7 @@ public final class MadRouter implements ManagementAgents {
             case DIRECTED_ROUTE -> mad.respond(RETURNING | sma.answer(mad, at));
             case PERFORMANCE -> mad.respond(pma.answer(mad, at));
             case SUBNET_ADMINISTRATION -> {
-                if (sa != null && subnet.lid(at) == subnet.lid(smPort)) {
+                if (sa != null && ports.isSm(at)) {
                     mad.respond(sa.applyAsInt(mad));
                 }
             }
@@ -83,13 +95,11 @@ public final class MadRouter implements ManagementAgents {
     private @Nullable Port followTables(Port from, int dlid) {
         Port at = from;
         for (int hops = 0; at != null && hops <= MOST_HOPS + 1; hops++) {
-            int base = subnet.lid(at);
-            if (base != 0 && dlid >= base && dlid < base + (1 << subnet.lmc(at))) {
+            if (ports.hasLid(at, dlid)) {
                 return at;
             }
             if (at.node().isSwitch()) {
-                byte[] table = subnet.forwardingTable(at.node());
-                at = dlid < table.length ? across(at.node(), table[dlid] & 0xFF) : null;
+                at = across(at.node(), switches.exit(at.node().index(), dlid));
             } else {
                 at = hops == 0 ? across(at.node(), at.number()) : null;
             }
@@ -97,7 +107,7 @@ public final class MadRouter implements ManagementAgents {
         return null;
     }
 
-    private static @Nullable Port followPath(Port from, Mad mad) {
+    private @Nullable Port followPath(Port from, Mad mad) {
         Port at = mad.u8(HOP_COUNT) > MOST_HOPS ? null : from;
         for (int hop = 1; at != null && hop <= mad.u8(HOP_COUNT); hop++) {
             at = hop == 1 || at.node().isSwitch() ? across(at.node(), mad.u8(INITIAL_PATH + hop)) : null;
@@ -105,8 +115,8 @@ public final class MadRouter implements ManagementAgents {
         return at;
     }
 
-    private static @Nullable Port across(Node node, int number) {
-        return number <= node.portCount() && node.port(number).isCabled()
+    private @Nullable Port across(Node node, int number) {
+        return number <= node.portCount() && ports.hasLink(node.port(number))
                 ? node.port(number).peer()
                 : null;
     }

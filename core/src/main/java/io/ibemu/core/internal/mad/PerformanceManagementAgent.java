@@ -1,5 +1,6 @@
 package io.ibemu.core.internal.mad;
 
+import io.ibemu.core.internal.state.PortRegisters;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.mad.Mad;
 import io.ibemu.core.kapi.wire.PortCounters;
@@ -59,10 +60,12 @@ final class PerformanceManagementAgent {
 
     private record Register(Port port, Field field) {}
 
+    private final PortRegisters registers;
     private final Function<Port, PortCounters> counters;
     private final Map<Register, Long> totalsAtReset = new HashMap<>();
 
-    PerformanceManagementAgent(Function<Port, PortCounters> counters) {
+    PerformanceManagementAgent(PortRegisters registers, Function<Port, PortCounters> counters) {
+        this.registers = registers;
         this.counters = counters;
     }
 
@@ -129,7 +132,7 @@ final class PerformanceManagementAgent {
             case RCV_DATA -> counted.rcvWords;
             case XMIT_PACKETS -> counted.xmitPackets;
             case RCV_PACKETS -> counted.rcvPackets;
-            case XMIT_WAIT -> Math.round(counted.xmitWaitPs / tickPs(port.rate()));
+            case XMIT_WAIT -> Math.round(counted.xmitWaitPs / tickPs(registers.rate(port)));
         };
     }
 

@@ -1,5 +1,7 @@
 package io.ibemu.core.internal.mad;
 
+import io.ibemu.core.internal.state.PortRegisters;
+import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.subnet.PortQos;
@@ -22,9 +24,6 @@ final class PortInfo {
     /** LinkSpeedExtActive2, LinkSpeedExtSupported2 and LinkSpeedExtEnabled2, each with its bit for XDR. */
     private static final byte AT_XDR = 1 << 5 | 1 << 3 | 1;
 
-    private static final int DOWN = 1;
-    private static final int INITIALIZING = 2;
-    private static final int ACTIVE = 4;
     private static final int POLLING = 2;
     private static final int LINK_UP = 5;
 
@@ -36,12 +35,10 @@ final class PortInfo {
     /** What a switch's port 0, and a port with no cable, show. */
     private static final LinkRate NO_LINK = new LinkRate(4, LinkSpeed.SDR);
 
-    private final ManagementAgents.Setup setup;
-    private final Subnet subnet;
+    private final PortRegisters ports;
 
-    PortInfo(ManagementAgents.Setup setup) {
-        this.setup = setup;
-        subnet = setup.subnet();
+    PortInfo(PortRegisters ports) {
+        this.ports = ports;
     }
 
     void write(Port port, int arrivalNumber, ByteBuffer data) {
@@ -54,21 +51,20 @@ final class PortInfo {
     }
 
     private void writeAddresses(Port port, ByteBuffer data) {
-        int isSm = port.index() == setup.smPort().index() ? IS_SM : 0;
-        data.putLong(8, subnet.gidPrefix())
-                .putShort(16, (short) subnet.lid(port))
-                .putShort(18, (short) subnet.lid(setup.smPort()))
+        int isSm = ports.isSm(port) ? IS_SM : 0;
+        data.putLong(8, ports.info(port).gidPrefix())
+                .putShort(16, (short) ports.lid(port))
+                .putShort(18, (short) ports.info(port).smLid())
                 .putInt(20, isSm | SL_MAPPING | EXTENDED_SPEEDS | HAS_CAPABILITY_MASK_2)
-                .put(34, (byte) subnet.lmc(port))
+                .put(34, (byte) ports.lmc(port))
                 .put(50, (byte) 1) // GUIDCap
-                .put(51, (byte) setup.subnetTimeout())
+                .put(51, (byte) ports.info(port).subnetTimeout())
                 .putShort(60, (short) (WIDTH_2X_HDR_AND_NDR | SECOND_EXTENDED_SPEEDS_AND_XDR));
     }
 
     private void writeLink(Port port, ByteBuffer data) {
-        boolean up = port.isCabled() || port.number() == 0;
-        int state = setup.isActive().test(port) ? ACTIVE : INITIALIZING;
-        LinkRate rate = port.isCabled() ? port.rate() : NO_LINK;
+        boolean up = ports.state(port) != PortState.DOWN;
+        LinkRate rate = ports.hasLink(port) ? ports.rate(port) : NO_LINK;
         int width = switch (rate.width()) {
             case 1 -> 1;
             case 4 -> 2;
@@ -91,7 +87,7 @@ final class PortInfo {
         data.put(29, (byte) (width | 1)) // LinkWidthEnabled
                 .put(30, (byte) (width | 1)) // LinkWidthSupported
                 .put(31, (byte) width)
-                .put(32, nibbles(andBelow(speed), up ? state : DOWN))
+                .put(32, nibbles(andBelow(speed), ports.state(port).code()))
                 .put(33, nibbles(up ? LINK_UP : POLLING, POLLING))
                 .put(35, nibbles(speed, andBelow(speed)))
                 .put(56, rate.speed() == LinkSpeed.XDR ? AT_XDR : 0)
@@ -100,8 +96,8 @@ final class PortInfo {
     }
 
     private void writeVls(Port port, ByteBuffer data) {
-        PortQos qos = subnet.qos(port);
-        int linkMtu = Math.min(port.mtuCapBytes(), (port.isCabled() ? port.peer() : port).mtuCapBytes());
+        PortQos qos = ports.qos(port);
+        int linkMtu = Math.min(port.mtuCapBytes(), (ports.hasLink(port) ? port.peer() : port).mtuCapBytes());
         int lifetime = qos.headOfQueueLifePs() == 0
                 ? INFINITE_LIFETIME
                 : Long.numberOfTrailingZeros(qos.headOfQueueLifePs() / LIFETIME_UNIT_PS);
@@ -112,7 +108,7 @@ final class PortInfo {
                 .put(40, (byte) Math.max(LEAST_ARBITRATION_ENTRIES, qos.low().size()))
                 .put(41, (byte) Codes.mtuCode(port.mtuCapBytes()))
                 .put(42, (byte) (port.node().isSwitch() ? lifetime : 0))
-                .put(43, nibbles(1 + Integer.numberOfTrailingZeros(setup.dataVls()), 0));
+                .put(43, nibbles(1 + Integer.numberOfTrailingZeros(ports.info(port).dataVls()), 0));
     }
 
     private static int andBelow(int bit) {

@@ -1,5 +1,7 @@
 package io.ibemu.core.internal.mad;
 
+import io.ibemu.core.internal.state.PortRegisters;
+import io.ibemu.core.internal.state.SwitchTables;
 import io.ibemu.core.kapi.mad.Mad;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.mad.SmpAttribute;
@@ -12,7 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
-/** The SMA of every node. It answers Get alone. Attributes are written into zeroed buffers. */
+/** The half of every node's SMA that reads: it answers Get. Attributes are written into zeroed buffers. */
 final class SubnetManagementAgent {
     private static final int DATA = 64;
 
@@ -21,14 +23,15 @@ final class SubnetManagementAgent {
     private static final int ENTRIES_PER_BLOCK = 32;
     private static final int MULTICAST_CAPACITY = 1024;
     private static final int SM_STATE_MASTER = 3;
-    private final Subnet subnet;
-    private final Port smPort;
+
+    private final PortRegisters ports;
+    private final SwitchTables switches;
     private final PortInfo portInfo;
 
-    SubnetManagementAgent(ManagementAgents.Setup setup) {
-        subnet = setup.subnet();
-        smPort = setup.smPort();
-        portInfo = new PortInfo(setup);
+    SubnetManagementAgent(PortRegisters ports, SwitchTables switches) {
+        this.ports = ports;
+        this.switches = switches;
+        portInfo = new PortInfo(ports);
     }
 
     /** Fills in the answer of the node that the MAD entered by a port, and returns the status. */
@@ -48,7 +51,7 @@ final class SubnetManagementAgent {
             case NODE_DESCRIPTION -> description(node, data);
             case NODE_INFO -> nodeInfo(arrival, data);
             case GUID_INFO -> data.putLong(modifier == 0 ? arrival.guid() : 0);
-            case PKEY_TABLE -> pkeys(node.isSwitch() ? node.port(0) : arrival, modifier & 0xFFFF, data);
+            case PKEY_TABLE -> pkeys(arrival, modifier & 0xFFFF, data);
             case PORT_INFO, EXTENDED_PORT_INFO, SL_TO_VL_TABLE, VL_ARBITRATION_TABLE -> {
                 return portAttribute(attribute, modifier, arrival, data);
             }
@@ -56,10 +59,10 @@ final class SubnetManagementAgent {
                 return node.isSwitch() ? switchAttribute(attribute, modifier, node, data) : Mad.UNSUPPORTED;
             }
             case SM_INFO -> {
-                if (subnet.lid(arrival) != subnet.lid(smPort)) {
+                if (!ports.isSm(arrival)) {
                     return Mad.UNSUPPORTED;
                 }
-                smInfo(data);
+                data.putLong(0, arrival.guid()).put(20, (byte) SM_STATE_MASTER);
             }
         }
         return Mad.OK;
@@ -89,23 +92,18 @@ final class SubnetManagementAgent {
         data.putShort((short) Subnet.FIRST_MULTICAST_LID) // LinearFDBCap
                 .putShort((short) 0) // RandomFDBCap
                 .putShort((short) MULTICAST_CAPACITY)
-                .putShort((short) Math.max(0, subnet.forwardingTable(node).length - 1)) // LinearFDBTop
+                .putShort((short) switches.topLid(node.index())) // LinearFDBTop
                 .putShort(14, (short) PKEY_CAPACITY);
     }
 
-    private void smInfo(ByteBuffer data) {
-        data.putLong(0, smPort.guid()).put(20, (byte) SM_STATE_MASTER);
-    }
-
     private void forwardingBlock(Node node, int block, ByteBuffer data) {
-        byte[] table = subnet.forwardingTable(node);
         for (int lid = block * SmpAttribute.BYTES; lid < (block + 1) * SmpAttribute.BYTES; lid++) {
-            data.put(lid < table.length ? table[lid] : (byte) Subnet.NO_ROUTE);
+            data.put((byte) switches.exit(node.index(), lid));
         }
     }
 
     private void pkeys(Port port, int block, ByteBuffer data) {
-        subnet.pkeys(port).stream()
+        ports.pkeys(port).stream()
                 .skip((long) block * PKEYS_PER_BLOCK)
                 .limit(PKEYS_PER_BLOCK)
                 .forEach(pkey -> data.putShort(pkey.shortValue()));
@@ -125,7 +123,7 @@ final class SubnetManagementAgent {
         int mlids = SmpAttribute.BYTES / Short.BYTES;
         for (int entry = 0; entry < mlids; entry++) {
             int mask = 0;
-            for (int port : subnet.multicastPorts(node, Subnet.FIRST_MULTICAST_LID + block * mlids + entry)) {
+            for (int port : switches.multicastPorts(node.index(), Subnet.FIRST_MULTICAST_LID + block * mlids + entry)) {
                 mask |= port / Short.SIZE == portGroup ? 1 << (port % Short.SIZE) : 0;
             }
             data.putShort((short) mask);
@@ -139,7 +137,7 @@ final class SubnetManagementAgent {
             return Mad.INVALID_FIELD;
         }
         Port port = number == 0 && !node.isSwitch() ? arrival : node.port(number);
-        PortQos qos = subnet.qos(port);
+        PortQos qos = ports.qos(port);
         switch (attribute) {
             case PORT_INFO -> portInfo.write(port, arrival.number(), data);
             case SL_TO_VL_TABLE -> {
@@ -157,7 +155,7 @@ final class SubnetManagementAgent {
                         .forEach(entry -> data.put((byte) entry.vl()).put((byte) entry.weightBlocks()));
             }
             default -> {
-                int fdr10 = port.isCabled() && port.rate().speed() == LinkSpeed.FDR10 ? 1 : 0;
+                int fdr10 = ports.hasLink(port) && ports.rate(port).speed() == LinkSpeed.FDR10 ? 1 : 0;
                 data.putInt(4, fdr10).putInt(8, fdr10).putInt(12, fdr10); // supported, enabled, active
             }
         }

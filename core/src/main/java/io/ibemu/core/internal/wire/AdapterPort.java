@@ -7,7 +7,6 @@ import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
-import io.ibemu.core.kapi.packet.Stage;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.kapi.wire.Endpoint;
 import io.ibemu.core.kapi.wire.PortCounters;
@@ -16,17 +15,27 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The first and the last stop of every packet. */
-final class AdapterPort implements EndPort, Stage {
+/** The first and the last stop of every packet, where it becomes a frame and a packet again. */
+final class AdapterPort implements EndPort {
+    private static final int FULL_MEMBER = 0x8000;
+    private static final int NO_PKEY = -1;
+
     private final Fabric fabric;
     private final Port port;
     private final int node;
-    private final int lid;
-    private final int lmcMask;
-    private final List<Integer> vlBySl;
+    private int lid;
+    private int lmcMask;
+    private List<Integer> vlBySl = List.of();
+
+    /** The P_Key that the port's table last let in. */
+    private int recentPkey;
+
     private @Nullable Transmitter transmitter;
     private @Nullable Endpoint device;
-    private @Nullable Stage loopEnd;
+
+    /** Frames of {@link #sendAt} whose time has not come. No later one may pass them. */
+    private int earlyFrames;
+
     private long loopFreeAtPs;
     long loopbackPs;
 
@@ -34,9 +43,15 @@ final class AdapterPort implements EndPort, Stage {
         this.fabric = fabric;
         this.port = port;
         node = port.node().index();
-        lid = fabric.subnet.lid(port);
-        lmcMask = -1 << fabric.subnet.lmc(port);
-        vlBySl = fabric.subnet.qos(port).vlBySl();
+        reread();
+    }
+
+    /** Takes up the port's LID and tables. */
+    void reread() {
+        lid = fabric.registers.lid(port);
+        lmcMask = -1 << fabric.registers.lmc(port);
+        vlBySl = fabric.registers.qos(port).vlBySl();
+        recentPkey = NO_PKEY;
     }
 
     @Override
@@ -47,6 +62,11 @@ final class AdapterPort implements EndPort, Stage {
     @Override
     public int lid() {
         return lid;
+    }
+
+    @Override
+    public List<Integer> pkeys() {
+        return fabric.registers.pkeys(port);
     }
 
     @Override
@@ -66,7 +86,7 @@ final class AdapterPort implements EndPort, Stage {
 
     @Override
     public boolean isExpress() {
-        return fabric.isExpress();
+        return fabric.express;
     }
 
     @Override
@@ -81,64 +101,114 @@ final class AdapterPort implements EndPort, Stage {
 
     @Override
     public void send(Packet packet, int input) {
-        packet.slid = lid;
-        packet.input = (short) input;
-        packet.wireBytes = packet.wireBytes();
-        if (isMine(packet.dlid)) {
-            loopBack(packet);
-            return;
+        launch(admit(packet, input));
+    }
+
+    /** A frame that will wait behind others until its time anyway can join them now, and needs no event. */
+    @Override
+    public void sendAt(Packet packet, int input, long readyPs) {
+        int frame = admit(packet, input);
+        boolean dueNow = fabric.express && readyPs == fabric.loop.nowPs();
+        if (earlyFrames == 0 && (dueNow || (!isMine(fabric.frames.dlid(frame)) && transmitter().isHeldUntil(frame, readyPs)))) {
+            launch(frame);
+        } else {
+            earlyFrames++;
+            fabric.handovers.schedule(readyPs, frame, port.index());
         }
-        if (transmitter == null) {
-            transmitter = fabric.transmitter(port);
-        }
-        transmitter.accept(packet);
     }
 
     @Override
     public void freeBuffer(Packet packet, long atPs) {
-        fabric.freeBuffer(packet, atPs);
+        fabric.credits.free(packet, atPs);
     }
 
-    @Override
-    public void accept(Packet packet) {
+    /** The time of a frame of {@link #sendAt} has come. */
+    void ready(int frame) {
+        earlyFrames--;
+        launch(frame);
+    }
+
+    /** A frame has started to leave, or was discarded. */
+    void sent(int frame, long donePs) {
+        Frames frames = fabric.frames;
+        Endpoint sender = Objects.requireNonNull(device);
+        Packet datagram = frames.contents.datagram(frame);
+        if (datagram != null) {
+            sender.datagramSent(datagram.sourceQp, donePs);
+        }
+        sender.sent(frames.input(frame), frames.wireBytes(frame), donePs);
+    }
+
+    /** A frame's tail has arrived. */
+    void receive(int frame) {
+        if (fabric.frames.creditor(frame) == Packet.NO_CREDITOR) { // It crossed no cable, and leaves the loop-back path.
+            sent(frame, fabric.loop.nowPs());
+        }
+        Packet packet = fabric.frames.release(frame);
         if (!isMine(packet.dlid) && !packet.isMulticast()) {
-            fabric.drop(packet, DropCause.NO_ROUTE, port.node());
-            return;
-        }
-        if (device == null) {
-            fabric.drop(packet, DropCause.NO_QP, port.node());
-            return;
-        }
-        if (packet.opcode == Opcode.ACKNOWLEDGE) {
-            fabric.acksDelivered++;
+            fabric.drop(packet, DropCause.NO_ROUTE, node);
+        } else if (packet.pkey != recentPkey && !admits(packet.pkey)) {
+            fabric.drop(packet, DropCause.WRONG_KEY, node);
+        } else if (device == null) {
+            fabric.drop(packet, DropCause.NO_QP, node);
         } else {
-            fabric.dataPacketsDelivered++;
+            fabric.counters.delivered(packet.opcode == Opcode.ACKNOWLEDGE);
+            fabric.loop.trace().record(Trace.Kind.DELIVERY, node, packet.destinationQp, packet.slid, packet.psn);
+            device.receive(packet);
         }
-        fabric.loop.trace().record(Trace.Kind.DELIVERY, node, packet.destinationQp, packet.slid, packet.psn);
-        device.receive(packet);
     }
 
-    void sent(Packet packet, long donePs) {
-        Objects.requireNonNull(device).sent(packet, packet.input, donePs);
+    int readAheadSent() {
+        return earlyFrames + (device == null ? 0 : device.readAheadSent());
+    }
+
+    int readAheadReceive() {
+        return device == null ? 0 : device.readAheadReceive();
+    }
+
+    private int admit(Packet packet, int input) {
+        packet.slid = lid;
+        return fabric.frames.admit(packet, input);
+    }
+
+    private void launch(int frame) {
+        if (isMine(fabric.frames.dlid(frame))) {
+            loopBack(frame);
+        } else {
+            transmitter().accept(frame);
+        }
+    }
+
+    private Transmitter transmitter() {
+        if (transmitter == null) {
+            transmitter = fabric.transmitter(port);
+        }
+        return transmitter;
     }
 
     private boolean isMine(int dlid) {
         return (dlid & lmcMask) == lid;
     }
 
-    /** The loop-back path runs at the port's rate, but needs no credits. */
-    private void loopBack(Packet packet) {
-        if (loopEnd == null) {
-            loopEnd = this::leaveLoop;
+    /** Whether the port is in a packet's partition. Two limited members may not talk. */
+    private boolean admits(int pkey) {
+        List<Integer> table = pkeys();
+        for (int i = 0; i < table.size(); i++) {
+            if (((table.get(i) ^ pkey) & ~FULL_MEMBER) == 0 && ((table.get(i) | pkey) & FULL_MEMBER) != 0) {
+                recentPkey = pkey;
+                return true;
+            }
         }
-        long lengthPs = ByteRate.picos(ByteRate.ofBitsPerSecond(port.rate().dataBitsPerSecond()), packet.wireBytes);
-        loopbackPs += lengthPs;
-        loopFreeAtPs = Math.max(loopFreeAtPs, fabric.loop.nowPs()) + lengthPs;
-        packet.travel(fabric.loop, loopEnd, loopFreeAtPs);
+        return false;
     }
 
-    private void leaveLoop(Packet packet) {
-        sent(packet, fabric.loop.nowPs());
-        accept(packet);
+    /** The loop-back path runs at the port's rate, but needs no credits. */
+    private void loopBack(int frame) {
+        long byteRate = ByteRate.ofBitsPerSecond(port.rate().dataBitsPerSecond());
+        long lengthPs = ByteRate.picos(byteRate, fabric.frames.wireBytes(frame));
+        fabric.counters.list(transmitter());
+        loopbackPs += lengthPs;
+        loopFreeAtPs = Math.max(loopFreeAtPs, fabric.loop.nowPs()) + lengthPs;
+        fabric.deliveries.schedule(loopFreeAtPs, frame, port.index());
     }
 }

@@ -1,7 +1,6 @@
 package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.Port;
 
@@ -12,55 +11,56 @@ import io.ibemu.core.topology.Port;
 final class ExpressTransmitter extends Transmitter {
     private static final long BURST_PS = 500 * Time.NANOSECOND;
 
-    /** Cables between switches keep their events, so that no route, however long or circular, deepens the stack. */
-    private final boolean betweenSwitches;
-
     /** A packet that the calls of a transmission bring here must wait, or it would overtake. */
     private boolean transmitting;
 
     ExpressTransmitter(Fabric fabric, Port port) {
         super(fabric, port);
-        betweenSwitches = port.node().isSwitch() && port.peer().node().isSwitch();
     }
 
     @Override
     boolean isFree() {
-        return !transmitting && loop.nowPs() + BURST_PS >= freeAtPs;
+        return !transmitting && fabric.loop.nowPs() + BURST_PS >= freeAtPs;
     }
 
     @Override
     void wake() {
-        if (!isScheduled()) {
-            loop.schedule(this, Math.max(freeAtPs, loop.nowPs()));
+        if (!wakeDue) {
+            wakeAt(Math.max(freeAtPs, fabric.loop.nowPs()));
         }
     }
 
     @Override
-    protected void fire() {
+    void sendWaiting() {
         while (isFree()) {
             if (sendNext() == null) {
                 return;
             }
         }
-        if (waitingPackets > 0) {
+        if (waitingFrames > 0) {
             wake();
         }
     }
 
     @Override
-    void transmit(VirtualLane lane, Packet packet) {
+    void transmit(VirtualLane lane, int frame) {
         transmitting = true;
-        super.transmit(lane, packet);
+        super.transmit(lane, frame);
         transmitting = false;
     }
 
+    /** Cables between switches keep their events, so that no route, however long or circular, deepens the stack. */
     @Override
-    void propagate(Packet packet) {
-        packet.lengthPs = 0;
-        if (betweenSwitches) {
-            super.propagate(packet);
+    void propagate(VirtualLane lane, int frame, int lengthPs) {
+        if (toSwitch && source == null) {
+            super.propagate(lane, frame, 0);
+            return;
+        }
+        fabric.frames.setCrossing(frame, receiverInput, 0, lane.id);
+        if (toSwitch) {
+            fabric.switches.fire(frame, receiver);
         } else {
-            receiver.accept(packet);
+            fabric.deliveries.fire(frame, receiver);
         }
     }
 }

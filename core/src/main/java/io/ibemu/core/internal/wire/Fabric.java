@@ -1,62 +1,86 @@
 package io.ibemu.core.internal.wire;
 
+import io.ibemu.core.internal.mad.MadRouter;
+import io.ibemu.core.internal.state.PortRegisters;
+import io.ibemu.core.internal.state.SwitchTables;
+import io.ibemu.core.internal.subnet.SubnetWriter;
 import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventHandler;
 import io.ibemu.core.kapi.event.EventLoop;
-import io.ibemu.core.kapi.packet.Frame;
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
-import io.ibemu.core.kapi.packet.Stage;
 import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Tap;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.Subnet;
-import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
-import org.agrona.collections.Long2LongCounterMap;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The links and switches of a subnet. A port or a switch comes into being when the first packet needs it. */
+/** The links and switches of a subnet. A port's transmitter comes into being when the first packet needs it. */
 public final class Fabric implements Wire {
     final EventLoop loop;
-    final Subnet subnet;
     final WireSettings settings;
+    final boolean express;
+    final boolean equalCables;
+    final long linkDelayPs;
+    final PortRegisters registers;
+    final SwitchTables tables;
     final PacketPool packets = new PacketPool();
-    final SwitchArrivals arrivals;
+    final Frames frames = new Frames(packets);
+    final Counters counters;
+    final ReadAhead readAhead;
 
+    // What can happen on the wire.
+    final Switches switches;
+    final Credits credits;
+    final Hops.Deliveries deliveries;
+    final EventHandler handovers;
+    final EventHandler wakeUps;
+    final EventHandler unlimitedArrivals;
+
+    private final Subnet subnet;
     private final Topology topology;
     private final @Nullable Transmitter[] transmitters;
-    private final @Nullable Switch[] switches;
     private final @Nullable AdapterPort[] endPorts;
-    private final CreditReturns credits;
+    private final ManagementAgents agents;
     private final FaultInjector faults;
-    private final Long2LongCounterMap unroutedByLid = new Long2LongCounterMap(0);
-    long dataPacketsDelivered;
-    long acksDelivered;
 
+    /** Builds the wire, and has the subnet manager bring it up. */
     public Fabric(EventLoop loop, Subnet subnet, WireSettings settings, long seed) {
         this.loop = loop;
         this.subnet = subnet;
         this.settings = settings;
-        arrivals = new SwitchArrivals(loop);
-        credits = new CreditReturns(loop);
-        loop.attach(arrivals, credits);
+        express = settings.express();
+        equalCables = settings.cableDelays().isEmpty();
+        linkDelayPs = settings.linkDelayPs();
         topology = subnet.topology();
         transmitters = new Transmitter[topology.ports().size()];
         endPorts = new AdapterPort[topology.ports().size()];
-        switches = new Switch[topology.nodes().size()];
+        registers = new PortRegisters(topology, this::written);
+        tables = new SwitchTables(topology);
+        counters = new Counters(this);
+        readAhead = new ReadAhead(this);
+        switches = new Switches(this);
+        credits = new Credits(this);
+        deliveries = new Hops.Deliveries(this);
+        handovers = new Hops.Handovers(this);
+        wakeUps = new Hops.WakeUps(this);
+        unlimitedArrivals = new Hops.UnlimitedArrivals(this);
+        agents = new MadRouter(registers, tables, counters::of);
         faults = new FaultInjector(this, seed);
+        SubnetWriter.write(subnet, agents.setters());
     }
 
     @Override
     public EventLoop loop() {
         return loop;
-    }
-
-    boolean isExpress() {
-        return settings.express();
     }
 
     @Override
@@ -70,53 +94,33 @@ public final class Fabric implements Wire {
     }
 
     @Override
-    public LinkFaults faults() {
-        return faults;
+    public ManagementAgents agents() {
+        return agents;
     }
 
     @Override
-    public int packetsInUse() {
-        return packets.inUse();
+    public byte[][] forwardingTables() {
+        return tables.snapshot();
+    }
+
+    @Override
+    public long tableWrites() {
+        return tables.writes();
+    }
+
+    @Override
+    public LinkFaults faults() {
+        return faults;
     }
 
     @Override
     public AdapterPort endPort(Port port) {
         AdapterPort end = endPorts[port.index()];
         if (end == null) {
-            end = new AdapterPort(this, topology.ports().get(port.index()));
+            end = new AdapterPort(this, registers.built(port));
             endPorts[port.index()] = end;
         }
         return end;
-    }
-
-    @Override
-    public PortCounters counters(Port port) {
-        Transmitter out = transmitters[port.index()];
-        Transmitter in = transmitters[topology.ports().get(port.index()).peer().index()];
-        PortCounters counters = new PortCounters();
-        if (out != null) {
-            counters.xmitPackets = out.sentPackets;
-            counters.xmitWords = out.sentWords;
-            counters.xmitDiscards = out.discards;
-            counters.linkDowned = out.condition == null ? 0 : out.condition.timesDowned;
-            counters.down = out.condition != null && out.condition.down;
-            counters.downPs = out.condition == null ? 0 : out.condition.downPs(loop.nowPs());
-            counters.xmitWaitPs = out.stalledPs();
-            counters.busyPs = out.busyPs;
-        }
-        if (in != null) {
-            counters.rcvPackets = in.sentPackets;
-            counters.rcvWords = in.sentWords;
-            counters.rcvErrors = in.condition == null ? 0 : in.condition.corruptPackets;
-        }
-        AdapterPort end = endPorts[port.index()];
-        counters.loopbackPs = end == null ? 0 : end.loopbackPs;
-        if (!unroutedByLid.isEmpty() && !port.node().isSwitch()) {
-            for (int offset = 0; offset < 1 << subnet.lmc(port); offset++) {
-                counters.unroutedPackets += unroutedByLid.get(subnet.lid(port) + offset);
-            }
-        }
-        return counters;
     }
 
     @Override
@@ -125,13 +129,23 @@ public final class Fabric implements Wire {
     }
 
     @Override
+    public PortCounters counters(Port port) {
+        return counters.of(port);
+    }
+
+    @Override
+    public void forEachChanged(Consumer<Port> action) {
+        counters.forEachChanged(action);
+    }
+
+    @Override
     public long dataPacketsDelivered() {
-        return dataPacketsDelivered;
+        return counters.dataPacketsDelivered;
     }
 
     @Override
     public long acksDelivered() {
-        return acksDelivered;
+        return counters.acksDelivered;
     }
 
     @Override
@@ -144,88 +158,82 @@ public final class Fabric implements Wire {
     }
 
     @Override
+    public int packetsInUse() {
+        return packets.inUse() + frames.inUse() - frames.contents.wholeCount();
+    }
+
+    @Override
     public long creditsOutstanding() {
-        long sum = 0;
-        for (Transmitter transmitter : transmitters) {
-            sum += transmitter == null ? 0 : transmitter.creditsOutstanding();
-        }
-        return sum;
+        return credits.outstanding();
     }
 
-    /** Has the switches read their tables again, after a sweep. */
-    void reloadTables() {
-        for (Switch each : switches) {
-            if (each != null) {
-                each.reloadTable();
-            }
-        }
-    }
-
+    /** The transmitter of a cabled port. */
     Transmitter transmitter(Port port) {
-        Transmitter transmitter = transmitters[port.index()];
-        if (transmitter == null) {
-            Port built = topology.ports().get(port.index());
-            transmitter = isExpress()
-                    ? new ExpressTransmitter(this, built)
-                    : built.isCabled() && built.rate().isUnlimited()
-                            ? new UnlimitedTransmitter(this, built)
-                            : new Transmitter(this, built);
-            transmitters[port.index()] = transmitter;
-        }
-        return transmitter;
+        return Objects.requireNonNull(transmitterOrNull(port.index()));
     }
 
-    /** What takes the packets that arrive at a port. */
-    Stage receiver(Port port) {
-        Node node = port.node();
-        if (!node.isSwitch()) {
-            return endPort(port);
-        }
-        Switch found = switches[node.index()];
-        if (found == null) {
-            found = new Switch(this, node);
-            switches[node.index()] = found;
-        }
-        return found;
+    /** Null for a port without a cable. */
+    @Nullable
+    Transmitter transmitterOrNull(int portIndex) {
+        Transmitter transmitter = transmitters[portIndex];
+        return transmitter != null ? transmitter : open(topology.ports().get(portIndex));
     }
 
-    /** Frees the buffer that a packet sits in as of a given time. The credits then travel back over the link. */
-    void freeBuffer(Packet packet, long atPs) {
-        freeBuffer(packet, atPs, false);
+    @Nullable
+    Transmitter existingTransmitter(int portIndex) {
+        return transmitters[portIndex];
     }
 
-    /** @param inLine whether the time is one packet's length from now, as it is for most */
-    void freeBuffer(Packet packet, long atPs, boolean inLine) {
-        Frame.Creditor creditor = packet.creditor;
-        if (creditor == null) {
-            freeOriginal(packet, atPs);
-            return;
-        }
-        packet.creditor = null;
-        if (isExpress() && atPs == loop.nowPs()) {
-            creditor.refund(packet.blocks());
-        } else if (inLine) {
-            credits.addInLine(creditor, packet.blocks(), atPs + settings.linkDelayPs());
-        } else {
-            credits.add(creditor, packet.blocks(), atPs + settings.linkDelayPs());
-        }
+    AdapterPort endPort(int portIndex) {
+        AdapterPort end = endPorts[portIndex];
+        return end != null ? end : endPort(topology.ports().get(portIndex));
     }
 
-    void drop(Packet packet, DropCause cause, Node where) {
-        loop.trace().drop(cause, where.index(), packet.destinationQp, packet.dlid);
+    @Nullable
+    AdapterPort existingEndPort(int portIndex) {
+        return endPorts[portIndex];
+    }
+
+    void drop(int frame, DropCause cause, int node) {
+        drop(frames.release(frame), cause, node);
+    }
+
+    void drop(Packet packet, DropCause cause, int node) {
+        loop.trace().drop(cause, node, packet.destinationQp, packet.dlid);
         if (cause == DropCause.NO_ROUTE) {
-            unroutedByLid.incrementAndGet(packet.dlid);
+            counters.unrouted(packet.dlid);
         }
-        freeBuffer(packet, loop.nowPs());
+        credits.free(packet, loop.nowPs());
         packets.recycle(packet);
     }
 
-    private void freeOriginal(Packet copy, long atPs) {
-        Packet original = copy.original;
-        copy.original = null;
-        if (original != null && --original.copies == 0) {
-            freeBuffer(original, atPs);
-            packets.recycle(original);
+    private @Nullable Transmitter open(Port port) {
+        if (!port.isCabled()) {
+            return null;
+        }
+        Transmitter transmitter = express
+                ? new ExpressTransmitter(this, port)
+                : port.rate().isUnlimited() ? new UnlimitedTransmitter(this, port) : new Transmitter(this, port);
+        transmitters[port.index()] = transmitter;
+        transmitter.reread();
+        return transmitter;
+    }
+
+    /** A port's registers have changed. One that went down needs its transmitter, to count that. */
+    private void written(Port any) {
+        Port port = registers.built(any);
+        AdapterPort end = endPorts[port.index()];
+        if (end != null) {
+            end.reread();
+        }
+        if (port.isCabled()) {
+            if (transmitters[port.index()] != null || registers.state(port) == PortState.DOWN) {
+                transmitter(port).reread();
+            }
+            Transmitter peer = transmitters[port.peer().index()];
+            if (peer != null) {
+                peer.reread();
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.ibemu.core.internal.wire;
 
+import io.ibemu.core.kapi.mad.PortState;
+import io.ibemu.core.internal.subnet.SubnetWriter;
 import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.event.Trace;
@@ -54,8 +56,7 @@ final class FaultInjector implements LinkFaults {
             return;
         }
         degraded.put(link, rate);
-        fabric.transmitter(link).setRate(rate);
-        fabric.transmitter(link.peer()).setRate(rate);
+        fabric.registers.setLinkRate(link, rate);
         record(link, FaultKind.LINK_DEGRADED, (long) rate.dataBitsPerSecond());
         trap();
     }
@@ -84,9 +85,7 @@ final class FaultInjector implements LinkFaults {
 
     private void update(Port link) {
         boolean down = isDown(link);
-        for (Port end : List.of(link, link.peer())) {
-            fabric.transmitter(end).condition().setDown(down, fabric.loop.nowPs());
-        }
+        fabric.registers.setLinkState(link, down ? PortState.DOWN : PortState.INIT);
         record(link, down ? FaultKind.LINK_DOWN : FaultKind.LINK_UP, 0);
         trap();
     }
@@ -110,14 +109,14 @@ final class FaultInjector implements LinkFaults {
         degraded.forEach((link, rate) -> present.cable(link, link.peer(), rate));
         downLinks.forEach(present::uncable);
         downNodes.forEach(node -> node.cabledPorts().forEach(present::uncable));
-        fabric.subnet.sweep(present.build());
-        fabric.reloadTables();
-        record(fabric.subnet.smPort(), FaultKind.SWEEP, 0);
+        fabric.subnet().sweep(present.build());
+        SubnetWriter.write(fabric.subnet(), fabric.agents().setters());
+        record(fabric.subnet().smPort(), FaultKind.SWEEP, 0);
     }
 
     /** A cable goes by its end with the lower index. */
     private Port link(Port port) {
-        Port built = fabric.topology().ports().get(port.index());
+        Port built = fabric.registers.built(port);
         if (!built.isCabled()) {
             throw new IllegalArgumentException(built + " has no cable");
         }

@@ -2,12 +2,15 @@ package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Tap;
 import org.jspecify.annotations.Nullable;
 
 /** What is unusual about one direction of a link. Most links have none of this, and pay for none. */
 final class LinkCondition {
-    boolean down;
+    /** Whether it passes no data: it is down, or has not been made active since. */
+    boolean closed;
+
     double corruptShare;
 
     @Nullable
@@ -17,26 +20,25 @@ final class LinkCondition {
     Tap tap;
 
     long corruptPackets;
-    long timesDowned;
+    long discards;
 
+    private boolean down;
+    private long timesDowned;
     private long changedPs;
-    private long earlierDownPs;
+    private long earlierClosedPs;
 
-    void setDown(boolean nowDown, long nowPs) {
-        earlierDownPs = downPs(nowPs);
+    void set(boolean nowDown, boolean nowClosed, long nowPs) {
+        earlierClosedPs = closedPs(nowPs);
         changedPs = nowPs;
         timesDowned += nowDown && !down ? 1 : 0;
         down = nowDown;
-    }
-
-    long downPs(long nowPs) {
-        return earlierDownPs + (down ? nowPs - changedPs : 0);
+        closed = nowClosed;
     }
 
     /** Why the next packet does not arrive; null if it does. */
     @Nullable
     DropCause loss() {
-        if (down) {
+        if (closed) {
             return DropCause.LINK_DOWN;
         }
         if (random != null && random.nextDouble() < corruptShare) {
@@ -44,5 +46,16 @@ final class LinkCondition {
             return DropCause.CORRUPT;
         }
         return null;
+    }
+
+    void report(PortCounters counters, long nowPs) {
+        counters.xmitDiscards = discards;
+        counters.linkDowned = timesDowned;
+        counters.down = closed;
+        counters.downPs = closedPs(nowPs);
+    }
+
+    private long closedPs(long nowPs) {
+        return earlierClosedPs + (closed ? nowPs - changedPs : 0);
     }
 }

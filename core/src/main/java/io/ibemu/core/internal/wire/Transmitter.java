@@ -2,146 +2,195 @@ package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.core.kapi.event.DropCause;
-import io.ibemu.core.kapi.event.Event;
-import io.ibemu.core.kapi.event.EventLoop;
-import io.ibemu.core.kapi.packet.Frame;
+import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.packet.Packet;
-import io.ibemu.core.kapi.packet.Stage;
+import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.subnet.PortQos;
-import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
-import java.util.Arrays;
-import java.util.Objects;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending half of a port. As an event it is the moment when the link falls free, which is scheduled only if a
- * packet waits for that.
+ * The sending half of a port. It keeps what a hop needs of the port's registers at hand, and {@linkplain #reread rereads}
+ * them when they are written. The moment when its link falls free is an event only if a frame waits for it.
  */
-sealed class Transmitter extends Event implements Stage permits ExpressTransmitter, UnlimitedTransmitter {
-    final EventLoop loop;
+sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
+    private static final byte NO_SL = -1;
+
+    final Fabric fabric;
     final Port port;
-    final long headOfQueueLifePs;
-    private final Fabric fabric;
-    private final PortQos qos;
-    final Stage receiver;
+    final int portIndex;
+
+    /** The adapter's port that it belongs to; null on a switch. */
+    final @Nullable AdapterPort source;
+
+    /** The index of the switch at the far end, or of the adapter's port there. */
+    final int receiver;
+
+    final boolean toSwitch;
     final short receiverInput;
 
+    /** The cable's, and that of a switch at its far end. */
     final long delayPs;
-    private final int maxWireBytes;
-    private final @Nullable AdapterPort source;
-    private long byteRate;
-    long freeAtPs;
 
-    /** The only VL so far, and the SL last seen on it: the usual case needs no table and no arbiter. */
-    private @Nullable VirtualLane recentVl;
+    private final short maxWireBytes;
+    private int byteRate;
+    boolean expiresHeads;
 
-    private int recentSl = -1;
-    private @Nullable VirtualLane @Nullable [] lanes;
+    /** The VL last used, and the SL that led to it. While that is the only VL, it needs no table and no arbiter. */
+    private VirtualLane recentLane;
+
+    private byte recentSl = NO_SL;
     private @Nullable VlArbiter arbiter;
-    int waitingPackets;
-    private long waitingSincePs;
+    int waitingFrames;
+    boolean wakeDue;
+
+    /** When the link falls free or, if that is later, since when frames have waited for credits. */
+    long freeAtPs;
 
     @Nullable
     LinkCondition condition;
 
+    /** Whether {@link Counters} has it among the ports that changed. */
+    boolean listed;
+
     long sentPackets;
     long sentWords;
-    long discards;
-    long busyPs;
+    private long busyPs;
     private long stalledPs;
 
+    @SuppressWarnings("this-escape")
     Transmitter(Fabric fabric, Port port) {
         this.fabric = fabric;
         this.port = port;
-        loop = fabric.loop;
-        qos = fabric.subnet.qos(port);
-        headOfQueueLifePs = port.node().isSwitch() ? qos.headOfQueueLifePs() : 0;
+        portIndex = port.index();
+        recentLane = fabric.credits.newLane(this, Math.min(qos().vlBySl().get(0), PortQos.VL15 - 1));
         source = port.node().isSwitch() ? null : fabric.endPort(port);
-        receiver = fabric.receiver(port.peer());
-        receiverInput = (short) port.peer().number();
 
-        delayPs = fabric.settings.linkDelayPs() + (port.peer().node().isSwitch() ? fabric.settings.switchDelayPs() : 0);
-        maxWireBytes = Math.min(port.mtuCapBytes(), port.peer().mtuCapBytes()) + Headers.MAX_BYTES + Headers.CRC_BYTES;
-        byteRate = byteRateAt(port.rate());
+        Port peer = port.peer();
+        toSwitch = peer.node().isSwitch();
+        receiver = toSwitch ? peer.node().index() : peer.index();
+        receiverInput = (short) peer.number();
+        delayPs = fabric.settings.cableDelayPs(port) + (toSwitch ? fabric.settings.switchDelayPs() : 0);
+        maxWireBytes = (short) (Math.min(port.mtuCapBytes(), peer.mtuCapBytes()) + Headers.MAX_BYTES + Headers.CRC_BYTES);
     }
 
-    void setRate(LinkRate rate) {
-        byteRate = byteRateAt(rate);
+    /** Takes up the port's rate, state and tables. */
+    void reread() {
+        boolean untimed = source == null && fabric.settings.express();
+        byteRate = (int) (untimed
+                ? ByteRate.UNLIMITED
+                : ByteRate.ofBitsPerSecond(fabric.registers.rate(port).dataBitsPerSecond()));
+        if (condition != null || !fabric.registers.passesData(port)) {
+            condition().set(
+                    fabric.registers.state(port) == PortState.DOWN,
+                    !fabric.registers.passesData(port),
+                    fabric.loop.nowPs());
+        }
+        PortQos qos = qos();
+        expiresHeads = source == null && qos.headOfQueueLifePs() > 0;
+        recentSl = NO_SL;
+        if (arbiter != null) {
+            arbiter.follow(qos);
+        }
+        for (VirtualLane lane : lanes()) {
+            lane.setBuffer(bufferBlocks(lane.vl));
+            lane.watchHead();
+            if (lane.isReady()) {
+                wake();
+            }
+        }
     }
 
-    private long byteRateAt(LinkRate rate) {
-        boolean untimed = source == null && fabric.isExpress();
-        return untimed ? ByteRate.UNLIMITED : ByteRate.ofBitsPerSecond(rate.dataBitsPerSecond());
+    final PortQos qos() {
+        return fabric.registers.qos(port);
     }
 
-    LinkCondition condition() {
+    final LinkCondition condition() {
         if (condition == null) {
             condition = new LinkCondition();
+            fabric.counters.list(this);
         }
         return condition;
     }
 
-    /** Takes a packet whose head has crossed the switch. A faster link waits, so as not to run out of bytes midway. */
-    void forward(Packet packet) {
-        long leadPs = packet.lengthPs - ByteRate.picos(byteRate, packet.wireBytes);
+    /** Takes a frame whose head has crossed the switch. A faster link waits, so as not to run out of bytes midway. */
+    void forward(int frame) {
+        long leadPs = fabric.frames.lengthPs(frame) - lengthPs(fabric.frames.wireBytes(frame));
         if (leadPs > 0) {
-            packet.travel(loop, this, loop.nowPs() + leadPs);
+            fabric.handovers.schedule(fabric.loop.nowPs() + leadPs, frame, portIndex);
         } else {
-            accept(packet);
+            accept(frame);
         }
     }
 
-    @Override
-    public void accept(Packet packet) {
-        VirtualLane lane = packet.sl == recentSl ? recentVl : laneOf(packet.sl);
-        if (lane == null || packet.wireBytes > maxWireBytes) {
-            discard(packet, lane == null ? DropCause.UNMAPPED_SL : DropCause.OVER_MTU);
+    final void accept(int frame) {
+        Frames frames = fabric.frames;
+        int wireBytes = frames.wireBytes(frame);
+        if (!listed) {
+            fabric.counters.list(this);
+        }
+        VirtualLane lane = laneOf(frames.sl(frame));
+        if (lane == null || wireBytes > maxWireBytes) {
+            discard(frame, lane == null ? DropCause.UNMAPPED_SL : DropCause.OVER_MTU);
             return;
         }
-        long nowPs = loop.nowPs();
-        if (waitingPackets == 0) {
-            if (isFree() && lane.affords(packet)) {
-                transmit(lane, packet);
+        long nowPs = fabric.loop.nowPs();
+        if (waitingFrames == 0) {
+            if (isFree() && Packet.blocks(wireBytes) <= lane.credits()) {
+                transmit(lane, frame);
                 return;
             }
-            waitingSincePs = nowPs;
+            freeAtPs = Math.max(freeAtPs, nowPs);
         }
-        waitingPackets++;
-        lane.add(packet, nowPs);
+        waitingFrames++;
+        lane.add(frames, frame, nowPs);
         if (lane.isReady()) {
             wake();
         }
     }
 
+    /** Whether a frame would wait until a given time anyway, behind the earlier ones of its input. */
+    final boolean isHeldUntil(int frame, long timePs) {
+        Frames frames = fabric.frames;
+        return frames.sl(frame) == recentSl
+                && Math.max(freeAtPs, fabric.loop.nowPs()) + lengthPs(recentLane.queuedBytes()) >= timePs
+                && recentLane.holdsOnly(frames, frames.input(frame));
+    }
+
     boolean isFree() {
-        return loop.nowPs() >= freeAtPs;
+        return fabric.loop.nowPs() >= freeAtPs;
     }
 
     /** A VL has become ready. */
     void wake() {
-        if (isScheduled()) {
+        if (wakeDue) {
             return;
         }
         if (isFree()) {
-            fire();
+            sendWaiting();
         } else {
-            loop.schedule(this, freeAtPs);
+            wakeAt(freeAtPs);
         }
     }
 
-    @Override
-    protected void fire() {
+    final void wakeAt(long atPs) {
+        wakeDue = true;
+        fabric.wakeUps.schedule(atPs, recentLane.id, 0);
+    }
+
+    /** The link is free. */
+    void sendWaiting() {
         VirtualLane lane = sendNext();
-        if (lane != null && waitingPackets > 0 && !isScheduled() && (arbiter != null || lane.isReady())) {
-            loop.schedule(this, freeAtPs);
+        if (lane != null && waitingFrames > 0 && !wakeDue && (arbiter != null || lane.isReady())) {
+            wakeAt(freeAtPs);
         }
     }
 
-    /** Sends a packet of the VL whose turn it is, and returns that VL; null if none is ready. */
+    /** Sends a frame of the VL whose turn it is, and returns that VL; null if none is ready. */
     final @Nullable VirtualLane sendNext() {
-        VirtualLane lane = arbiter == null ? recentVl : arbiter.pick(Objects.requireNonNull(lanes));
+        VirtualLane lane = arbiter == null ? recentLane : arbiter.pick();
         if (lane == null || !lane.isReady()) {
             return null;
         }
@@ -149,141 +198,136 @@ sealed class Transmitter extends Event implements Stage permits ExpressTransmitt
         return lane;
     }
 
-    int prefetchVl() {
-        return recentVl == null ? 0 : recentVl.prefetchFields();
-    }
-
-    int prefetchQueue(int input) {
-        return recentVl == null ? 0 : recentVl.prefetchQueue(input);
-    }
-
-    /** One field from each cache line that this object spans. */
-    int prefetchFields() {
-        return (int) (timePs() + byteRate + stalledPs) + recentSl + (condition == null ? 0 : 1);
-    }
-
-    void expireHead(VirtualLane lane) {
+    final void expireHead(VirtualLane lane) {
         discard(takeHead(lane), DropCause.HEAD_OF_QUEUE);
         if (lane.isReady()) {
             wake();
         }
     }
 
-    /** Time for which packets waited while the link stood idle, for want of credits. */
-    long stalledPs() {
-        return stalledPs + (waitingPackets > 0 ? currentStallPs() : 0);
-    }
-
-    int creditsOutstanding() {
-        if (lanes == null) {
-            return recentVl == null ? 0 : recentVl.creditsOutstanding();
-        }
-        return Arrays.stream(lanes)
-                .mapToInt(lane -> lane == null ? 0 : lane.creditsOutstanding())
-                .sum();
-    }
-
-    private Packet takeHead(VirtualLane lane) {
-        stalledPs += currentStallPs();
-        waitingSincePs = loop.nowPs();
-        waitingPackets--;
-        return lane.remove(waitingSincePs);
-    }
-
-    private long currentStallPs() {
-        return Math.max(0, loop.nowPs() - Math.max(freeAtPs, waitingSincePs));
-    }
-
-    void transmit(VirtualLane lane, Packet packet) {
-        long lengthPs = ByteRate.picos(byteRate, packet.wireBytes);
-        freeAtPs = Math.max(freeAtPs, loop.nowPs()) + lengthPs;
-        if (condition != null && isLost(condition, lane, packet, lengthPs)) {
+    void transmit(VirtualLane lane, int frame) {
+        Frames frames = fabric.frames;
+        int wireBytes = frames.wireBytes(frame);
+        long lengthPs = lengthPs(wireBytes);
+        freeAtPs = Math.max(freeAtPs, fabric.loop.nowPs()) + lengthPs;
+        if (condition != null && isLost(condition, lane, frame, lengthPs)) {
             return;
         }
-        count(packet, lengthPs);
+        count(wireBytes, lengthPs);
+        int blocks = Packet.blocks(wireBytes);
         if (source == null) {
-            fabric.freeBuffer(packet, freeAtPs, true);
+            fabric.credits.free(frames.creditor(frame), blocks, freeAtPs);
         } else {
-            source.sent(packet, freeAtPs);
+            source.sent(frame, freeAtPs);
         }
-        lane.spend(packet);
-        packet.input = receiverInput;
-        packet.lengthPs = (int) lengthPs;
-        propagate(packet);
+        lane.spend(blocks);
+        propagate(lane, frame, (int) lengthPs);
     }
 
-    void propagate(Packet packet) {
-        if (receiver instanceof Switch next) {
-            fabric.arrivals.add(packet, next, loop.nowPs() + delayPs);
+    /** A switch takes a frame when its head arrives, and an adapter when its tail does. */
+    void propagate(VirtualLane lane, int frame, int lengthPs) {
+        fabric.frames.setCrossing(frame, receiverInput, lengthPs, lane.id);
+        if (toSwitch) {
+            fabric.switches.schedule(fabric.loop.nowPs() + delayPs, frame, receiver);
         } else {
-            packet.travel(loop, receiver, freeAtPs + delayPs);
+            fabric.deliveries.schedule(freeAtPs + delayPs, frame, receiver);
         }
     }
 
-    final void count(Packet packet, long lengthPs) {
+    final void count(int wireBytes, long lengthPs) {
         sentPackets++;
-        sentWords += packet.wireBytes / Integer.BYTES;
+        sentWords += wireBytes / Integer.BYTES;
         busyPs += lengthPs;
     }
 
-    final boolean isLost(LinkCondition link, VirtualLane lane, Packet packet, long lengthPs) {
-        if (link.tap != null && !link.down) {
-            link.tap.see(loop.nowPs(), packet, lane.vl);
+    final boolean isLost(LinkCondition link, VirtualLane lane, int frame, long lengthPs) {
+        if (link.tap != null && !link.closed) {
+            Packet copy = fabric.frames.copyOf(frame);
+            link.tap.see(fabric.loop.nowPs(), copy, lane.vl);
+            fabric.packets.recycle(copy);
         }
         DropCause loss = link.loss();
         if (loss == DropCause.CORRUPT) {
-            count(packet, lengthPs);
-            lose(packet, loss);
+            count(fabric.frames.wireBytes(frame), lengthPs);
+            lose(frame, loss);
         } else if (loss != null) {
-            discard(packet, loss);
+            discard(frame, loss);
         }
         return loss != null;
     }
 
-    private void discard(Packet packet, DropCause cause) {
-        discards++;
-        lose(packet, cause);
+    /** Adds what it has counted. A stall is time for which frames waited while the link stood idle, for want of credits. */
+    final void report(PortCounters counters) {
+        counters.xmitPackets = sentPackets;
+        counters.xmitWords = sentWords;
+        counters.busyPs = busyPs;
+        counters.xmitWaitPs = stalledPs + (waitingFrames > 0 ? Math.max(0, fabric.loop.nowPs() - freeAtPs) : 0);
     }
 
-    private void lose(Packet packet, DropCause cause) {
+    final List<VirtualLane> lanes() {
+        return arbiter == null ? List.of(recentLane) : arbiter.lanes();
+    }
+
+    /** The VL of an SL; null if its packets are to be dropped. */
+    final @Nullable VirtualLane laneOf(int sl) {
+        return sl == recentSl ? recentLane : lookUpLane(sl);
+    }
+
+    final VirtualLane recentLane() {
+        return recentLane;
+    }
+
+    /** Reads one field from each cache line that it spans. */
+    final int readAhead() {
+        return portIndex + (int) stalledPs + (condition == null ? 0 : 1);
+    }
+
+    private long lengthPs(long bytes) {
+        return ByteRate.picos(byteRate, bytes);
+    }
+
+    private int takeHead(VirtualLane lane) {
+        long nowPs = fabric.loop.nowPs();
+        stalledPs += Math.max(0, nowPs - freeAtPs);
+        freeAtPs = Math.max(freeAtPs, nowPs);
+        waitingFrames--;
+        return lane.remove(fabric.frames, nowPs);
+    }
+
+    private void discard(int frame, DropCause cause) {
+        condition().discards++;
+        lose(frame, cause);
+    }
+
+    private void lose(int frame, DropCause cause) {
         if (source != null) {
-            source.sent(packet, loop.nowPs() + ByteRate.picos(byteRate, packet.wireBytes));
+            source.sent(frame, fabric.loop.nowPs() + lengthPs(fabric.frames.wireBytes(frame)));
         }
-        fabric.drop(packet, cause, port.node());
+        fabric.drop(frame, cause, port.node().index());
     }
 
-    private @Nullable VirtualLane laneOf(int sl) {
-        int vl = qos.vlBySl().get(sl);
+    private @Nullable VirtualLane lookUpLane(int sl) {
+        int vl = qos().vlBySl().get(sl);
         if (vl == PortQos.VL15) {
             return null;
         }
-        if (recentVl == null) {
-            recentVl = newLane(vl);
-        } else if (recentVl.vl != vl) {
-            recentVl = otherLane(recentVl, vl);
+        if (recentLane.vl != vl) {
+            arbiter = arbiter != null ? arbiter : new VlArbiter(qos(), recentLane);
+            VirtualLane lane = arbiter.lane(vl);
+            if (lane == null) {
+                lane = fabric.credits.newLane(this, vl);
+                lane.setBuffer(bufferBlocks(vl));
+                arbiter.add(lane);
+            }
+            recentLane = lane;
         }
-        recentSl = sl;
-        return recentVl;
-    }
-
-    private VirtualLane otherLane(VirtualLane first, int vl) {
-        if (lanes == null) {
-            lanes = new VirtualLane[PortQos.VL15];
-            lanes[first.vl] = first;
-            arbiter = new VlArbiter(qos);
-        }
-        VirtualLane lane = lanes[vl];
-        if (lane == null) {
-            lane = newLane(vl);
-            lanes[vl] = lane;
-        }
-        return lane;
+        recentSl = (byte) sl;
+        return recentLane;
     }
 
     /** A VL that is in neither arbitration table never sends, which is the same as having no credits. */
-    private VirtualLane newLane(int vl) {
-        return new VirtualLane(
-                this, vl, VlArbiter.serves(qos, vl) ? fabric.settings.vlBufferBytes() / Frame.BLOCK_BYTES : 0);
+    private int bufferBlocks(int vl) {
+        return VlArbiter.serves(qos(), vl) ? fabric.settings.vlBufferBytes() / Packet.BLOCK_BYTES : 0;
     }
 
     @Override

@@ -1,70 +1,80 @@
 package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.event.Event;
-import io.ibemu.core.kapi.packet.Frame;
 import io.ibemu.core.kapi.packet.Packet;
 import java.util.Arrays;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One VL of a transmitter: its credits, and the packets that wait for it. Each input has a queue of its own here (a
+ * One VL of a transmitter: its credits, and the frames that wait for it. Each input has a queue of its own here (a
  * virtual output queue), and the inputs take turns by packet. As an event, it is the head-of-queue timer.
  */
-final class VirtualLane extends Event implements Frame.Creditor {
+final class VirtualLane extends Event {
+    private static final int[] NO_INPUTS = {};
 
-    private static final Packet[] NO_INPUTS = {};
+    /** More than any buffer holds, so an empty VL is never ready. */
+    private static final int NO_HEAD = Integer.MAX_VALUE;
 
-    final int vl;
-    private final Transmitter owner;
-    private final int bufferBlocks;
+    final int id;
+    final byte vl;
+    final Transmitter owner;
+    private int bufferBlocks;
     private int credits;
 
-    /** The first packet of each waiting input, linked in the order of their turns. */
-    private @Nullable Packet head;
+    /** The first frame of each waiting input, linked in the order of their turns. */
+    private int head;
 
-    private @Nullable Packet lastInTurn;
-    private @Nullable Packet[] lastOfInput = NO_INPUTS;
+    private int lastInTurn;
+    private int[] lastOfInput = NO_INPUTS;
+    private int headBlocks = NO_HEAD;
     private long headSincePs;
+    private long queuedBytes;
 
-    VirtualLane(Transmitter owner, int vl, int bufferBlocks) {
+    VirtualLane(Transmitter owner, int id, int vl) {
         this.owner = owner;
-        this.vl = vl;
-        this.bufferBlocks = bufferBlocks;
-        credits = bufferBlocks;
+        this.id = id;
+        this.vl = (byte) vl;
     }
 
-    boolean isEmpty() {
-        return head == null;
+    /** Gives it another size of buffer. Credits that are out stay out. */
+    void setBuffer(int blocks) {
+        credits += blocks - bufferBlocks;
+        bufferBlocks = blocks;
     }
 
-    /** Whether a packet waits and has its credits. */
+    /** Whether a frame waits and has its credits. */
     boolean isReady() {
-        return head != null && affords(head);
-    }
-
-    boolean affords(Packet packet) {
-        return packet.blocks() <= credits;
+        return headBlocks <= credits;
     }
 
     int headBlocks() {
-        return Objects.requireNonNull(head).blocks();
+        return headBlocks;
+    }
+
+    int credits() {
+        return credits;
     }
 
     int creditsOutstanding() {
         return bufferBlocks - credits;
     }
 
-    void spend(Packet packet) {
-        credits -= packet.blocks();
-        packet.creditor = this;
+    long queuedBytes() {
+        return queuedBytes;
+    }
+
+    /** Whether frames wait, and all came from this input. */
+    boolean holdsOnly(Frames frames, int input) {
+        return head != Frames.NONE && head == lastInTurn && frames.input(head) == input;
+    }
+
+    void spend(int blocks) {
+        credits -= blocks;
         if (credits < 0) {
             throw new IllegalStateException(owner + " VL" + vl + " sent without credits");
         }
     }
 
-    @Override
-    public void refund(int blocks) {
+    void refund(int blocks) {
         credits += blocks;
         if (credits > bufferBlocks) {
             throw new IllegalStateException(owner + " VL" + vl + " got back more credits than it spent");
@@ -74,88 +84,85 @@ final class VirtualLane extends Event implements Frame.Creditor {
         }
     }
 
-    void add(Packet packet, long nowPs) {
-        if (packet.input >= lastOfInput.length) {
-            lastOfInput = Arrays.copyOf(
-                    lastOfInput, Math.max(packet.input, owner.port.node().portCount()) + 1);
+    void add(Frames frames, int frame, long nowPs) {
+        int input = frames.input(frame);
+        if (input >= lastOfInput.length) {
+            lastOfInput = Arrays.copyOf(lastOfInput, Math.max(input, owner.port.node().portCount()) + 1);
         }
-        Packet before = lastOfInput[packet.input];
-        lastOfInput[packet.input] = packet;
-        packet.nextOfInput = null;
-        if (before != null) {
-            before.nextOfInput = packet;
+        int before = lastOfInput[input];
+        lastOfInput[input] = frame;
+        frames.setNextOfInput(frame, Frames.NONE);
+        queuedBytes += frames.wireBytes(frame);
+        if (before != Frames.NONE) {
+            frames.setNextOfInput(before, frame);
             return;
         }
-        if (head == null) {
-            headSincePs = nowPs;
+        joinTurns(frames, frame);
+        if (head == frame) {
+            noteHead(frames, nowPs);
             watchHead();
         }
-        joinTurns(packet);
     }
 
-    Packet remove(long nowPs) {
-        Packet packet = Objects.requireNonNull(head);
-        head = packet.nextInTurn;
-        headSincePs = nowPs;
-        if (packet.nextOfInput == null) {
-            lastOfInput[packet.input] = null;
+    int remove(Frames frames, long nowPs) {
+        int frame = head;
+        int behind = frames.nextOfInput(frame);
+        head = frames.nextInTurn(frame);
+        queuedBytes -= frames.wireBytes(frame);
+        if (behind == Frames.NONE) {
+            lastOfInput[frames.input(frame)] = Frames.NONE;
         } else {
-            joinTurns(packet.nextOfInput);
+            joinTurns(frames, behind);
         }
-        return packet;
+        noteHead(frames, nowPs);
+        return frame;
+    }
+
+    /** Starts the head-of-queue timer, if it should run and does not. */
+    void watchHead() {
+        if (!isScheduled() && owner.expiresHeads && head != Frames.NONE) {
+            long duePs = headSincePs + owner.qos().headOfQueueLifePs();
+            owner.fabric.loop.schedule(this, Math.max(duePs, owner.fabric.loop.nowPs()));
+        }
     }
 
     @Override
     protected void fire() {
-        if (head != null && timePs() - headSincePs >= owner.headOfQueueLifePs) {
+        long waitedPs = owner.fabric.loop.nowPs() - headSincePs;
+        if (head != Frames.NONE && owner.expiresHeads && waitedPs >= owner.qos().headOfQueueLifePs()) {
             owner.expireHead(this);
         }
-        if (head != null) {
-            watchHead();
-        }
+        watchHead();
     }
 
-    /** One field from each cache line that this object spans. */
-    int prefetchFields() {
-        return (int) timePs() + credits + (lastInTurn == null ? 0 : 1);
+    int head() {
+        return head;
     }
 
-    /** What a packet from an input reads to join its queue. */
-    int prefetchQueue(int input) {
-        Packet last = input < lastOfInput.length ? lastOfInput[input] : null;
-        return last == null ? credits : last.wireBytes;
+    /** Reads what a frame from an input needs to join its queue. */
+    int readAheadQueue(Frames frames, int input) {
+        return input < lastOfInput.length ? frames.nextOfInput(lastOfInput[input]) : 0;
     }
 
-    /** What a refund reads: nothing more, unless a packet waits. */
-    int prefetchRefund() {
-        return head == null ? credits : head.prefetchFrame() + owner.prefetchFields();
+    /** Reads what {@link #remove} needs besides the head. */
+    int readAheadNext(Frames frames) {
+        return frames.readAhead(frames.nextOfInput(head))
+                + frames.wireBytes(frames.nextInTurn(head))
+                + frames.nextInTurn(lastInTurn);
     }
 
-    /** What taking the head reads: the packets that move up. */
-    int prefetchNext() {
-        Packet first = head;
-        if (first == null) {
-            return 0;
-        }
-        Packet behind = first.nextOfInput;
-        Packet rival = first.nextInTurn;
-        return (behind == null ? prefetchQueue(first.input) : behind.wireBytes)
-                + (rival == null ? 0 : rival.wireBytes + Objects.requireNonNull(lastInTurn).wireBytes);
-    }
-
-    private void joinTurns(Packet packet) {
-        packet.nextInTurn = null;
-        if (head == null) {
-            head = packet;
+    private void joinTurns(Frames frames, int frame) {
+        frames.setNextInTurn(frame, Frames.NONE);
+        if (head == Frames.NONE) {
+            head = frame;
         } else {
-            Objects.requireNonNull(lastInTurn).nextInTurn = packet;
+            frames.setNextInTurn(lastInTurn, frame);
         }
-        lastInTurn = packet;
+        lastInTurn = frame;
     }
 
-    private void watchHead() {
-        if (!isScheduled() && owner.headOfQueueLifePs > 0) {
-            owner.loop.schedule(this, headSincePs + owner.headOfQueueLifePs);
-        }
+    private void noteHead(Frames frames, long nowPs) {
+        headBlocks = head == Frames.NONE ? NO_HEAD : Packet.blocks(frames.wireBytes(head));
+        headSincePs = nowPs;
     }
 }

@@ -1,22 +1,52 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.kapi.packet.Frame;
+import io.ibemu.core.kapi.packet.Packet;
+import java.util.Arrays;
+import java.util.Objects;
 import io.ibemu.core.subnet.PortQos;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses which VL sends next, by the high- and low-priority tables of a port. */
+/** Keeps the VLs of a port that uses several, and chooses which sends next, by the high- and low-priority tables. */
 final class VlArbiter {
     private static final int NO_HIGH_LIMIT = 255;
-    private static final int HIGH_LIMIT_UNIT_BLOCKS = 4096 / Frame.BLOCK_BYTES;
+    private static final int HIGH_LIMIT_UNIT_BLOCKS = 4096 / Packet.BLOCK_BYTES;
 
-    private final Table high;
-    private final Table low;
-    private final long highLimitBlocks;
+    private final @Nullable VirtualLane[] lanes = new VirtualLane[PortQos.VL15];
+    private PortQos followed;
+    private Table high;
+    private Table low;
+    private long highLimitBlocks;
     private long highBlocksSent;
 
-    VlArbiter(PortQos qos) {
+    VlArbiter(PortQos qos, VirtualLane first) {
+        load(qos);
+        add(first);
+    }
+
+    void add(VirtualLane lane) {
+        lanes[lane.vl] = lane;
+    }
+
+    @Nullable
+    VirtualLane lane(int vl) {
+        return lanes[vl];
+    }
+
+    List<VirtualLane> lanes() {
+        return Arrays.stream(lanes).filter(Objects::nonNull).toList();
+    }
+
+    /** Takes up a port's tables. Turns start anew only if they have changed. */
+    void follow(PortQos qos) {
+        if (!qos.equals(followed)) {
+            load(qos);
+        }
+    }
+
+    private void load(PortQos qos) {
+        followed = qos;
         high = new Table(qos.high());
         low = new Table(
                 hasNoTables(qos)
@@ -36,7 +66,7 @@ final class VlArbiter {
 
     /** The VL to send from, which is charged for its head packet; null if none is ready. */
     @Nullable
-    VirtualLane pick(@Nullable VirtualLane[] lanes) {
+    VirtualLane pick() {
         if (highBlocksSent >= highLimitBlocks) {
             highBlocksSent = 0;
             VirtualLane lane = low.pick(lanes);

@@ -24,7 +24,7 @@ public final class Timer {
             Alarm spare = loop.spareAlarms.pollLast();
             alarm = spare != null ? spare : new Alarm(loop);
             alarm.owner = this;
-            loop.schedule(alarm, atPs);
+            alarm.ringAt(atPs);
         }
         deadlinePs = atPs;
     }
@@ -50,9 +50,15 @@ public final class Timer {
     static final class Alarm extends Event {
         private final EventLoop loop;
         private @Nullable Timer owner;
+        private long timePs;
 
         Alarm(EventLoop loop) {
             this.loop = loop;
+        }
+
+        void ringAt(long atPs) {
+            timePs = atPs;
+            loop.schedule(this, atPs);
         }
 
         @Override
@@ -60,7 +66,7 @@ public final class Timer {
             Timer timer = owner;
             boolean wanted = timer != null && timer.isSet();
             if (timer != null && wanted && timer.deadlinePs > timePs) {
-                loop.schedule(this, timer.deadlinePs);
+                ringAt(timer.deadlinePs);
                 return;
             }
             loop.spareAlarms.addLast(this);

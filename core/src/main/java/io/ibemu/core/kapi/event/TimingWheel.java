@@ -1,164 +1,149 @@
 package io.ibemu.core.kapi.event;
 
-import java.util.Arrays;
 import java.util.Objects;
+import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Events in order of time, and in order of arrival within one picosecond.
- *
- * <p>A time is read as digits of 12 bits. An event is filed under the highest digit in which it differs from the cursor,
- * and moves down when the cursor reaches its slot. So nothing is ever compared or sorted, and an event less than 16 us
- * away is usually touched twice.
+ * The slots of the next 67 us, in a ring. Scheduling is appending to a slot. The few events that lie further ahead, which
+ * are mostly time-outs, wait in a heap until the ring reaches them.
  */
 final class TimingWheel {
-    private static final int DIGIT_BITS = 12;
-    private static final int SLOTS = 1 << DIGIT_BITS;
-    private static final int LEVELS = 6;
-    private static final int WORDS_PER_LEVEL = SLOTS / Long.SIZE;
+    private static final int SLOTS = Long.SIZE * Long.SIZE;
+    private static final long NEVER = Long.MAX_VALUE;
 
-    private final @Nullable Event[] heads = new Event[SLOTS];
-    private final @Nullable Batch[] batches = new Batch[LEVELS * SLOTS];
-    private final Event[] tails = new Event[SLOTS];
-    private final long[] usedSlots = new long[LEVELS * WORDS_PER_LEVEL];
-    private final long[] usedWords = new long[LEVELS];
-    private @Nullable Batch spareBatches;
-    private long cursorPs;
+    private final @Nullable Slot[] ring = new Slot[SLOTS];
+    private final long[] usedSlots = new long[SLOTS / Long.SIZE];
+    private long usedWords;
+    private @Nullable Slot spareSlots;
 
-    /** No event is due before this. */
-    private long notBeforePs;
+    private final PriorityQueue<Distant> distant = new PriorityQueue<>();
+    private @Nullable Distant spareDistant;
+    private long firstDistantSlot = NEVER;
+    private long tickets;
 
-    /** The events of one slot above level 0, in order of arrival. */
-    private static final class Batch {
-        Event[] events = new Event[4];
-        int size;
+    /** The slot that holds the present, and its number counted from time 0. */
+    private Slot current = new Slot();
+
+    private long currentNumber;
+
+    private static final class Distant implements Comparable<Distant> {
+        long timePs;
+        long ticket;
+        long entry;
 
         @Nullable
-        Batch nextSpare;
-    }
+        Event event;
 
-    void add(Event event) {
-        notBeforePs = Math.min(notBeforePs, event.timePs);
-        file(event);
-    }
+        @Nullable
+        Distant nextSpare;
 
-    private void file(Event event) {
-        if ((event.timePs ^ cursorPs) >= SLOTS) {
-            addToBatch(event);
-            return;
-        }
-        int slot = (int) event.timePs & (SLOTS - 1);
-        event.next = null;
-        if (heads[slot] == null) {
-            heads[slot] = event;
-            mark(slot);
-        } else {
-            tails[slot].next = event;
-        }
-        tails[slot] = event;
-    }
-
-    /** The earliest event, unless it is due after the limit. */
-    @Nullable
-    Event peek(long limitPs) {
-        if (notBeforePs > limitPs) {
-            return null;
-        }
-        while (usedWords[0] == 0) {
-            if (!descend(limitPs)) {
-                return null;
-            }
-        }
-        Event event = Objects.requireNonNull(heads[firstSlot(0)]);
-        notBeforePs = event.timePs;
-        return event.timePs > limitPs ? null : event;
-    }
-
-    /** Takes out the event that {@link #peek} has just given. */
-    void remove(Event earliest) {
-        int slot = (int) earliest.timePs & (SLOTS - 1);
-        heads[slot] = earliest.next;
-        if (earliest.next == null) {
-            unmark(slot);
+        @Override
+        public int compareTo(Distant other) {
+            return timePs != other.timePs ? Long.compare(timePs, other.timePs) : Long.compare(ticket, other.ticket);
         }
     }
 
-    /** Nothing can be added for an earlier time. A peek may move it up to its limit. */
-    long cursorPs() {
-        return cursorPs;
+    TimingWheel() {
+        ring[0] = current;
     }
 
+    Slot current() {
+        return current;
+    }
+
+    /** When the current slot starts. Nothing can be added for an earlier time. */
+    long startPs() {
+        return currentNumber << Entries.OFFSET_BITS;
+    }
+
+    /** Whether there is nothing after the current slot. */
     boolean isEmpty() {
-        return lowestUsedLevel() == LEVELS;
+        return usedWords == 0 && distant.isEmpty();
     }
 
-    /** Moves the cursor to the earliest slot above level 0, and files that slot's events lower. */
-    private boolean descend(long limitPs) {
-        int level = lowestUsedLevel();
-        if (level == LEVELS) {
-            notBeforePs = Long.MAX_VALUE;
+    /**
+     * Files an entry, or an object in its place.
+     *
+     * @return whether it went to the end of the current slot
+     */
+    boolean add(long timePs, long entry, @Nullable Event event) {
+        long number = timePs >> Entries.OFFSET_BITS;
+        if (number - currentNumber >= SLOTS) {
+            addDistant(timePs, entry, event);
             return false;
         }
-        int slot = firstSlot(level);
-        Batch batch = Objects.requireNonNull(batches[slot]);
-        long startPs = batch.events[0].timePs & (-1L << (level * DIGIT_BITS));
-        if (startPs > limitPs) {
-            notBeforePs = startPs;
-            return false;
+        Slot slot = ring[(int) number & (SLOTS - 1)];
+        if (slot == null) {
+            slot = open((int) number & (SLOTS - 1));
         }
-        cursorPs = startPs;
-        batches[slot] = null;
-        unmark(slot);
+        slot.add(Entries.dueAt(timePs, event == null ? entry : slot.entryFor(event)));
+        return number == currentNumber;
+    }
 
-        for (int i = 0; i < batch.size; i++) {
-            file(batch.events[i]);
+    /** Drops the current slot for the next that has events, unless that starts after the limit. */
+    boolean turn(long limitPs) {
+        long number = usedWords == 0 ? firstDistantSlot : nextUsed();
+        if (number > limitPs >> Entries.OFFSET_BITS) {
+            return false;
         }
-        batch.size = 0;
-        batch.nextSpare = spareBatches;
-        spareBatches = batch;
+        ring[(int) currentNumber & (SLOTS - 1)] = null;
+        current.clear();
+        current.nextSpare = spareSlots;
+        spareSlots = current;
+
+        currentNumber = number;
+        while (firstDistantSlot - number < SLOTS) {
+            admitDistant();
+        }
+        int index = (int) number & (SLOTS - 1);
+        current = Objects.requireNonNull(ring[index]);
+        if ((usedSlots[index / Long.SIZE] &= ~(1L << index)) == 0) {
+            usedWords &= ~(1L << (index / Long.SIZE));
+        }
         return true;
     }
 
-    private void addToBatch(Event event) {
-        long difference = event.timePs ^ cursorPs;
-        int level =
-                difference < SLOTS * SLOTS ? 1 : (Long.SIZE - 1 - Long.numberOfLeadingZeros(difference)) / DIGIT_BITS;
-        int slot = level * SLOTS + ((int) (event.timePs >>> (level * DIGIT_BITS)) & (SLOTS - 1));
-        Batch batch = batches[slot];
-        if (batch == null) {
-            batch = spareBatches != null ? spareBatches : new Batch();
-            spareBatches = batch.nextSpare;
-            batches[slot] = batch;
-            mark(slot);
-        }
-        if (batch.size == batch.events.length) {
-            batch.events = Arrays.copyOf(batch.events, 2 * batch.size);
-        }
-        batch.events[batch.size++] = event;
-    }
-
-    private int lowestUsedLevel() {
-        int level = 0;
-        while (level < LEVELS && usedWords[level] == 0) {
-            level++;
-        }
-        return level;
-    }
-
-    private int firstSlot(int level) {
-        int word = level * WORDS_PER_LEVEL + Long.numberOfTrailingZeros(usedWords[level]);
-        return word * Long.SIZE + Long.numberOfTrailingZeros(usedSlots[word]);
-    }
-
     // A shift of a long uses only the low six bits of its count, which picks the bit within the word.
-    private void mark(int slot) {
-        usedSlots[slot >> 6] |= 1L << slot;
-        usedWords[slot >> DIGIT_BITS] |= 1L << (slot >> 6);
+    private Slot open(int index) {
+        Slot slot = spareSlots != null ? spareSlots : new Slot();
+        spareSlots = slot.nextSpare;
+        ring[index] = slot;
+        usedSlots[index / Long.SIZE] |= 1L << index;
+        usedWords |= 1L << (index / Long.SIZE);
+        return slot;
     }
 
-    private void unmark(int slot) {
-        if ((usedSlots[slot >> 6] &= ~(1L << slot)) == 0) {
-            usedWords[slot >> DIGIT_BITS] &= ~(1L << (slot >> 6));
+    /** The number of the first slot in the ring after the current one. */
+    private long nextUsed() {
+        int from = (int) currentNumber & (SLOTS - 1);
+        int word = from / Long.SIZE;
+        long later = usedSlots[word] >>> from;
+        if (later != 0) {
+            return currentNumber + Long.numberOfTrailingZeros(later);
         }
+        word = (word + 1 + Long.numberOfTrailingZeros(Long.rotateRight(usedWords, word + 1))) % Long.SIZE;
+        int index = word * Long.SIZE + Long.numberOfTrailingZeros(usedSlots[word]);
+        return currentNumber + ((index - from) & (SLOTS - 1));
+    }
+
+    private void addDistant(long timePs, long entry, @Nullable Event event) {
+        Distant waiting = spareDistant != null ? spareDistant : new Distant();
+        spareDistant = waiting.nextSpare;
+        waiting.timePs = timePs;
+        waiting.ticket = tickets++;
+        waiting.entry = entry;
+        waiting.event = event;
+        distant.add(waiting);
+        firstDistantSlot = Math.min(firstDistantSlot, timePs >> Entries.OFFSET_BITS);
+    }
+
+    private void admitDistant() {
+        Distant first = distant.remove();
+        firstDistantSlot = distant.isEmpty() ? NEVER : distant.element().timePs >> Entries.OFFSET_BITS;
+        add(first.timePs, first.entry, first.event);
+        first.event = null;
+        first.nextSpare = spareDistant;
+        spareDistant = first;
     }
 }

@@ -8,17 +8,11 @@ import java.util.function.ToIntFunction;
 
 /** The agents of all the nodes of a fabric. Not thread-safe. */
 public interface ManagementAgents {
-    /**
-     * What a subnet manager has set up.
-     *
-     * @param smPort where it runs
-     * @param isActive whether it has brought a port up
-     * @param dataVls those in operation on every link: 1, 2, 4 or 8
-     * @param subnetTimeout the exponent n of 4.096 us * 2^n
-     */
-    record Setup(Subnet subnet, Port smPort, Predicate<Port> isActive, int dataVls, int subnetTimeout) {}
+    /** What a subnet manager changes the fabric with. */
+    SubnetSetters setters();
 
-    Port smPort();
+    /** The base LID that a port has been given, or its switch; 0 if none. */
+    int lid(Port port);
 
     /**
      * Asks a node's SMA by a direct call, and returns the status.
@@ -28,7 +22,7 @@ public interface ManagementAgents {
      */
     int get(SmpAttribute attribute, int modifier, Port arrival, ByteBuffer data);
 
-    /** Puts the subnet administrator at the manager's port. It fills in each answer, and returns the status. */
+    /** Puts the subnet administrator at the port that the fabric knows as its manager's. It fills in each answer, and returns the status. */
     void attachSa(ToIntFunction<Mad> sa);
 
     /**

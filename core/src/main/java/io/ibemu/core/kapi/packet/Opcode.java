@@ -70,6 +70,11 @@ public enum Opcode {
                 + (hasImmediate ? Headers.IMMEDIATE_BYTES : 0);
     }
 
+    /** Whether headers follow the BTH. */
+    public boolean hasExtensionHeaders() {
+        return extensionBytes > 0;
+    }
+
     public static Opcode ofCode(int code) {
         if (code <= ACKNOWLEDGE.code) {
             return ALL[code];

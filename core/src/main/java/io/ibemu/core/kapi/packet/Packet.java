@@ -1,5 +1,6 @@
 package io.ibemu.core.kapi.packet;
 
+import io.ibemu.core.kapi.event.Event;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.subnet.Subnet;
 import java.util.Arrays;
@@ -8,9 +9,17 @@ import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A packet with its headers as fields; {@link Headers} turns them into bytes. It has one owner at a time. */
-public final class Packet extends Frame {
+public final class Packet extends Event {
+    /** Credits count blocks of this size. */
+    public static final int BLOCK_BYTES = 64;
+
+    /** The {@link #creditor} of a packet that fills no buffer. */
+    public static final int NO_CREDITOR = 0;
+
     private static final byte[] NO_DATA = {};
 
+    public int dlid;
+    public byte sl;
     public int slid;
     public Opcode opcode = Opcode.SEND_ONLY;
     public int pkey;
@@ -41,12 +50,21 @@ public final class Packet extends Frame {
 
     private byte[] data = NO_DATA;
 
-    /** For the wire: set on the copies of a multicast packet, which free its buffer when the last of them has left. */
-    public @Nullable Packet original;
+    /** For the wire: the VL whose credits a received packet holds, until its device frees the buffer. */
+    public int creditor;
 
-    public int copies;
+    /** What it reaches when it next fires. */
+    private @Nullable Stage stage;
+
+    @Nullable
+    Packet nextSpare;
 
     Packet() {}
+
+    /** The credits that so many bytes on the wire take. */
+    public static int blocks(int wireBytes) {
+        return (wireBytes + BLOCK_BYTES - 1) / BLOCK_BYTES;
+    }
 
     public byte[] data() {
         return data;
@@ -85,11 +103,15 @@ public final class Packet extends Frame {
         Objects.requireNonNull(stage).accept(this);
     }
 
+    @Override
+    protected int readAhead() {
+        return Objects.requireNonNull(stage).readAhead() + dlid + payloadBytes;
+    }
+
     /** Takes the headers and payload of another packet. */
     public void copyFrom(Packet other) {
         dlid = other.dlid;
         sl = other.sl;
-        wireBytes = other.wireBytes;
         slid = other.slid;
         opcode = other.opcode;
         pkey = other.pkey;

@@ -14,7 +14,7 @@ public final class PacketPool {
         if (packet == null) {
             return new Packet();
         }
-        spare = packet.nextOfInput;
+        spare = packet.nextSpare;
         packet.payloadBytes = 0;
         packet.dataBytes = 0;
         packet.ackRequest = false;
@@ -24,11 +24,11 @@ public final class PacketPool {
     }
 
     public void recycle(Packet packet) {
-        if (packet.creditor != null || packet.isScheduled()) {
+        if (packet.creditor != Packet.NO_CREDITOR || packet.isScheduled()) {
             throw new IllegalStateException("recycled a packet that is still in flight");
         }
         inUse--;
-        packet.nextOfInput = spare;
+        packet.nextSpare = spare;
         spare = packet;
     }
 

@@ -1,8 +1,15 @@
 package io.ibemu.core.kapi.packet;
 
-/** A place that packets reach after a delay: a switch, a port, or a step of an adapter's pipeline. */
+import io.ibemu.core.kapi.event.EventHandler;
+
+/** A place that packets reach after a delay: a step of an adapter's pipeline. */
 @FunctionalInterface
 public interface Stage {
     /** Takes the packet over: passes it on, or recycles it. */
     void accept(Packet packet);
+
+    /** {@linkplain EventHandler#readAhead Reads ahead} what the next packet is likely to need. */
+    default int readAhead() {
+        return 0;
+    }
 }

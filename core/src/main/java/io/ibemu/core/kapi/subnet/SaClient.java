@@ -1,5 +1,6 @@
 package io.ibemu.core.kapi.subnet;
 
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
@@ -24,13 +25,15 @@ public final class SaClient {
     private static final long SERVICE_PS = 20 * Time.MICROSECOND;
 
     private final Kernel kernel;
+    private final Wire wire;
     private final Subnet subnet;
     private final ConnectionManager connectionManager;
     private long freeAtPs;
 
-    public SaClient(Kernel kernel, Subnet subnet) {
+    public SaClient(Kernel kernel, Wire wire) {
         this.kernel = kernel;
-        this.subnet = subnet;
+        this.wire = wire;
+        subnet = wire.subnet();
         connectionManager = new ConnectionManager(kernel.hostLoop(), TRANSIT_PS);
     }
 
@@ -57,7 +60,7 @@ public final class SaClient {
 
     /** A port's P_Key table. */
     public List<Integer> pkeys(Port port) {
-        return kernel.query(kernel.deviceLoop(), () -> subnet.pkeys(port));
+        return kernel.query(kernel.deviceLoop(), () -> wire.endPort(port).pkeys());
     }
 
     private <T> void ask(Supplier<T> question, Consumer<T> answer) {

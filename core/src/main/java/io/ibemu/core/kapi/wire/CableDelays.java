@@ -31,6 +31,10 @@ public final class CableDelays {
         }
     }
 
+    public boolean isEmpty() {
+        return delaysPs.length == 0;
+    }
+
     long orElsePs(Port port, long usualPs) {
         return port.index() < delaysPs.length && delaysPs[port.index()] != UNSET ? delaysPs[port.index()] : usualPs;
     }

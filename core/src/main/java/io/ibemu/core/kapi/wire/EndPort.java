@@ -1,15 +1,19 @@
 package io.ibemu.core.kapi.wire;
 
+import java.util.List;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.topology.Port;
 
-/** Where an adapter's port meets the wire. It is all that a device sees of the fabric. */
+/** Where an adapter's port meets the wire. It is all that a device sees of the fabric. A sweep can change its LID and tables. */
 public interface EndPort {
     Port port();
 
     int lid();
+
+    /** With the membership bit. A packet of any other partition is dropped on arrival. */
+    List<Integer> pkeys();
 
     /** The port's SL-to-VL table. */
     int vlOf(int sl);
@@ -27,12 +31,15 @@ public interface EndPort {
     void attach(Endpoint device);
 
     /**
-     * Queues a packet for the link, or loops it back if it is for this port. The port takes any number: it is for the
+     * Takes a packet over, and queues it for the link, or loops it back if it is for this port. The port takes any number: it is for the
      * device to hold back until earlier ones are {@link Endpoint#sent}.
      *
      * @param input which of the device's engines it comes from; the inputs of a VL take turns by packet
      */
     void send(Packet packet, int input);
+
+    /** The same for a packet that will be whole at the port only at a later time. Packets of equal times keep their order. */
+    void sendAt(Packet packet, int input, long readyPs);
 
     /** Says when a received packet will have left the port's buffer, so that its credits go back. */
     void freeBuffer(Packet packet, long atPs);

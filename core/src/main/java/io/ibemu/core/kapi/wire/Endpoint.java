@@ -1,5 +1,6 @@
 package io.ibemu.core.kapi.wire;
 
+import io.ibemu.core.kapi.event.EventHandler;
 import io.ibemu.core.kapi.packet.Packet;
 
 /** The device behind an adapter's port. */
@@ -8,10 +9,23 @@ public interface Endpoint {
     void receive(Packet packet);
 
     /**
-     * A packet given to {@link EndPort#send} has started to leave, or was discarded. The packet is only lent. The
+     * A packet given to {@link EndPort#send} has started to leave, or was discarded. The
      * device may send from within this call only on an express wire.
      *
      * @param donePs when its tail will have left
      */
-    void sent(Packet packet, int input, long donePs);
+    void sent(int input, int wireBytes, long donePs);
+
+    /** Comes before {@link #sent} for a UD packet, with the QP that sent it. */
+    default void datagramSent(int qpNumber, long donePs) {}
+
+    /** {@linkplain EventHandler#readAhead Reads ahead} for {@link #sent}. */
+    default int readAheadSent() {
+        return 0;
+    }
+
+    /** Likewise for {@link #receive}. */
+    default int readAheadReceive() {
+        return 0;
+    }
 }

@@ -6,6 +6,7 @@ import io.ibemu.core.topology.Port;
 
 /**
  * Breaks and mends cables. A change reaches the wire at once, and the routes only when the subnet manager has swept.
+ * A link that comes back stays in Init until then.
  * Packets that are already on a cable still arrive. Each call sets a state, and one that changes nothing does nothing.
  */
 public interface LinkFaults {

@@ -22,7 +22,7 @@ public final class PortCounters {
     /** The time spent turning round packets for itself. */
     public long loopbackPs;
 
-    /** Whether its link is down, and for how long it has been in all. */
+    /** Whether its link is down or not yet active again, and for how long it has been in all. */
     public boolean down;
 
     public long downPs;

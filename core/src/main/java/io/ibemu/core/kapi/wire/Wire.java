@@ -1,5 +1,7 @@
 package io.ibemu.core.kapi.wire;
 
+import io.ibemu.core.kapi.mad.ManagementAgents;
+import java.util.function.Consumer;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
@@ -9,8 +11,17 @@ import io.ibemu.core.topology.Topology;
 public interface Wire {
     EventLoop loop();
 
-    /** The tables that it forwards by. */
+    /** Its subnet manager and administrator. */
     Subnet subnet();
+
+    /** The agents of its nodes, through which its state is read and written. */
+    ManagementAgents agents();
+
+    /** By node, the exit port of each LID as it is now, unsigned. Later writes leave the result alone; do not change it. */
+    byte[][] forwardingTables();
+
+    /** A count that rises whenever a forwarding table is written. */
+    long tableWrites();
 
     /** The fabric as it was built, whatever has failed since. */
     Topology topology();
@@ -25,6 +36,12 @@ public interface Wire {
 
     /** What a cabled port has counted so far. */
     PortCounters counters(Port port);
+
+    /**
+     * Gives each cabled port whose counters may have changed since the last call, some more than once. What a port has
+     * received does not count, but for its errors.
+     */
+    void forEachChanged(Consumer<Port> action);
 
     /** Packets other than acknowledgements that reached an adapter. */
     long dataPacketsDelivered();

@@ -3,6 +3,12 @@ package io.ibemu.core.internal.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.Map;
+import java.util.Comparator;
+import io.ibemu.core.kapi.wire.CableDelays;
+import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.PacketPool;
+import org.agrona.concurrent.UnsafeBuffer;
 import io.ibemu.core.internal.subnet.ShortestPathSubnet;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
@@ -34,17 +40,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class WireTest {
-    private static final LinkRate EDR = new LinkRate(4, LinkSpeed.EDR);
-    private static final long PS_PER_BYTE = 80;
-
-    private final EventLoop loop = new EventLoop();
-    private final List<Arrival> arrivals = new ArrayList<>();
-    private WireSettings settings = WireSettings.DEFAULT;
-    private Fabric wire;
-
-    private record Arrival(long timePs, int slid, int dlid, int sl, int psn) {}
-
+class WireTest extends WireRig {
     @Test
     void cutThroughSerialisesAPacketOnce() {
         build(Topologies.generate("fat-tree:k=4", EDR), PortQos.PLAIN);
@@ -103,7 +99,7 @@ class WireTest {
             public void receive(Packet packet) {}
 
             @Override
-            public void sent(Packet packet, int input, long donePs) {}
+            public void sent(int input, int wireBytes, long donePs) {}
         });
         int fitting = WireSettings.DEFAULT.vlBufferBytes() / 64 / 65;
         for (int psn = 0; psn < fitting + 2; psn++) {
@@ -124,13 +120,15 @@ class WireTest {
         build(Topologies.generate("star:hosts=2", EDR), PortQos.PLAIN);
         int count = 10_000;
         end(0).attach(new Endpoint() {
+            private int psn;
+
             @Override
             public void receive(Packet packet) {}
 
             @Override
-            public void sent(Packet packet, int input, long donePs) {
-                if (packet.psn + 1 < count) {
-                    send(0, 1, 0, 64, packet.psn + 1);
+            public void sent(int input, int wireBytes, long donePs) {
+                if (++psn < count) {
+                    send(0, 1, 0, 64, psn);
                 }
             }
         });
@@ -150,6 +148,7 @@ class WireTest {
         Packet packet = wire.packets.take();
         packet.opcode = Opcode.UD_SEND;
         packet.dlid = Subnet.FIRST_MULTICAST_LID;
+        packet.pkey = Subnet.DEFAULT_PKEY;
         end(6).send(packet, 0);
         drain();
         assertThat(arrivals)
@@ -159,13 +158,86 @@ class WireTest {
         assertThat(wire.creditsOutstanding()).isZero();
     }
 
+    @Test
+    void eachCableAddsItsOwnDelayToPacketsAndCredits() {
+        Topology star = Topologies.generate("star:hosts=3", EDR);
+        long longPs = 100 * Time.MICROSECOND;
+        settings = settings.with(new CableDelays(Map.of(star.hosts().get(0).defaultPort(), longPs)));
+        build(star, PortQos.PLAIN);
+        int fitting = WireSettings.DEFAULT.vlBufferBytes() / 64 / 65;
+        for (int psn = 0; psn <= fitting; psn++) {
+            send(0, 1, 0, 4096, psn);
+        }
+        send(2, 1, 0, 4096, 0);
+        drain();
+        long lengthPs = 4122 * PS_PER_BYTE;
+        long firstPs = longPs + 90_000 + 50_000 + lengthPs;
+        assertThat(arrivals.get(0).timePs()).isEqualTo(2 * 50_000 + 90_000 + lengthPs);
+        assertThat(arrivals.get(1).timePs()).isEqualTo(firstPs);
+        assertThat(arrivals.get(fitting + 1).timePs()).isEqualTo(2 * longPs + 90_000 + lengthPs + firstPs);
+    }
+
+    /** The event that {@code sendAt} spares a packet makes no difference to it. */
+    @Property(tries = 100)
+    void aPacketGivenEarlyArrivesAsOneGivenOnTime(@ForAll long seed) {
+        List<List<Arrival>> seen = new ArrayList<>();
+        for (boolean early : List.of(true, false)) {
+            WireTest test = new WireTest();
+            test.build(Topologies.generate("star:hosts=2", EDR), PortQos.PLAIN);
+            RandomStream random = new RandomStream(seed, "times");
+            long readyPs = 0;
+            for (int psn = 0; psn < 200; psn++) {
+                long untilPs = test.loop.nowPs() + random.nextInt(300_000);
+                test.loop.run(untilPs, Integer.MAX_VALUE);
+                test.loop.skipTo(untilPs);
+                readyPs = Math.max(readyPs + 1, untilPs + random.nextInt(400_000));
+                Packet packet = test.packet(random.nextInt(9) == 0 ? 0 : 1, 0, random.nextInt(4097), psn);
+                if (early) {
+                    test.end(0).sendAt(packet, 0, readyPs);
+                } else {
+                    packet.travel(test.loop, ready -> test.end(0).send(ready, 0), readyPs);
+                }
+            }
+            test.drain();
+            test.arrivals.sort(Comparator.comparingInt(Arrival::psn));
+            seen.add(test.arrivals);
+        }
+        assertThat(seen.get(0)).hasSize(200).isEqualTo(seen.get(1));
+    }
+
+    @Property(tries = 200)
+    void aFrameGivesBackTheHeadersThatItTook(@ForAll long seed, @ForAll Opcode opcode) {
+        RandomStream random = new RandomStream(seed, "headers");
+        PacketPool pool = new PacketPool();
+        Frames frames = new Frames(pool);
+        Packet packet = pool.take();
+        packet.opcode = opcode;
+        packet.dlid = random.nextInt(1 << 16);
+        packet.slid = random.nextInt(1 << 16);
+        packet.sl = (byte) random.nextInt(16);
+        packet.pkey = random.nextInt(1 << 16);
+        packet.destinationQp = random.nextInt(1 << 24);
+        packet.psn = random.nextInt(1 << 24);
+        packet.remoteAddress = seed;
+        packet.payloadBytes = random.nextInt(10_241);
+        packet.ackRequest = random.nextInt(2) == 0;
+        packet.solicited = random.nextInt(2) == 0;
+        packet.global = random.nextInt(2) == 0;
+        byte[] before = headers(packet);
+        int frame = frames.admit(packet, random.nextInt(256));
+        Packet other = pool.take();
+        assertThat(headers(frames.copyOf(frame))).isEqualTo(before);
+        assertThat(frames.release(frame)).isNotSameAs(other).extracting(WireTest::headers).isEqualTo(before);
+    }
+
     @Property(tries = 200)
     void packetsAndCreditsAreConservedAndEachFlowKeepsItsOrder(
             @ForAll long seed, @ForAll boolean faults, @ForAll boolean express) {
         WireTest test = new WireTest();
-        test.settings = express ? WireSettings.DEFAULT.asExpress() : WireSettings.DEFAULT;
+        Topology topology = RandomFabrics.of(seed);
+        test.settings = (express ? WireSettings.DEFAULT.asExpress() : WireSettings.DEFAULT).with(someDelays(topology, seed));
         test.build(
-                RandomFabrics.of(seed), new PortQos(PortQos.PLAIN.vlBySl(), List.of(), List.of(), 0, Time.MILLISECOND));
+                topology, new PortQos(PortQos.PLAIN.vlBySl(), List.of(), List.of(), 0, Time.MILLISECOND));
         test.checkRandomLoad(new RandomStream(seed, "load"), faults);
     }
 
@@ -197,40 +269,19 @@ class WireTest {
                         .doesNotHaveDuplicates());
     }
 
-    private void build(Topology topology, PortQos qos) {
-        wire = new Fabric(loop, new ShortestPathSubnet(topology, qos), settings, 1);
-        for (int host = 0; host < topology.hosts().size(); host++) {
-            AdapterPort end = end(host);
-            end.attach(new Endpoint() {
-                @Override
-                public void receive(Packet packet) {
-                    arrivals.add(new Arrival(loop.nowPs(), packet.slid, end.lid(), packet.sl, packet.psn));
-                    end.freeBuffer(packet, loop.nowPs());
-                    wire.packets.recycle(packet);
-                }
-
-                @Override
-                public void sent(Packet packet, int input, long donePs) {}
-            });
-        }
+    private static byte[] headers(Packet packet) {
+        byte[] bytes = new byte[Headers.MAX_BYTES];
+        Headers.write(packet, 0, 1, 2, new UnsafeBuffer(bytes), 0);
+        return bytes;
     }
 
-    private AdapterPort end(int host) {
-        return wire.endPort(wire.topology().hosts().get(host).defaultPort());
-    }
-
-    private void send(int from, int to, int sl, int bytes, int psn) {
-        Packet packet = wire.packets.take();
-        packet.opcode = Opcode.SEND_ONLY;
-        packet.dlid = end(to).lid();
-        packet.sl = (byte) sl;
-        packet.payloadBytes = bytes;
-        packet.psn = psn;
-        end(from).send(packet, 0);
-    }
-
-    private void drain() {
-        loop.run(Long.MAX_VALUE, Integer.MAX_VALUE);
+    /** For half of the seeds, each cable gets a delay of its own, from none to 200 us. */
+    private static CableDelays someDelays(Topology topology, long seed) {
+        RandomStream random = new RandomStream(seed, "delays");
+        return seed % 2 == 0
+                ? CableDelays.NONE
+                : new CableDelays(topology.links().stream()
+                        .collect(Collectors.toMap(link -> link, link -> (long) random.nextInt(200) << random.nextInt(21))));
     }
 
     private static List<PortQos.Turn> turns(String table) {

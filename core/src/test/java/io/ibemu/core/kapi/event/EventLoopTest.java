@@ -18,52 +18,72 @@ import org.junit.jupiter.api.Test;
 class EventLoopTest {
     private record Firing(long timePs, int serial) {}
 
-    private static final class Line extends DelayLine<List<Firing>> {
-        private final EventLoop loop;
+    /** Schedules events of both kinds, some from within others, and notes what should fire and what does. */
+    private static final class Load extends EventHandler {
+        final EventLoop loop;
+        final List<Firing> due = new ArrayList<>();
+        final List<Firing> fired = new ArrayList<>();
+        final RandomStream random;
+        final int scales;
+        final int[] timesReadAhead = new int[20_000];
 
-        Line(EventLoop loop) {
+        Load(EventLoop loop, long seed) {
             super(loop);
             this.loop = loop;
+            random = new RandomStream(seed, "test");
+            scales = 1 + random.nextInt(14);
+        }
+
+        /** Few distinct delays at every scale, so that ties are common: within a slot, in the ring and beyond it. */
+        void add() {
+            long delayPs = (long) random.nextInt(9) << (3 * random.nextInt(scales));
+            int serial = due.size();
+            due.add(new Firing(loop.nowPs() + delayPs, serial));
+            if (random.nextInt(3) == 0) {
+                loop.after(delayPs, () -> fire(serial, serial % 7));
+            } else {
+                schedule(loop.nowPs() + delayPs, serial, serial % 7);
+            }
         }
 
         @Override
-        protected void arrive(List<Firing> fired, int serial) {
+        protected void fire(int serial, int detail) {
+            assertThat(detail).isEqualTo(serial % 7);
             fired.add(new Firing(loop.nowPs(), serial));
+            timesReadAhead[serial] = 1;
+            if (random.nextInt(2) == 0) {
+                add();
+            }
         }
 
         @Override
-        protected int prefetch(int firstSlot) {
-            return item(firstSlot + BATCH - 1).size();
+        protected int readAhead(int[] serials, int[] details, int count) {
+            for (int i = 0; i < count; i++) {
+                assertThat(timesReadAhead[serials[i]]++).isZero();
+            }
+            return 0;
         }
     }
 
     @Property(tries = 200)
-    void eventsAndDelayLinesFireByTimeAndThenByArrival(@ForAll long seed) {
+    void eventsFireByTimeAndThenByArrival(@ForAll long seed) {
         EventLoop loop = new EventLoop();
-        RandomStream random = new RandomStream(seed, "test");
-        List<Firing> due = new ArrayList<>();
-        List<Firing> fired = new ArrayList<>();
-        List<Line> lines = List.of(new Line(loop), new Line(loop));
-        loop.attach(lines.get(0), lines.get(1));
-        int scales = 1 + random.nextInt(10);
-        for (int serial = 0; serial < 500; serial++) {
-            // Few distinct delays at every scale, so that ties are common on each level of the wheel.
-            long delayPs = (long) random.nextInt(4) << (6 * random.nextInt(scales));
-            int id = serial;
-            due.add(new Firing(loop.nowPs() + delayPs, id));
-            if (random.nextInt(3) == 0 || !lines.get(random.nextInt(2)).offer(fired, id, loop.nowPs() + delayPs)) {
-                loop.after(delayPs, () -> fired.add(new Firing(loop.nowPs(), id)));
-            }
-            if (random.nextInt(8) == 0) {
-                long limitPs = loop.nowPs() + (1L << random.nextInt(40));
-                if (loop.run(limitPs, 5) < 5 && random.nextInt(2) == 0) {
+        Load load = new Load(loop, seed);
+        int burst = 1 << load.random.nextInt(11);
+        for (int i = 0; i < 1000; i++) {
+            load.add();
+            if (load.random.nextInt(burst) == 0) {
+                long limitPs = loop.nowPs() + (1L << load.random.nextInt(40));
+                boolean reached = loop.run(limitPs, 5) < 5;
+                assertThat(loop.nowPs()).isLessThanOrEqualTo(limitPs);
+                if (reached && load.random.nextInt(2) == 0) {
                     loop.skipTo(limitPs);
                 }
             }
         }
         loop.run(Long.MAX_VALUE, Integer.MAX_VALUE);
-        due.sort(Comparator.comparingLong(Firing::timePs));
-        assertThat(fired).isEqualTo(due);
+        load.due.sort(Comparator.comparingLong(Firing::timePs));
+        assertThat(load.fired).isEqualTo(load.due);
         assertThat(loop.isIdle()).isTrue();
     }
 

@@ -85,7 +85,7 @@ public final class Chip implements Endpoint {
     }
 
     @Override
-    public void sent(Packet packet, int input, long donePs) {
+    public void sent(int input, int wireBytes, long donePs) {
         senders.get(input).sent(donePs);
     }
 

@@ -9,7 +9,6 @@ public abstract class Egress {
     final Chip chip;
 
     private final int input;
-    private final Stage toLink;
 
     /** Two words for each packet on its way out: when it could have left an idle adapter, and the sender's own word. */
     private final LongArrayQueue leaving = new LongArrayQueue(Long.MIN_VALUE);
@@ -23,7 +22,6 @@ public abstract class Egress {
     Egress(Chip chip) {
         this.chip = chip;
         input = chip.add(this);
-        toLink = packet -> chip.end.send(packet, input);
     }
 
     /** The time for which its next packet was kept waiting by other traffic, or by a VL without credits. */
@@ -48,7 +46,7 @@ public abstract class Egress {
         leaving.addLong(unhinderedPs);
         leaving.addLong(word);
         latestReadyPs = Math.max(latestReadyPs, readyPs);
-        packet.travel(chip.loop, toLink, latestReadyPs);
+        chip.end.sendAt(packet, input, latestReadyPs);
     }
 
     final void sent(long donePs) {

@@ -174,8 +174,8 @@ public final class SaAgent {
     }
 
     private Stream<ByteBuffer> smInfoRecords(SaQuery query) {
-        ByteBuffer record = record(32, nodes.smPort());
-        nodes.get(SmpAttribute.SM_INFO, 0, nodes.smPort(), record.slice(4, 21));
+        ByteBuffer record = record(32, sm.smPort());
+        nodes.get(SmpAttribute.SM_INFO, 0, sm.smPort(), record.slice(4, 21));
         return Stream.of(record).filter(only -> query.matches(only, 2));
     }
 

@@ -2,6 +2,7 @@ package io.ibemu.opensm.internal.mad;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.mad.Mad;
@@ -21,7 +22,8 @@ class SaAgentTest {
     void anyRequestIsAnsweredOrLeftAsItWas(@ForAll long seed) {
         SubnetManager sm =
                 SubnetManager.start(RandomFabrics.of(seed), Options.defaults(), Revision.CURRENT, new Notes());
-        ManagementAgents agents = OpenSmModule.agents(sm, port -> new PortCounters(), line -> {});
+        ManagementAgents agents = CoreModule.managementAgents(sm, port -> new PortCounters());
+        OpenSmModule.attachSa(sm, agents, line -> {});
         Random random = new Random(seed);
         int[] classes = {0x01, 0x03, 0x04, 0x81};
         int[] methods = {Mad.GET, Mad.SET, Mad.GET_TABLE};
@@ -36,7 +38,7 @@ class SaAgentTest {
                     .putShort(16, (short) random.nextInt(0x39));
             byte[] request = body.array().clone();
             Mad mad = new Mad(body);
-            if (agents.exchange(mad, agents.smPort(), random.nextBoolean() ? 1 : random.nextInt(30))) {
+            if (agents.exchange(mad, sm.smPort(), random.nextBoolean() ? 1 : random.nextInt(30))) {
                 assertThat(mad.isResponse()).isTrue();
                 answered++;
             } else {

@@ -92,6 +92,10 @@ public final class Hca implements Adapter, Instrumented {
         return Math.max(sendEngineFreePs, fetchedPs) + sendLatencyPs(!response, readsMemory);
     }
 
+    int readAhead() {
+        return (int) sendEngineFreePs + constants.maxInlineBytes + pcie.readAhead();
+    }
+
     long sendLatencyPs(boolean afterDoorbell, boolean readsMemory) {
         return constants.sendLatencyPs
                 + (afterDoorbell ? pcie.constants().latencyPs() : 0)

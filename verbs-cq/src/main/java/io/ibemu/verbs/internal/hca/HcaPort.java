@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * keep the link busy. Coming in, a packet holds its buffer, and so its credits, until PCIe has taken it.
  */
 final class HcaPort implements Provider, Endpoint {
-    private static final int DATA_INPUT = 0;
-    private static final int ACK_INPUT = 1;
+    /** The port's input for ACKs. Each VL's queue has one of the next. */
+    private static final int ACK_INPUT = 0;
 
     /** Fetched ahead besides what covers the latency: one packet on each bus, one on the link and one waiting. */
     private static final int SPARE_PACKETS = 4;
@@ -33,18 +33,15 @@ final class HcaPort implements Provider, Endpoint {
     private final EndPort end;
 
     private final long fetchAheadBytes;
-    private final @Nullable SendQueue[] queueByVl = new SendQueue[PortQos.VL15 + 1];
+    private final @Nullable SendQueue[] queueByInput = new SendQueue[PortQos.VL15 + 2];
 
     private final boolean express;
 
-    private final Stage dataToLink = this::sendFetched;
     private final Stage ackToLink = this::sendAck;
     private final Stage datagramGone = this::completeDatagram;
     private @Nullable Transport transport;
     private @Nullable SendQueue recentQueue;
-    private int recentSl;
     private long latestArrivalPs;
-    private int packetsBeingFetched;
 
     /** On an express wire, the latest ACK or NAK until it reaches the link. */
     private @Nullable Packet latestAck;
@@ -99,18 +96,19 @@ final class HcaPort implements Provider, Endpoint {
     }
 
     @Override
-    public void sent(Packet packet, int input, long donePs) {
-        if (input != DATA_INPUT) {
-            return;
+    public void sent(int input, int wireBytes, long donePs) {
+        if (input != ACK_INPUT) {
+            SendQueue queue = queueAt(input);
+            queue.fetchedBytes -= wireBytes;
+            queue.fetch();
         }
-        if (packet.opcode.kind == Opcode.Kind.DATAGRAM) {
-            Packet receipt = packets.take();
-            receipt.sourceQp = packet.sourceQp;
-            receipt.travel(loop, datagramGone, donePs + hca.writeLatencyPs());
-        }
-        SendQueue queue = queueOf(packet.sl);
-        queue.fetchedBytes -= packet.wireBytes();
-        queue.fetch();
+    }
+
+    @Override
+    public void datagramSent(int qpNumber, long donePs) {
+        Packet receipt = packets.take();
+        receipt.sourceQp = qpNumber;
+        receipt.travel(loop, datagramGone, donePs + hca.writeLatencyPs());
     }
 
     @Override
@@ -119,6 +117,17 @@ final class HcaPort implements Provider, Endpoint {
         end.freeBuffer(packet, storedPs);
         latestArrivalPs = Math.max(latestArrivalPs, storedPs + hca.receiveLatencyPs(packet));
         packet.travel(loop, Objects.requireNonNull(transport), latestArrivalPs);
+    }
+
+    @Override
+    public int readAheadSent() {
+        PacketSource next = recentQueue == null ? null : recentQueue.head;
+        return (int) fetchAheadBytes + hca.readAhead() + (next == null ? 0 : next.readAhead());
+    }
+
+    @Override
+    public int readAheadReceive() {
+        return (transport == null ? 0 : (int) latestArrivalPs) + hca.readAhead();
     }
 
     private static boolean supersedes(Packet later, Packet earlier) {
@@ -135,41 +144,34 @@ final class HcaPort implements Provider, Endpoint {
         end.send(ack, ACK_INPUT);
     }
 
-    private void sendAt(Packet packet, long readyPs) {
-        if (express && readyPs == loop.nowPs() && packetsBeingFetched == 0) {
-            end.send(packet, DATA_INPUT);
-        } else {
-            packetsBeingFetched++;
-            packet.travel(loop, dataToLink, readyPs);
-        }
-    }
-
-    private void sendFetched(Packet packet) {
-        packetsBeingFetched--;
-        end.send(packet, DATA_INPUT);
-    }
-
     private void completeDatagram(Packet receipt) {
         Objects.requireNonNull(transport).datagramSent(receipt.sourceQp);
         packets.recycle(receipt);
     }
 
     private SendQueue queueOf(int sl) {
-        if (recentQueue == null || sl != recentSl) {
-            int vl = end.vlOf(sl);
-            recentQueue = queueByVl[vl] == null ? new SendQueue() : queueByVl[vl];
-            queueByVl[vl] = recentQueue;
-            recentSl = sl;
+        return queueAt(end.vlOf(sl) + 1);
+    }
+
+    private SendQueue queueAt(int input) {
+        if (recentQueue == null || recentQueue.input != input) {
+            recentQueue = queueByInput[input] == null ? new SendQueue(input) : queueByInput[input];
+            queueByInput[input] = recentQueue;
         }
         return Objects.requireNonNull(recentQueue);
     }
 
     /** The sources that have packets for one VL. */
     private final class SendQueue {
+        private final int input;
         private @Nullable PacketSource head;
         private @Nullable PacketSource tail;
         private long fetchedBytes;
         private boolean fetching;
+
+        SendQueue(int input) {
+            this.input = input;
+        }
 
         void add(PacketSource source) {
             source.queued = true;
@@ -193,10 +195,11 @@ final class HcaPort implements Provider, Endpoint {
                 source.queued = false;
                 Packet packet = source.nextPacket();
                 if (packet != null) {
-                    queueOf(packet.sl).fetchedBytes += packet.wireBytes();
+                    SendQueue queue = queueOf(packet.sl);
+                    queue.fetchedBytes += packet.wireBytes();
                     source.latestReadyPs =
                             Math.max(source.latestReadyPs, hca.fetch(loop.nowPs(), packet, source.wasInline()));
-                    sendAt(packet, source.latestReadyPs);
+                    end.sendAt(packet, queue.input, source.latestReadyPs);
                 }
                 schedule(source);
             }

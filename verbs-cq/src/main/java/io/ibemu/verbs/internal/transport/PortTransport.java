@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.transport;
 
+import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
@@ -45,6 +46,7 @@ public final class PortTransport implements Transport {
     }
 
     final Provider provider;
+    final PacketPool packets;
     final Constants constants;
     final int mtuBytes;
     final RegionTable regions = new RegionTable();
@@ -70,6 +72,7 @@ public final class PortTransport implements Transport {
 
     public PortTransport(Provider provider, Port port, Constants constants) {
         this.provider = provider;
+        packets = provider.packets();
         this.constants = constants;
         node = port.node().index();
         mtuBytes = port.mtuCapBytes();
@@ -127,7 +130,12 @@ public final class PortTransport implements Transport {
         } else {
             deliver(packet, find(packet.destinationQp));
         }
-        provider.packets().recycle(packet);
+        packets.recycle(packet);
+    }
+
+    @Override
+    public int readAhead() {
+        return recentQp == null ? 0 : recentQp.readAheadReceive();
     }
 
     @Override

@@ -133,6 +133,11 @@ public abstract sealed class QpContext permits RcContext, UdContext {
 
     abstract void receive(Packet packet);
 
+    /** Reads ahead for {@link #receive}. */
+    int readAheadReceive() {
+        return number;
+    }
+
     final boolean isSending() {
         return state == QueuePair.State.RTS;
     }

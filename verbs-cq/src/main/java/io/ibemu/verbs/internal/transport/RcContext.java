@@ -70,9 +70,18 @@ public final class RcContext extends QpContext {
         }
     }
 
+    @Override
+    int readAheadReceive() {
+        return readAheadAddress() + responder.readAhead();
+    }
+
+    int readAheadAddress() {
+        return number + remoteQp + transport.mtuBytes;
+    }
+
     /** An empty packet addressed to the peer. */
     Packet newPacket(Opcode opcode, long psn) {
-        Packet packet = transport.provider.packets().take();
+        Packet packet = transport.packets.take();
         packet.opcode = opcode;
         packet.dlid = dlid;
         packet.sl = sl;

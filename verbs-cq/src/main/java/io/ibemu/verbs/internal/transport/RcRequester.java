@@ -124,6 +124,11 @@ final class RcRequester extends PacketSource {
         return packet;
     }
 
+    @Override
+    public int readAhead() {
+        return (int) (latestReadyPs + awaitedPsn) + qp.readAheadAddress() + qp.transport.constants.windowPackets();
+    }
+
     private @Nullable Packet packetOf(WorkEntry send) {
         ScatterList segments = qp.transport.segments;
         send.readSegments(segments);
@@ -154,7 +159,7 @@ final class RcRequester extends PacketSource {
                 Opcode.ofRequest(send.operation() == Operation.RDMA_WRITE, first, last, send.hasImmediate()), nextPsn);
         packet.payloadBytes = Math.min(leftBytes, qp.mtuBytes);
         if (!segments.gather(qp.transport.regions, qp.domain, nextOffset, packet)) {
-            qp.transport.provider.packets().recycle(packet);
+            qp.transport.packets.recycle(packet);
             return null;
         }
         nextPsn++;

@@ -65,6 +65,11 @@ final class RcResponder extends PacketSource {
         }
     }
 
+    @Override
+    public int readAhead() {
+        return expectedPsn + (writeTarget == null ? 0 : writeTarget.key + (int) writeTarget.placedBytes());
+    }
+
     private void execute(Packet packet) {
         Opcode opcode = packet.opcode;
         boolean wellFormed = (opcode.first ? message == null : message == opcode.kind)

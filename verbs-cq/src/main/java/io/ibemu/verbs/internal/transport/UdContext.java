@@ -106,11 +106,11 @@ final class UdContext extends QpContext {
             }
             WorkEntry send = sendAt(nextSend);
             send.readSegments(transport.segments);
-            Packet packet = transport.provider.packets().take();
+            Packet packet = transport.packets.take();
             packet.payloadBytes = send.bytes();
             boolean tooLong = packet.payloadBytes > transport.mtuBytes;
             if (tooLong || !transport.segments.gather(transport.regions, domain, 0, packet)) {
-                transport.provider.packets().recycle(packet);
+                transport.packets.recycle(packet);
                 fault = tooLong ? Status.LOCAL_LENGTH_ERROR : Status.LOCAL_PROTECTION_ERROR;
                 reportFault();
                 return null;

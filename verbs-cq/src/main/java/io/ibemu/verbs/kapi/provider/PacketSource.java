@@ -27,6 +27,11 @@ public abstract class PacketSource {
     /** The next packet, or null if there is none after all. */
     public abstract @Nullable Packet nextPacket();
 
+    /** Reads ahead for {@link #nextPacket}. */
+    public int readAhead() {
+        return 0;
+    }
+
     public final boolean wasInline() {
         return inline;
     }

@@ -66,6 +66,11 @@ public final class Pcie implements Instrumented {
         return constants;
     }
 
+    /** Reads its first field and its last, which may lie in two cache lines. */
+    public int readAhead() {
+        return (int) toDeviceFreePs + constants.maxReadBytes();
+    }
+
     /** Books a transfer from memory, and returns when it ends, latency aside. */
     public long toDevice(long earliestPs, int bytes) {
         long lengthPs = constants.transferPs(bytes);

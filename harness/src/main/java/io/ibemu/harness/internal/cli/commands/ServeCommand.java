@@ -1,5 +1,7 @@
 package io.ibemu.harness.internal.cli.commands;
 
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
@@ -55,12 +57,12 @@ public final class ServeCommand implements Subcommand {
         Optional<Scenario> scenario = subnet.scenario();
         if (scenario.isPresent()) {
             Setup setup = runScenario(scenario.get(), terminal);
-            serve(setup.cluster().subnet(), setup.testbed().wire()::counters, terminal);
+            serve(setup.cluster().subnet(), setup.testbed().wire().agents(), terminal);
         } else {
             Notes notes = new Notes();
             SubnetManager sm = subnet.start(notes);
             terminal.notes(notes.list());
-            serve(sm, DiagnosticsServer.IDLE, terminal);
+            serve(sm, CoreModule.managementAgents(sm, idle -> new PortCounters()), terminal);
         }
         return DONE;
     }
@@ -78,9 +80,9 @@ public final class ServeCommand implements Subcommand {
         return simulation.setup();
     }
 
-    private void serve(SubnetManager sm, Function<Port, PortCounters> counters, Terminal terminal) {
+    private void serve(SubnetManager sm, ManagementAgents agents, Terminal terminal) {
         try (DiagnosticsServer server =
-                DiagnosticsServer.open(sm, counters, port, line -> terminal.notes(List.of(line)))) {
+                DiagnosticsServer.open(sm, agents, port, line -> terminal.notes(List.of(line)))) {
             terminal.out().print("""
                     # Serving until Ctrl-C. In another shell, in a writable folder:
                     export IBSIM_SERVER_NAME=%s

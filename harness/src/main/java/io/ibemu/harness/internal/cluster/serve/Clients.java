@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.cluster.serve;
 
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.mad.ManagementAgents;
@@ -43,12 +44,14 @@ final class Clients {
     private static final int PKEYS = 10;
 
     private final NodeNames names;
+    private final Port smPort;
     private final ManagementAgents nodes;
     private final Consumer<String> log;
     private final @Nullable Port[] attachmentsByUdpPort = new Port[1 << Short.SIZE];
 
-    Clients(Topology topology, ManagementAgents nodes, Consumer<String> log) {
-        names = new NodeNames(topology);
+    Clients(Subnet subnet, ManagementAgents nodes, Consumer<String> log) {
+        names = new NodeNames(subnet.topology());
+        smPort = subnet.smPort();
         this.nodes = nodes;
         this.log = log;
     }
@@ -81,7 +84,7 @@ final class Clients {
                 .split("\0", 2)[0];
         Port port;
         try {
-            port = host.isEmpty() ? nodes.smPort() : endPort(host);
+            port = host.isEmpty() ? smPort : endPort(host);
         } catch (InputException e) {
             log.accept(String.valueOf(e.getMessage()));
             return false;

@@ -27,13 +27,9 @@ import java.util.function.Function;
 public final class DiagnosticsServer implements Closeable {
     public static final String ADDRESS = "127.0.0.1";
 
-    /** The counters of a fabric that has carried no traffic. */
-    public static final Function<Port, PortCounters> IDLE = port -> new PortCounters();
-
     private static final int TRIES_FOR_FREE_PORTS = 20;
 
     private final Clients clients;
-    private final Subnet subnet;
     private final ManagementAgents agents;
     private final DatagramChannel control;
     private final DatagramChannel data;
@@ -44,14 +40,14 @@ public final class DiagnosticsServer implements Closeable {
 
     private DiagnosticsServer(
             SubnetManager sm,
-            Function<Port, PortCounters> counters,
+            ManagementAgents agents,
             Consumer<String> log,
             DatagramChannel control,
             DatagramChannel data)
             throws IOException {
-        subnet = sm;
-        agents = OpenSmModule.agents(sm, counters, log);
-        clients = new Clients(sm.topology(), agents, log);
+        this.agents = agents;
+        OpenSmModule.attachSa(sm, agents, log);
+        clients = new Clients(sm, agents, log);
 
         this.control = control;
         this.data = data;
@@ -62,11 +58,12 @@ public final class DiagnosticsServer implements Closeable {
     /**
      * Takes the ports. Nothing is answered until {@link #serve()} runs.
      *
+     * @param agents those of the fabric that the subnet manager has brought up
      * @param port the control port, or 0 for any that is free
      * @param log takes what the user should know of a client's request
      */
     public static DiagnosticsServer open(
-            SubnetManager sm, Function<Port, PortCounters> counters, int port, Consumer<String> log)
+            SubnetManager sm, ManagementAgents agents, int port, Consumer<String> log)
             throws IOException {
         for (int tries = port == 0 ? TRIES_FOR_FREE_PORTS : 1; tries > 0; tries--) {
             DatagramChannel control = DatagramChannel.open(StandardProtocolFamily.INET);
@@ -74,7 +71,7 @@ public final class DiagnosticsServer implements Closeable {
             try {
                 control.bind(address(port));
                 data.bind(address((control.socket().getLocalPort() + 1) & 0xFFFF));
-                return new DiagnosticsServer(sm, counters, log, control, data);
+                return new DiagnosticsServer(sm, agents, log, control, data);
             } catch (BindException e) {
                 control.close();
                 data.close();
@@ -134,7 +131,7 @@ public final class DiagnosticsServer implements Closeable {
             return false;
         }
         if (from != null && agents.exchange(request.mad, from, request.dlid())) {
-            request.returnTo(subnet.lid(from));
+            request.returnTo(agents.lid(from));
         } else {
             request.timeOut();
         }

@@ -8,28 +8,30 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The switches' forwarding tables as they are at one moment. A sweep replaces tables, so holding them is enough. */
+/** The switches' forwarding tables as they are at one moment. */
 final class Tables {
     /** InfiniBand's longest path. It also ends the walk round a forwarding loop. */
     private static final int MAX_HOPS = 64;
 
     private final Wire wire;
     private final byte[][] byNode;
+    private final long writes;
 
     Tables(Wire wire) {
         this.wire = wire;
-        byNode = new byte[wire.topology().nodes().size()][];
-        for (Node node : wire.topology().nodes()) {
-            if (node.isSwitch()) {
-                byNode[node.index()] = wire.subnet().forwardingTable(node);
-            }
-        }
+        byNode = wire.forwardingTables();
+        writes = wire.tableWrites();
+    }
+
+    /** Whether no table has been written since. */
+    boolean isCurrent() {
+        return writes == wire.tableWrites();
     }
 
     /** The ports that a packet leaves by, as far as it gets. It leaves by none if it is for its own port. */
     List<Port> exits(Port from, Port to) {
         List<Port> exits = new ArrayList<>();
-        int dlid = wire.subnet().lid(to);
+        int dlid = wire.agents().lid(to);
         Port port = from.index() == to.index() ? null : wire.topology().ports().get(from.index());
         for (; port != null && exits.size() < MAX_HOPS; port = exit(port.peer().node(), dlid)) {
             exits.add(port);

@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.cluster.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
@@ -61,7 +62,7 @@ class DiagnosticsServerTest {
                 .mtuCap(2048)
                 .build();
         try (Served served =
-                new Served(topology, Options.defaults().with("enable_quirks", "TRUE"), DiagnosticsServer.IDLE)) {
+                new Served(topology, Options.defaults().with("enable_quirks", "TRUE"))) {
             assertThat(comparable(served.run(folder, "cx4-a", sample[0].substring("$ ".length()))))
                     .isEqualTo(comparable(sample[1]));
         }
@@ -71,7 +72,7 @@ class DiagnosticsServerTest {
     @ValueSource(strings = {"sdr-ranger-2011.topo.gz", "ndr-dgx-2025.topo.gz", "qdr-fdr10-2014.topo"})
     void ibnetdiscoverFindsARealFabricAgain(String file) throws Exception {
         Topology topology = Topologies.read(Prerequisites.shared("public/topologies/" + file), new Notes());
-        try (Served served = new Served(topology, Options.defaults(), DiagnosticsServer.IDLE)) {
+        try (Served served = new Served(topology, Options.defaults())) {
             Notes notes = new Notes();
             Topology found = Topologies.read(
                     Files.writeString(folder.resolve("found.topo"), served.run(folder, "", "ibnetdiscover")), notes);
@@ -104,7 +105,7 @@ class DiagnosticsServerTest {
     /** As the specification has it; ibsim gives port 0 here. */
     @Test
     void aSwitchNamesThePortThatAQueryCameInBy() throws Exception {
-        try (Served served = new Served(STAR, Options.defaults(), DiagnosticsServer.IDLE)) {
+        try (Served served = new Served(STAR, Options.defaults())) {
             assertThat(served.run(folder, "node2", "smpquery nodeinfo 2")).containsPattern("LocalPort:\\.+3\n");
         }
     }
@@ -112,7 +113,7 @@ class DiagnosticsServerTest {
     @Test
     void answersForTheOtherRecordsAndTables() throws Exception {
         Options qos = Options.defaults().with("qos", "TRUE").with("qos_vlarb_low", "3:77");
-        try (Served served = new Served(STAR, qos, DiagnosticsServer.IDLE)) {
+        try (Served served = new Served(STAR, qos)) {
             assertThat(served.run(folder, "node1", "smpquery vlarb 2 1")).contains("0x4D");
             assertThat(served.run(folder, "node1", "smpquery sl2vl 1")).contains("| 6| 7| 0| 1|");
             assertThat(served.run(folder, "node1", "smpquery pkeys 1")).contains("0: 0xffff 0x0000");
@@ -129,7 +130,7 @@ class DiagnosticsServerTest {
 
     @Test
     void toolsLearnOfWhatIsNotThere() throws Exception {
-        try (Served served = new Served(STAR, Options.defaults(), DiagnosticsServer.IDLE)) {
+        try (Served served = new Served(STAR, Options.defaults())) {
             assertThat(served.run(folder, "node0", "smpquery nodeinfo 99")).contains("failed");
             assertThat(served.run(folder, "node0", "saquery NR")).containsOnlyOnce("NodeRecord dump");
             served.run(folder, "nod1", "ibstat");
@@ -142,7 +143,7 @@ class DiagnosticsServerTest {
     @Test
     void outlivesMalformedDatagramsAndClientsThatVanish() throws Exception {
         Random random = new Random(1);
-        try (Served served = new Served(STAR, Options.defaults(), DiagnosticsServer.IDLE)) {
+        try (Served served = new Served(STAR, Options.defaults())) {
             int port = served.server.port();
             for (int client = 0; client < 30; client++) {
                 try (DatagramSocket socket = new DatagramSocket(DiagnosticsServer.address(0))) {
@@ -165,9 +166,9 @@ class DiagnosticsServerTest {
 
     @Test
     void saysWhenItsPortIsTaken() throws Exception {
-        try (Served served = new Served(STAR, Options.defaults(), DiagnosticsServer.IDLE)) {
+        try (Served served = new Served(STAR, Options.defaults())) {
             assertThatThrownBy(() -> DiagnosticsServer.open(
-                            start(STAR), DiagnosticsServer.IDLE, served.server.port(), line -> {}))
+                            start(STAR), CoreModule.managementAgents(start(STAR), idle -> new PortCounters()), served.server.port(), line -> {}))
                     .isInstanceOf(InputException.class)
                     .hasMessageContaining("is taken");
         }

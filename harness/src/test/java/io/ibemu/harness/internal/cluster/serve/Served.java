@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.cluster.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.wire.PortCounters;
@@ -27,9 +28,13 @@ final class Served implements AutoCloseable {
     final DiagnosticsServer server;
     private final FutureTask<Void> serving;
 
+    Served(Topology topology, Options options) throws IOException {
+        this(topology, options, idle -> new PortCounters());
+    }
+
     Served(Topology topology, Options options, Function<Port, PortCounters> counters) throws IOException {
         SubnetManager sm = SubnetManager.start(topology, options, Revision.CURRENT, new Notes());
-        server = DiagnosticsServer.open(sm, counters, 0, log::add);
+        server = DiagnosticsServer.open(sm, CoreModule.managementAgents(sm, counters), 0, log::add);
         serving = new FutureTask<>(() -> {
             server.serve();
             return null;

@@ -16,7 +16,7 @@ class XdrTest {
     @Test
     void portInfoAndPathRecordsHaveTheCodesOfRdmaCore(@TempDir Path folder) throws Exception {
         Topology star = Topologies.generate("star:hosts=2", new LinkRate(4, LinkSpeed.XDR));
-        try (Served served = new Served(star, Options.defaults(), DiagnosticsServer.IDLE)) {
+        try (Served served = new Served(star, Options.defaults())) {
             // Bytes 56 to 63: XDR active, supported and enabled; CapabilityMask2; the speeds up to NDR.
             assertThat(served.run(folder, "node0", "smpdump -D 0 0x15")).contains("2900 0000 1c30 8f0f");
             assertThat(served.run(folder, "node0", "saquery -p --src-to-dst 1:3"))

@@ -1,0 +1,102 @@
+package io.ibemu.core.internal.state;
+
+import io.ibemu.core.kapi.mad.PortGroups;
+import io.ibemu.core.kapi.mad.SmpAttribute;
+import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Topology;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/**
+ * The forwarding tables of every switch, by the index of its node. A switch shares the table that it was given until a block
+ * of it is written: copies of them all would take 187 MB on a fat tree of 44,000 hosts.
+ */
+public final class SwitchTables {
+    private static final byte[] NO_ROUTES = {};
+    private static final int[] NO_PORTS = {};
+
+    private final byte[][] unicast;
+    private final PortGroups[] groups;
+    private final List<IntFunction<int[]>> multicast;
+
+    /** The switches whose unicast table nobody else holds. */
+    private final BitSet unshared = new BitSet();
+
+    private boolean hasGroups;
+    private long writes;
+
+    public SwitchTables(Topology topology) {
+        int nodes = topology.nodes().size();
+        unicast = new byte[nodes][];
+        groups = new PortGroups[nodes];
+        multicast = new ArrayList<>(Collections.nCopies(nodes, mlid -> NO_PORTS));
+        Arrays.fill(unicast, NO_ROUTES);
+        Arrays.fill(groups, PortGroups.NONE);
+    }
+
+    /** The number of the port that a LID leaves by, or {@link Subnet#NO_ROUTE}. */
+    public int exit(int node, int dlid) {
+        byte[] table = unicast[node];
+        return dlid < table.length ? Byte.toUnsignedInt(table[dlid]) : Subnet.NO_ROUTE;
+    }
+
+    /** LinearFDBTop: the highest LID that the table has an entry for. */
+    public int topLid(int node) {
+        return Math.max(0, unicast[node].length - 1);
+    }
+
+    /** Whether any switch has been given groups of ports. */
+    public boolean hasGroups() {
+        return hasGroups;
+    }
+
+    public PortGroups groups(int node) {
+        return groups[node];
+    }
+
+    public int[] multicastPorts(int node, int mlid) {
+        return multicast.get(node).apply(mlid);
+    }
+
+    /** All unicast tables as they are now. Later writes leave the result alone. */
+    public byte[][] snapshot() {
+        unshared.clear();
+        return unicast.clone();
+    }
+
+    /** A count that rises whenever a unicast table is written. */
+    public long writes() {
+        return writes;
+    }
+
+    public void setTable(int node, byte[] exitByLid) {
+        unicast[node] = exitByLid;
+        unshared.clear(node);
+        writes++;
+    }
+
+    public void setBlock(int node, int block, byte[] exits) {
+        int length = unicast[node].length;
+        int end = (block + 1) * SmpAttribute.BYTES;
+        if (!unshared.get(node) || length < end) {
+            unicast[node] = Arrays.copyOf(unicast[node], Math.max(length, end));
+            Arrays.fill(unicast[node], length, unicast[node].length, (byte) Subnet.NO_ROUTE);
+            unshared.set(node);
+        }
+        System.arraycopy(exits, 0, unicast[node], end - SmpAttribute.BYTES, SmpAttribute.BYTES);
+        writes++;
+    }
+
+    public void setGroups(int node, PortGroups given) {
+        groups[node] = given;
+        hasGroups = true;
+    }
+
+    public void setMulticast(int node, IntFunction<int[]> portsByMlid) {
+        multicast.set(node, portsByMlid);
+    }
+}

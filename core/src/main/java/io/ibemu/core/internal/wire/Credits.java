@@ -1,0 +1,100 @@
+package io.ibemu.core.internal.wire;
+
+import io.ibemu.core.kapi.event.EventHandler;
+import io.ibemu.core.kapi.packet.Packet;
+import java.util.Arrays;
+import org.agrona.collections.Int2IntCounterMap;
+
+/**
+ * Flow control. A packet fills the buffer at the far end of the VL that sent it, which is its creditor. When it has left, its
+ * credits travel back, and their own few bytes take no time. As an event, credits arrive at the VL with a given id.
+ *
+ * <p>The copies of a multicast packet share one place in the buffer. Their creditor is the original's frame, negated.
+ */
+final class Credits extends EventHandler {
+    private final Fabric fabric;
+    private final Int2IntCounterMap copiesByOriginal = new Int2IntCounterMap(0);
+
+    /** By id, from 1. */
+    private VirtualLane[] lanes = new VirtualLane[64];
+
+    private int lastId = Packet.NO_CREDITOR;
+
+    Credits(Fabric fabric) {
+        super(fabric.loop);
+        this.fabric = fabric;
+    }
+
+    VirtualLane newLane(Transmitter owner, int vl) {
+        if (++lastId == lanes.length) {
+            lanes = Arrays.copyOf(lanes, 2 * lastId);
+        }
+        lanes[lastId] = new VirtualLane(owner, lastId, vl);
+        return lanes[lastId];
+    }
+
+    VirtualLane lane(int id) {
+        return lanes[id];
+    }
+
+    /** Frees a packet's place in a buffer as of a given time, if it still holds one. */
+    void free(Packet packet, long atPs) {
+        int creditor = packet.creditor;
+        packet.creditor = Packet.NO_CREDITOR;
+        free(creditor, Packet.blocks(packet.wireBytes()), atPs);
+    }
+
+    void free(int creditor, int blocks, long atPs) {
+        if (creditor < 0) {
+            copyLeft(-creditor, atPs);
+        } else if (fabric.express && atPs == fabric.loop.nowPs()) {
+            lend(creditor, blocks);
+        } else if (creditor != Packet.NO_CREDITOR) {
+            schedule(atPs + delayPs(creditor), creditor, blocks);
+        }
+    }
+
+    /** Gives a VL credits at once, or takes them back. */
+    void lend(int creditor, int blocks) {
+        if (creditor > Packet.NO_CREDITOR) {
+            lanes[creditor].refund(blocks);
+        }
+    }
+
+    /** Returns the creditor for one more copy of a multicast frame. The original ends with the last of them. */
+    int share(int original) {
+        copiesByOriginal.incrementAndGet(original);
+        return -original;
+    }
+
+    long outstanding() {
+        long sum = 0;
+        for (int id = 1; id <= lastId; id++) {
+            sum += lanes[id].creditsOutstanding();
+        }
+        return sum;
+    }
+
+    @Override
+    protected void fire(int id, int blocks) {
+        lanes[id].refund(blocks);
+    }
+
+    @Override
+    protected int readAhead(int[] ids, int[] blocks, int count) {
+        return fabric.readAhead.departures(ids, blocks, count);
+    }
+
+    /** Where all cables are alike, the VL's memory is left alone until the credits arrive. */
+    private long delayPs(int creditor) {
+        return fabric.equalCables ? fabric.linkDelayPs : fabric.settings.cableDelayPs(lanes[creditor].owner.port);
+    }
+
+    private void copyLeft(int original, long atPs) {
+        if (copiesByOriginal.decrementAndGet(original) == 0) {
+            Packet packet = fabric.frames.release(original);
+            free(packet, atPs);
+            fabric.packets.recycle(packet);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package io.ibemu.core.internal.wire;
+
+import io.ibemu.core.internal.state.SwitchTables;
+import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventHandler;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Node;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cut-through switches, by the index of their nodes. As an event, a frame reaches one: its head has crossed the cable,
+ * and the switch delay has passed.
+ */
+final class Switches extends EventHandler {
+    private final Fabric fabric;
+    private final Frames frames;
+    private final SwitchTables tables;
+
+    /** The index of each node's port 0, and after the last node the number of ports. */
+    private final int[] firstPort;
+
+    Switches(Fabric fabric) {
+        super(fabric.loop);
+        this.fabric = fabric;
+        frames = fabric.frames;
+        tables = fabric.tables;
+        List<Node> nodes = fabric.topology().nodes();
+        firstPort = new int[nodes.size() + 1];
+        for (Node node : nodes) {
+            firstPort[node.index() + 1] = firstPort[node.index()] + node.portCount() + 1;
+        }
+    }
+
+    @Override
+    protected void fire(int frame, int node) {
+        int dlid = frames.dlid(frame);
+        Transmitter exit = exit(node, tables.exit(node, dlid));
+        if (tables.hasGroups()) {
+            exit = leastBusy(node, tables.groups(node).portsFor(dlid, frames.sl(frame)), frames.sl(frame), exit);
+        }
+        if (exit != null) {
+            exit.forward(frame);
+        } else if (dlid >= Subnet.FIRST_MULTICAST_LID) {
+            replicate(frame, node);
+        } else {
+            fabric.drop(frame, DropCause.NO_ROUTE, node);
+        }
+    }
+
+    @Override
+    protected int readAhead(int[] arriving, int[] nodes, int count) {
+        return fabric.readAhead.arrivals(arriving, nodes, count);
+    }
+
+    /** The index of a switch's port, or of its port 0 if it has none of that number. */
+    int portIndex(int node, int number) {
+        return firstPort[node] + number < firstPort[node + 1] ? firstPort[node] + number : firstPort[node];
+    }
+
+    /** Null for a port without a cable. */
+    private @Nullable Transmitter exit(int node, int number) {
+        return fabric.transmitterOrNull(portIndex(node, number));
+    }
+
+    /**
+     * The port of a group with the fewest bytes ahead of a new packet: those in its queue, and those that it has had no
+     * credits back for. A port that passes no data is left out, and the earlier wins a tie.
+     */
+    private @Nullable Transmitter leastBusy(int node, int[] group, int sl, @Nullable Transmitter otherwise) {
+        Transmitter best = otherwise;
+        long leastBytes = Long.MAX_VALUE;
+        for (int number : group) {
+            Transmitter exit = exit(node, number);
+            VirtualLane lane = exit != null && fabric.registers.passesData(exit.port) ? exit.laneOf(sl) : null;
+            long bytes = lane == null
+                    ? Long.MAX_VALUE
+                    : lane.queuedBytes() + (long) lane.creditsOutstanding() * Packet.BLOCK_BYTES;
+            if (bytes < leastBytes) {
+                best = exit;
+                leastBytes = bytes;
+            }
+        }
+        return best;
+    }
+
+    /** Sends a copy along every branch of the group's tree but the one that the frame came by. */
+    private void replicate(int frame, int node) {
+        // One share is held back until all copies are queued, since the first may leave at once.
+        int heldBack = fabric.credits.share(frame);
+        int input = frames.input(frame);
+        for (int number : tables.multicastPorts(node, frames.dlid(frame))) {
+            Transmitter exit = number == input ? null : exit(node, number);
+            if (exit != null) {
+                int copy = frames.admit(frames.copyOf(frame), input);
+                frames.setCrossing(copy, input, frames.lengthPs(frame), fabric.credits.share(frame));
+                exit.forward(copy);
+            }
+        }
+        fabric.credits.free(
+                heldBack, Packet.blocks(frames.wireBytes(frame)), fabric.loop.nowPs() + frames.lengthPs(frame));
+    }
+}

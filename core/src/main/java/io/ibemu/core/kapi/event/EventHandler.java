@@ -1,0 +1,52 @@
+package io.ibemu.core.kapi.event;
+
+/**
+ * Handles a kind of event that comes by the million, such as a packet reaching a switch. Such an event is no object, but
+ * two numbers: a subject and a detail. It fires exactly when, and in the order that, an {@link Event} would.
+ */
+public abstract class EventHandler {
+    /** Subjects lie below this. */
+    public static final int SUBJECTS = 1 << Entries.SUBJECT_BITS;
+
+    /** The most events that are read ahead together. */
+    public static final int BATCH = 256;
+
+    private final EventLoop loop;
+    private final int kind;
+    private final int[] subjects = new int[BATCH];
+    private final int[] details = new int[BATCH];
+    private int expected;
+
+    @SuppressWarnings("this-escape")
+    protected EventHandler(EventLoop loop) {
+        this.loop = loop;
+        kind = loop.register(this);
+    }
+
+    /** @param detail below 2^21, which any index of a port is */
+    public final void schedule(long atPs, int subject, int detail) {
+        loop.schedule(atPs, Entries.of(kind, subject, detail));
+    }
+
+    protected abstract void fire(int subject, int detail);
+
+    /**
+     * Reads the memory that some events will soon need, changes nothing, and returns any sum of what it read. On a large
+     * fabric an event spends most of its time on cache misses, one after another. In a tight loop over many events the
+     * processor overlaps them, and each costs a tenth as much.
+     */
+    protected int readAhead(int[] subjects, int[] details, int count) {
+        return 0;
+    }
+
+    final void expect(long entry) {
+        subjects[expected] = Entries.subject(entry);
+        details[expected++] = Entries.detail(entry);
+    }
+
+    final int readAheadExpected() {
+        int count = expected;
+        expected = 0;
+        return count == 0 ? 0 : readAhead(subjects, details, count);
+    }
+}

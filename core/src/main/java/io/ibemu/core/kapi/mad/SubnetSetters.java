@@ -1,0 +1,42 @@
+package io.ibemu.core.kapi.mad;
+
+import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Port;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/**
+ * The Set operations of the nodes' SMAs, by direct call. They are the only way to change a fabric's state, and take effect
+ * at once, in the middle of a run too. A table is shared with the caller, who must not change it afterwards.
+ */
+public interface SubnetSetters {
+    /** @param port an adapter's port, or a switch's port 0 */
+    void setLid(Port port, int lid, int lmc);
+
+    void setSubnetInfo(Port port, SubnetInfo info);
+
+    /** Sets the SL-to-VL and arbitration tables and the head-of-queue lifetime. Waiting packets keep their VL. */
+    void setQos(Port port, PortQos qos);
+
+    /** @param port an adapter's port, or a switch's port 0 */
+    void setPkeys(Port port, List<Integer> pkeys);
+
+    /**
+     * Arms a port in Init, or activates an armed one whose peer is at least armed. Down makes a link train again.
+     *
+     * @return false, with nothing changed, for any other step
+     */
+    boolean setState(Port port, PortState state);
+
+    /** @param exitByLid unsigned; LIDs past the end have no route */
+    void setForwardingTable(Node node, byte[] exitByLid);
+
+    /** Sets the exits of {@link SmpAttribute#BYTES} LIDs. A switch that shared its table first makes a copy of its own. */
+    void setForwardingBlock(Node node, int block, byte[] exits);
+
+    void setPortGroups(Node node, PortGroups groups);
+
+    /** @param portsByMlid the switch's ports in each group's tree */
+    void setMulticastTable(Node node, IntFunction<int[]> portsByMlid);
+}
