@@ -1,13 +1,13 @@
 package io.ibemu.core.kapi;
 
-import io.ibemu.core.internal.state.PortRegisters;
-import io.ibemu.core.internal.state.SwitchTables;
-import io.ibemu.core.internal.subnet.SubnetWriter;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.internal.live.LiveKernel;
 import io.ibemu.core.internal.mad.MadRouter;
+import io.ibemu.core.internal.state.PortRegisters;
+import io.ibemu.core.internal.state.SwitchTables;
 import io.ibemu.core.internal.subnet.ShortestPathSubnet;
+import io.ibemu.core.internal.subnet.SubnetWriter;
 import io.ibemu.core.internal.topology.Generators;
 import io.ibemu.core.internal.topology.TopologyReader;
 import io.ibemu.core.internal.topology.TopologyWriter;

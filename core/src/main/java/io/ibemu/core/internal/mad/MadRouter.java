@@ -2,12 +2,11 @@ package io.ibemu.core.internal.mad;
 
 import io.ibemu.core.internal.state.PortRegisters;
 import io.ibemu.core.internal.state.SwitchTables;
-import io.ibemu.core.kapi.mad.SubnetSetters;
 import io.ibemu.core.kapi.mad.Mad;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.mad.SmpAttribute;
+import io.ibemu.core.kapi.mad.SubnetSetters;
 import io.ibemu.core.kapi.wire.PortCounters;
-import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import java.nio.ByteBuffer;

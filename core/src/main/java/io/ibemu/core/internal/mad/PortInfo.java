@@ -1,11 +1,9 @@
 package io.ibemu.core.internal.mad;
 
 import io.ibemu.core.internal.state.PortRegisters;
-import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.mad.Codes;
-import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.subnet.PortQos;
-import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
@@ -108,7 +106,13 @@ final class PortInfo {
                 .put(40, (byte) Math.max(LEAST_ARBITRATION_ENTRIES, qos.low().size()))
                 .put(41, (byte) Codes.mtuCode(port.mtuCapBytes()))
                 .put(42, (byte) (port.node().isSwitch() ? lifetime : 0))
-                .put(43, nibbles(1 + Integer.numberOfTrailingZeros(ports.info(port).dataVls()), 0));
+                .put(
+                        43,
+                        nibbles(
+                                1
+                                        + Integer.numberOfTrailingZeros(
+                                                ports.info(port).dataVls()),
+                                0));
     }
 
     private static int andBelow(int bit) {

@@ -3,7 +3,6 @@ package io.ibemu.core.internal.mad;
 import io.ibemu.core.internal.state.PortRegisters;
 import io.ibemu.core.internal.state.SwitchTables;
 import io.ibemu.core.kapi.mad.Mad;
-import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;

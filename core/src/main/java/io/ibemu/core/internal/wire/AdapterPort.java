@@ -109,7 +109,9 @@ final class AdapterPort implements EndPort {
     public void sendAt(Packet packet, int input, long readyPs) {
         int frame = admit(packet, input);
         boolean dueNow = fabric.express && readyPs == fabric.loop.nowPs();
-        if (earlyFrames == 0 && (dueNow || (!isMine(fabric.frames.dlid(frame)) && transmitter().isHeldUntil(frame, readyPs)))) {
+        if (earlyFrames == 0
+                && (dueNow
+                        || (!isMine(fabric.frames.dlid(frame)) && transmitter().isHeldUntil(frame, readyPs)))) {
             launch(frame);
         } else {
             earlyFrames++;
@@ -141,7 +143,8 @@ final class AdapterPort implements EndPort {
 
     /** A frame's tail has arrived. */
     void receive(int frame) {
-        if (fabric.frames.creditor(frame) == Packet.NO_CREDITOR) { // It crossed no cable, and leaves the loop-back path.
+        if (fabric.frames.creditor(frame)
+                == Packet.NO_CREDITOR) { // It crossed no cable, and leaves the loop-back path.
             sent(frame, fabric.loop.nowPs());
         }
         Packet packet = fabric.frames.release(frame);

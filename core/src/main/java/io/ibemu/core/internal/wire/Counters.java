@@ -59,14 +59,17 @@ final class Counters {
         if (unroutedChanged) {
             unroutedChanged = false;
             for (Node adapter : fabric.topology().adapters()) {
-                adapter.cabledPorts().stream().filter(port -> unroutedTo(port) > 0).forEach(action);
+                adapter.cabledPorts().stream()
+                        .filter(port -> unroutedTo(port) > 0)
+                        .forEach(action);
             }
         }
     }
 
     PortCounters of(Port port) {
         Transmitter out = fabric.existingTransmitter(port.index());
-        Transmitter in = fabric.existingTransmitter(fabric.registers.built(port).peer().index());
+        Transmitter in =
+                fabric.existingTransmitter(fabric.registers.built(port).peer().index());
         AdapterPort end = fabric.existingEndPort(port.index());
         PortCounters counters = new PortCounters();
         if (out != null) {

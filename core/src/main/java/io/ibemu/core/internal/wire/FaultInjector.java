@@ -1,11 +1,11 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.internal.subnet.SubnetWriter;
 import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;

@@ -28,7 +28,11 @@ final class ReadAhead {
         for (int i = 0; i < count; i++) {
             ports[i] = fabric.switches.portIndex(nodes[i], ports[i]);
             Transmitter exit = fabric.existingTransmitter(ports[i]);
-            sum += exit == null ? 0 : exit.readAhead() + exit.recentLane().id + exit.recentLane().headBlocks();
+            sum += exit == null
+                    ? 0
+                    : exit.readAhead()
+                            + exit.recentLane().id
+                            + exit.recentLane().headBlocks();
         }
         for (int i = 0; i < count; i++) {
             Transmitter exit = fabric.existingTransmitter(ports[i]);
@@ -69,7 +73,9 @@ final class ReadAhead {
         int sum = 0;
         for (int i = 0; i < count; i++) {
             AdapterPort end = fabric.existingEndPort(receivers[i]);
-            sum += frames.readAhead(arriving[i]) + frames.contents.readAhead(arriving[i]) + (end == null ? 0 : end.lid());
+            sum += frames.readAhead(arriving[i])
+                    + frames.contents.readAhead(arriving[i])
+                    + (end == null ? 0 : end.lid());
         }
         for (int i = 0; i < count; i++) {
             AdapterPort end = fabric.existingEndPort(receivers[i]);
@@ -83,11 +89,14 @@ final class ReadAhead {
         int sum = 0;
         for (int i = 0; i < count; i++) {
             Transmitter exit = fabric.existingTransmitter(senders[i]);
-            sum += frames.readAhead(handed[i]) + (exit == null ? 0 : exit.readAhead() + exit.recentLane().headBlocks());
+            sum += frames.readAhead(handed[i])
+                    + (exit == null ? 0 : exit.readAhead() + exit.recentLane().headBlocks());
         }
         for (int i = 0; i < count; i++) {
             Transmitter exit = fabric.existingTransmitter(senders[i]);
-            sum += exit == null ? 0 : exit.recentLane().readAheadQueue(frames, frames.input(handed[i])) + sending(exit.source);
+            sum += exit == null
+                    ? 0
+                    : exit.recentLane().readAheadQueue(frames, frames.input(handed[i])) + sending(exit.source);
         }
         return sum;
     }

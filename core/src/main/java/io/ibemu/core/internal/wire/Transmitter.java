@@ -73,20 +73,23 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         receiver = toSwitch ? peer.node().index() : peer.index();
         receiverInput = (short) peer.number();
         delayPs = fabric.settings.cableDelayPs(port) + (toSwitch ? fabric.settings.switchDelayPs() : 0);
-        maxWireBytes = (short) (Math.min(port.mtuCapBytes(), peer.mtuCapBytes()) + Headers.MAX_BYTES + Headers.CRC_BYTES);
+        maxWireBytes =
+                (short) (Math.min(port.mtuCapBytes(), peer.mtuCapBytes()) + Headers.MAX_BYTES + Headers.CRC_BYTES);
     }
 
     /** Takes up the port's rate, state and tables. */
     void reread() {
         boolean untimed = source == null && fabric.settings.express();
-        byteRate = (int) (untimed
-                ? ByteRate.UNLIMITED
-                : ByteRate.ofBitsPerSecond(fabric.registers.rate(port).dataBitsPerSecond()));
+        byteRate = (int)
+                (untimed
+                        ? ByteRate.UNLIMITED
+                        : ByteRate.ofBitsPerSecond(fabric.registers.rate(port).dataBitsPerSecond()));
         if (condition != null || !fabric.registers.passesData(port)) {
-            condition().set(
-                    fabric.registers.state(port) == PortState.DOWN,
-                    !fabric.registers.passesData(port),
-                    fabric.loop.nowPs());
+            condition()
+                    .set(
+                            fabric.registers.state(port) == PortState.DOWN,
+                            !fabric.registers.passesData(port),
+                            fabric.loop.nowPs());
         }
         PortQos qos = qos();
         expiresHeads = source == null && qos.headOfQueueLifePs() > 0;

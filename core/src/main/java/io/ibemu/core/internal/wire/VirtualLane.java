@@ -87,7 +87,8 @@ final class VirtualLane extends Event {
     void add(Frames frames, int frame, long nowPs) {
         int input = frames.input(frame);
         if (input >= lastOfInput.length) {
-            lastOfInput = Arrays.copyOf(lastOfInput, Math.max(input, owner.port.node().portCount()) + 1);
+            lastOfInput =
+                    Arrays.copyOf(lastOfInput, Math.max(input, owner.port.node().portCount()) + 1);
         }
         int before = lastOfInput[input];
         lastOfInput[input] = frame;

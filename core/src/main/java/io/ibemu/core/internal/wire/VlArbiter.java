@@ -1,10 +1,10 @@
 package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.packet.Packet;
-import java.util.Arrays;
-import java.util.Objects;
 import io.ibemu.core.subnet.PortQos;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 

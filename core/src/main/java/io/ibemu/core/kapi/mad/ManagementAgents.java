@@ -1,9 +1,7 @@
 package io.ibemu.core.kapi.mad;
 
-import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import java.nio.ByteBuffer;
-import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /** The agents of all the nodes of a fabric. Not thread-safe. */

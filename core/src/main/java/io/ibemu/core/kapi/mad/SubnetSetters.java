@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
  * at once, in the middle of a run too. A table is shared with the caller, who must not change it afterwards.
  */
 public interface SubnetSetters {
-    /** @param port an adapter's port, or a switch's port 0 */
+    /** Addresses an adapter's port, or a switch's port 0. */
     void setLid(Port port, int lid, int lmc);
 
     void setSubnetInfo(Port port, SubnetInfo info);
@@ -19,7 +19,7 @@ public interface SubnetSetters {
     /** Sets the SL-to-VL and arbitration tables and the head-of-queue lifetime. Waiting packets keep their VL. */
     void setQos(Port port, PortQos qos);
 
-    /** @param port an adapter's port, or a switch's port 0 */
+    /** Sets the partitions of an adapter's port, or of a switch's port 0. */
     void setPkeys(Port port, List<Integer> pkeys);
 
     /**
@@ -29,7 +29,7 @@ public interface SubnetSetters {
      */
     boolean setState(Port port, PortState state);
 
-    /** @param exitByLid unsigned; LIDs past the end have no route */
+    /** Sets a switch's exit port for each LID, unsigned. LIDs past the end have no route. */
     void setForwardingTable(Node node, byte[] exitByLid);
 
     /** Sets the exits of {@link SmpAttribute#BYTES} LIDs. A switch that shared its table first makes a copy of its own. */
@@ -37,6 +37,6 @@ public interface SubnetSetters {
 
     void setPortGroups(Node node, PortGroups groups);
 
-    /** @param portsByMlid the switch's ports in each group's tree */
+    /** Sets a switch's ports in each group's tree. Our manager shares its trees, so a join reaches all switches at once. */
     void setMulticastTable(Node node, IntFunction<int[]> portsByMlid);
 }

@@ -1,9 +1,9 @@
 package io.ibemu.core.kapi.subnet;
 
-import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;

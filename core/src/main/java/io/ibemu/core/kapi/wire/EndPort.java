@@ -1,10 +1,10 @@
 package io.ibemu.core.kapi.wire;
 
-import java.util.List;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.topology.Port;
+import java.util.List;
 
 /** Where an adapter's port meets the wire. It is all that a device sees of the fabric. A sweep can change its LID and tables. */
 public interface EndPort {

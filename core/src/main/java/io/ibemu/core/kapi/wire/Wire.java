@@ -1,11 +1,11 @@
 package io.ibemu.core.kapi.wire;
 
-import io.ibemu.core.kapi.mad.ManagementAgents;
-import java.util.function.Consumer;
 import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
+import java.util.function.Consumer;
 
 /** The links and switches of a subnet. */
 public interface Wire {

@@ -3,49 +3,37 @@ package io.ibemu.core.internal.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
-import java.util.Collections;
-import java.util.function.Consumer;
-import java.nio.ByteBuffer;
-import io.ibemu.core.kapi.mad.Mad;
-import io.ibemu.core.kapi.mad.PortState;
-import io.ibemu.core.kapi.mad.PortGroups;
-import io.ibemu.core.kapi.mad.SmpAttribute;
-import io.ibemu.core.kapi.mad.SubnetSetters;
-import io.ibemu.core.topology.Node;
 import io.ibemu.core.internal.state.SwitchTables;
-import io.ibemu.core.internal.subnet.ShortestPathSubnet;
 import io.ibemu.core.kapi.event.DropCause;
-import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.RandomStream;
-import io.ibemu.core.kapi.packet.Opcode;
-import io.ibemu.core.kapi.packet.Packet;
-import io.ibemu.core.kapi.wire.Endpoint;
-import io.ibemu.core.kapi.wire.LinkFaults;
+import io.ibemu.core.kapi.mad.Mad;
+import io.ibemu.core.kapi.mad.PortGroups;
+import io.ibemu.core.kapi.mad.PortState;
+import io.ibemu.core.kapi.mad.SmpAttribute;
+import io.ibemu.core.kapi.mad.SubnetSetters;
 import io.ibemu.core.kapi.wire.PortCounters;
-import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.testing.RandomFabrics;
-import io.ibemu.core.topology.LinkRate;
-import io.ibemu.core.topology.LinkSpeed;
+import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topologies;
-import io.ibemu.core.topology.Topology;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is written through the management agents takes effect on the wire, in the middle of a run. */
 class FabricStateTest extends WireRig {
@@ -60,7 +48,9 @@ class FabricStateTest extends WireRig {
         assertThat(delivers(0, 1) || delivers(1, 0)).isFalse();
         assertThat(sma().setState(own, PortState.ACTIVE)).isFalse();
         assertThat(sma().setState(own, PortState.ARMED)).isTrue();
-        assertThat(sma().setState(own, PortState.ACTIVE)).as("while its peer is in Init").isFalse();
+        assertThat(sma().setState(own, PortState.ACTIVE))
+                .as("while its peer is in Init")
+                .isFalse();
         assertThat(sma().setState(own.peer(), PortState.ARMED)).isTrue();
         assertThat(delivers(0, 1) || delivers(1, 0)).isFalse();
 
@@ -101,8 +91,10 @@ class FabricStateTest extends WireRig {
         block[2] = (byte) own.peer().number();
         sma().setForwardingBlock(hub, 2, block);
         assertThat(delivers(0, 1) && delivers(1, 0)).isTrue();
-        assertThat(get(SmpAttribute.LINEAR_FORWARDING_TABLE, 2, own.peer()).array()).isEqualTo(block);
-        assertThat(get(SmpAttribute.LINEAR_FORWARDING_TABLE, 1, own.peer()).array()).containsOnly((byte) Subnet.NO_ROUTE);
+        assertThat(get(SmpAttribute.LINEAR_FORWARDING_TABLE, 2, own.peer()).array())
+                .isEqualTo(block);
+        assertThat(get(SmpAttribute.LINEAR_FORWARDING_TABLE, 1, own.peer()).array())
+                .containsOnly((byte) Subnet.NO_ROUTE);
         assertThat(get(SmpAttribute.PORT_INFO, 0, own).getShort(16)).isEqualTo((short) 130);
         assertThat(shared).isEqualTo(asGiven);
     }
@@ -112,7 +104,7 @@ class FabricStateTest extends WireRig {
         RandomStream random = new RandomStream(seed, "blocks");
         SwitchTables tables = new SwitchTables(Topologies.generate("star:hosts=1", EDR));
         byte[] expected = new byte[4 * SmpAttribute.BYTES];
-        Map<byte[], byte[]> lent = new IdentityHashMap<>();
+        IdentityHashMap<byte[], byte[]> lent = new IdentityHashMap<>();
         tables.setTable(0, expected.clone());
         for (byte step = 1; step < 30; step++) {
             byte[] block = new byte[SmpAttribute.BYTES];
@@ -157,7 +149,9 @@ class FabricStateTest extends WireRig {
         }
         drain();
         assertThat(arrivals).hasSize(1000);
-        assertThat(arrivals.subList(110, 510)).filteredOn(arrival -> arrival.sl() == 1).hasSize(300);
+        assertThat(arrivals.subList(110, 510))
+                .filteredOn(arrival -> arrival.sl() == 1)
+                .hasSize(300);
         assertThat(wire.creditsOutstanding()).isZero();
     }
 
@@ -187,7 +181,8 @@ class FabricStateTest extends WireRig {
                 .orElseThrow();
         char[] groupByLid = new char[dlid + 1];
         groupByLid[dlid] = 1;
-        sma().setPortGroups(leaf, new PortGroups(groupByLid, new int[][] {{}, {usual.number(), other.number()}}, slMask));
+        sma().setPortGroups(
+                        leaf, new PortGroups(groupByLid, new int[][] {{}, {usual.number(), other.number()}}, slMask));
         wire.faults().setLinkDown(usual, usualIsDown);
         for (int psn = 0; psn < 400; psn++) {
             send(psn % 2, 15, 0, 4096, psn);
@@ -201,11 +196,13 @@ class FabricStateTest extends WireRig {
     @Property(tries = 100)
     void everyPortWhoseCountersChangeIsReported(@ForAll long seed) {
         FabricStateTest test = new FabricStateTest();
-        test.build(RandomFabrics.of(seed), new PortQos(PortQos.PLAIN.vlBySl(), List.of(), List.of(), 0, Time.MILLISECOND));
+        test.build(
+                RandomFabrics.of(seed), new PortQos(PortQos.PLAIN.vlBySl(), List.of(), List.of(), 0, Time.MILLISECOND));
         Fabric fabric = test.wire;
         RandomStream random = new RandomStream(seed, "load");
         List<Port> links = fabric.topology().links();
-        List<Port> ports = links.stream().flatMap(link -> Stream.of(link, link.peer())).toList();
+        List<Port> ports =
+                links.stream().flatMap(link -> Stream.of(link, link.peer())).toList();
         int hosts = fabric.topology().hosts().size();
         Map<Port, List<Long>> known = new HashMap<>();
         Consumer<Port> read = port -> known.put(port, sending(fabric.counters(port)));
@@ -224,11 +221,13 @@ class FabricStateTest extends WireRig {
     }
 
     private static List<Long> sending(PortCounters c) {
-        return List.of(c.xmitPackets, c.xmitDiscards, c.xmitWaitPs, c.rcvErrors, c.loopbackPs, c.downPs, c.unroutedPackets);
+        return List.of(
+                c.xmitPackets, c.xmitDiscards, c.xmitWaitPs, c.rcvErrors, c.loopbackPs, c.downPs, c.unroutedPackets);
     }
 
     private static PortQos qos(List<Integer> vlBySl, int weight0, int weight1) {
-        return new PortQos(vlBySl, List.of(), List.of(new PortQos.Turn(0, weight0), new PortQos.Turn(1, weight1)), 0, 0);
+        return new PortQos(
+                vlBySl, List.of(), List.of(new PortQos.Turn(0, weight0), new PortQos.Turn(1, weight1)), 0, 0);
     }
 
     private SubnetSetters sma() {

@@ -1,38 +1,18 @@
 package io.ibemu.core.internal.wire;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-
 import io.ibemu.core.internal.subnet.ShortestPathSubnet;
-import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
-import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.Endpoint;
-import io.ibemu.core.kapi.wire.LinkFaults;
-import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
-import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
-import io.ibemu.core.topology.Port;
-import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A wire whose adapters note what arrives. */
 abstract class WireRig {
@@ -86,5 +66,4 @@ abstract class WireRig {
     void drain() {
         loop.run(Long.MAX_VALUE, Integer.MAX_VALUE);
     }
-
 }

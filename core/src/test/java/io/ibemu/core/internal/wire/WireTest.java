@@ -3,19 +3,14 @@ package io.ibemu.core.internal.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import java.util.Map;
-import java.util.Comparator;
-import io.ibemu.core.kapi.wire.CableDelays;
-import io.ibemu.core.kapi.packet.Headers;
-import io.ibemu.core.kapi.packet.PacketPool;
-import org.agrona.concurrent.UnsafeBuffer;
-import io.ibemu.core.internal.subnet.ShortestPathSubnet;
 import io.ibemu.core.kapi.event.DropCause;
-import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
+import io.ibemu.core.kapi.wire.CableDelays;
 import io.ibemu.core.kapi.wire.Endpoint;
 import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.kapi.wire.PortCounters;
@@ -30,11 +25,14 @@ import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -227,7 +225,10 @@ class WireTest extends WireRig {
         int frame = frames.admit(packet, random.nextInt(256));
         Packet other = pool.take();
         assertThat(headers(frames.copyOf(frame))).isEqualTo(before);
-        assertThat(frames.release(frame)).isNotSameAs(other).extracting(WireTest::headers).isEqualTo(before);
+        assertThat(frames.release(frame))
+                .isNotSameAs(other)
+                .extracting(WireTest::headers)
+                .isEqualTo(before);
     }
 
     @Property(tries = 200)
@@ -235,9 +236,9 @@ class WireTest extends WireRig {
             @ForAll long seed, @ForAll boolean faults, @ForAll boolean express) {
         WireTest test = new WireTest();
         Topology topology = RandomFabrics.of(seed);
-        test.settings = (express ? WireSettings.DEFAULT.asExpress() : WireSettings.DEFAULT).with(someDelays(topology, seed));
-        test.build(
-                topology, new PortQos(PortQos.PLAIN.vlBySl(), List.of(), List.of(), 0, Time.MILLISECOND));
+        test.settings =
+                (express ? WireSettings.DEFAULT.asExpress() : WireSettings.DEFAULT).with(someDelays(topology, seed));
+        test.build(topology, new PortQos(PortQos.PLAIN.vlBySl(), List.of(), List.of(), 0, Time.MILLISECOND));
         test.checkRandomLoad(new RandomStream(seed, "load"), faults);
     }
 
@@ -281,7 +282,8 @@ class WireTest extends WireRig {
         return seed % 2 == 0
                 ? CableDelays.NONE
                 : new CableDelays(topology.links().stream()
-                        .collect(Collectors.toMap(link -> link, link -> (long) random.nextInt(200) << random.nextInt(21))));
+                        .collect(Collectors.toMap(
+                                link -> link, link -> (long) random.nextInt(200) << random.nextInt(21))));
     }
 
     private static List<PortQos.Turn> turns(String table) {

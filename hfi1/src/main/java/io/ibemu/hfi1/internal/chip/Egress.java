@@ -1,7 +1,6 @@
 package io.ibemu.hfi1.internal.chip;
 
 import io.ibemu.core.kapi.packet.Packet;
-import io.ibemu.core.kapi.packet.Stage;
 import org.agrona.collections.LongArrayQueue;
 
 /** A sender on the chip. Its packets leave in order, so one that waits for its VL holds up all behind it. */

@@ -2,9 +2,9 @@ package io.ibemu.opensm.internal.mad;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.mad.Mad;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.wire.PortCounters;

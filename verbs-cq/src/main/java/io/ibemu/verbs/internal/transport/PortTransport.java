@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
@@ -8,6 +7,7 @@ import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.QueuePair;

@@ -1,12 +1,11 @@
 package io.ibemu.harness.internal.cli.commands;
 
-import io.ibemu.core.kapi.CoreModule;
-import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.wire.PortCounters;
-import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
@@ -21,7 +20,6 @@ import io.ibemu.opensm.SubnetManager;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** {@code ibemu serve}. */
 public final class ServeCommand implements Subcommand {

@@ -1,14 +1,13 @@
 package io.ibemu.harness.internal.cluster.serve;
 
-import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.kapi.names.NodeNames;
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
-import io.ibemu.core.topology.Topology;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;

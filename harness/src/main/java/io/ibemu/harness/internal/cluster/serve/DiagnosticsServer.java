@@ -3,8 +3,6 @@ package io.ibemu.harness.internal.cluster.serve;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.mad.ManagementAgents;
-import io.ibemu.core.kapi.wire.PortCounters;
-import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.SubnetManager;
 import io.ibemu.opensm.kapi.OpenSmModule;
@@ -21,7 +19,6 @@ import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** Listens on two UDP ports of the loopback interface: one for control messages, and the next for MADs. */
 public final class DiagnosticsServer implements Closeable {
@@ -62,8 +59,7 @@ public final class DiagnosticsServer implements Closeable {
      * @param port the control port, or 0 for any that is free
      * @param log takes what the user should know of a client's request
      */
-    public static DiagnosticsServer open(
-            SubnetManager sm, ManagementAgents agents, int port, Consumer<String> log)
+    public static DiagnosticsServer open(SubnetManager sm, ManagementAgents agents, int port, Consumer<String> log)
             throws IOException {
         for (int tries = port == 0 ? TRIES_FOR_FREE_PORTS : 1; tries > 0; tries--) {
             DatagramChannel control = DatagramChannel.open(StandardProtocolFamily.INET);

@@ -3,10 +3,10 @@ package io.ibemu.harness.internal.cluster.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.topology.LinkRate;
@@ -61,8 +61,7 @@ class DiagnosticsServerTest {
                 .edit()
                 .mtuCap(2048)
                 .build();
-        try (Served served =
-                new Served(topology, Options.defaults().with("enable_quirks", "TRUE"))) {
+        try (Served served = new Served(topology, Options.defaults().with("enable_quirks", "TRUE"))) {
             assertThat(comparable(served.run(folder, "cx4-a", sample[0].substring("$ ".length()))))
                     .isEqualTo(comparable(sample[1]));
         }
@@ -168,7 +167,10 @@ class DiagnosticsServerTest {
     void saysWhenItsPortIsTaken() throws Exception {
         try (Served served = new Served(STAR, Options.defaults())) {
             assertThatThrownBy(() -> DiagnosticsServer.open(
-                            start(STAR), CoreModule.managementAgents(start(STAR), idle -> new PortCounters()), served.server.port(), line -> {}))
+                            start(STAR),
+                            CoreModule.managementAgents(start(STAR), idle -> new PortCounters()),
+                            served.server.port(),
+                            line -> {}))
                     .isInstanceOf(InputException.class)
                     .hasMessageContaining("is taken");
         }

@@ -2,9 +2,9 @@ package io.ibemu.harness.internal.cluster.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.topology.Port;
