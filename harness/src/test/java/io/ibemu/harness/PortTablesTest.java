@@ -78,6 +78,8 @@ class PortTablesTest {
                 .with("fabric.port.2.link_delay=4us");
         assertThat(delaysNs(fabric(Scenario.parse(changed.toToml(), "")), "leaf0[4]", "node1"))
                 .containsExactly(3000L, 4000L);
+        assertThatThrownBy(() -> changed.with("fabric.port.leaf0[3-4].link_delay=3us"))
+                .hasMessageContaining("in double quotes");
     }
 
     @ParameterizedTest

@@ -107,8 +107,9 @@ public final class SweepCommand implements Subcommand {
             return DONE;
         }
         checkOptions();
-        Sweep sweep = new Sweep(input.scenario(command), vary, seeds, out, force, terminal);
-        Summary summary = place == Place.SLURM ? sweep.runOnSlurm(sbatchOptions, jobs) : sweep.runHere(jobs);
+        Sweep sweep =
+                new Sweep(input.scenario(command), vary, seeds, place == Place.LOCAL ? jobs : 1, out, force, terminal);
+        Summary summary = place == Place.SLURM ? sweep.runOnSlurm(sbatchOptions, jobs) : sweep.runHere();
         terminal.notes(summary.notes());
         terminal.notes(unknownFigures(summary.figureNames()));
         terminal.out().print(json ? SweepJson.write(summary) : SweepText.write(summary, shown));

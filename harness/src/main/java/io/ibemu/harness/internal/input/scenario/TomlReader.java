@@ -78,7 +78,12 @@ final class TomlReader {
         try {
             path = Toml.parseDottedKey(dottedKey.strip());
         } catch (IllegalArgumentException e) {
-            throw new InputException(origin, "'" + dottedKey + "' is not a key; write one such as fabric.link");
+            throw new InputException(
+                    origin,
+                    "'" + dottedKey + "' is not a key; write one such as fabric.link"
+                            + (dottedKey.contains("[")
+                                    ? ", and put a name with brackets in double quotes: fabric.port.\"leaf0[9]\".link"
+                                    : ""));
         }
         checkDepth(path.size(), origin);
         return path;

@@ -23,8 +23,13 @@ public final class Batch {
 
     /** Applies a long job to each input. The first failure, in order of the inputs, ends the batch. */
     public static <I, O> List<O> map(List<I> inputs, Function<I, O> job, DoubleConsumer progress) {
-        ExecutorService threads =
-                Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
+        return map(inputs, job, Integer.MAX_VALUE, progress);
+    }
+
+    /** Likewise, with at most some jobs at once. */
+    public static <I, O> List<O> map(List<I> inputs, Function<I, O> job, int atOnce, DoubleConsumer progress) {
+        ExecutorService threads = Executors.newFixedThreadPool(
+                Math.min(atOnce, Runtime.getRuntime().availableProcessors()));
         AtomicInteger done = new AtomicInteger();
         try {
             List<Future<O>> futures = inputs.stream()

@@ -8,19 +8,18 @@ import io.ibemu.harness.internal.results.run.Batch;
 import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.studies.Progress;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** Makes runs on this machine's cores, and saves each as it ends. */
 final class LocalRunner implements Runner {
     private final @Nullable RunStore store;
     private final Fingerprint fingerprint;
-    private final Semaphore slots;
+    private final int atOnce;
 
     LocalRunner(@Nullable RunStore store, Fingerprint fingerprint, int atOnce) {
         this.fingerprint = fingerprint;
         this.store = store;
-        this.slots = new Semaphore(atOnce, true);
+        this.atOnce = atOnce;
     }
 
     /** Runs a saved scenario, unless it is no longer the run that {@code id} names. */
@@ -36,21 +35,7 @@ final class LocalRunner implements Runner {
 
     @Override
     public List<Sample> run(List<SweepPlan.Run> runs, Progress progress) {
-        return Batch.map(runs, this::inTurn, progress::update);
-    }
-
-    private Sample inTurn(SweepPlan.Run run) {
-        try {
-            slots.acquire();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return Sample.failed("interrupted");
-        }
-        try {
-            return sample(run);
-        } finally {
-            slots.release();
-        }
+        return Batch.map(runs, this::sample, atOnce, progress::update);
     }
 
     private Sample sample(SweepPlan.Run run) {

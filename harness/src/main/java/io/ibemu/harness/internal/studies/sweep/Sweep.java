@@ -28,6 +28,7 @@ public final class Sweep {
     private final SweepPlan plan;
     private final @Nullable OutputFolder folder;
     private final @Nullable RunStore store;
+    private final int jobsHere;
     private final Monitor monitor;
 
     /**
@@ -35,19 +36,23 @@ public final class Sweep {
      *
      * @param vary each as {@code KEY=A,B,...}
      * @param seeds for each combination; null for the default
+     * @param jobsHere the most runs, or checks of their values, at once on this machine
      * @param force whether to replace the tables of another sweep. A sweep may always write its own again
      */
     public Sweep(
             Scenario base,
             List<String> vary,
             @Nullable Integer seeds,
+            int jobsHere,
             @Nullable Path out,
             boolean force,
             Monitor monitor) {
+        this.jobsHere = jobsHere;
         this.monitor = monitor;
         List<Axis> axes = vary.stream().map(Axis::parse).toList();
         boolean seedsAreListed = axes.stream().anyMatch(axis -> axis.key().equals("seed"));
-        plan = SweepPlan.of(base, axes, Objects.requireNonNullElse(seeds, seedsAreListed ? 1 : DEFAULT_SEEDS));
+        plan = SweepPlan.of(
+                base, axes, Objects.requireNonNullElse(seeds, seedsAreListed ? 1 : DEFAULT_SEEDS), jobsHere);
         folder = out == null
                 ? null
                 : OutputFolder.open(
@@ -60,8 +65,8 @@ public final class Sweep {
         store = folder == null ? null : new RunStore(folder.resolve("runs"), base.inputs());
     }
 
-    public Summary runHere(int atOnce) {
-        return run(new LocalRunner(store, plan.fingerprint(), atOnce));
+    public Summary runHere() {
+        return run(new LocalRunner(store, plan.fingerprint(), jobsHere));
     }
 
     /** The sweep must have a folder, which the nodes share. */

@@ -3,13 +3,16 @@ package io.ibemu.harness.internal.studies.sweep;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.run.Batch;
 import io.ibemu.harness.internal.results.run.Simulation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -36,14 +39,21 @@ record SweepPlan(List<Axis> axes, int seeds, List<Point> points, Fingerprint fin
         }
     }
 
-    static SweepPlan of(Scenario given, List<Axis> axes, int seeds) {
+    /** @param atOnce the most combinations to set up side by side */
+    static SweepPlan of(Scenario given, List<Axis> axes, int seeds, int atOnce) {
         checkSize(axes, seeds);
         Scenario base = given.readingThrough(given.inputs().forkWithMemo());
-        Map<List<String>, Scenario> checked = checkValues(base, axes);
+        Map<List<String>, Scenario> scenarios =
+                setUp(withEveryValue(axes), values -> checked(apply(base, axes, values)), atOnce);
+        List<List<String>> combinations = combinations(axes);
+        List<List<String>> others = combinations.stream()
+                .filter(values -> !scenarios.containsKey(values))
+                .toList();
+        scenarios.putAll(setUp(others, values -> tried(apply(base, axes, values)), atOnce));
         Fingerprint fingerprint = new Fingerprint();
         List<Point> points = new ArrayList<>();
-        for (List<String> values : combinations(axes)) {
-            Scenario scenario = checked.containsKey(values) ? checked.get(values) : tried(apply(base, axes, values));
+        for (List<String> values : combinations) {
+            Scenario scenario = Objects.requireNonNull(scenarios.get(values));
             long firstSeed = scenario.open().integer("seed", 1, 0, Long.MAX_VALUE - seeds);
             List<Run> runs = new ArrayList<>();
             for (long seed = firstSeed; seed < firstSeed + seeds; seed++) {
@@ -89,30 +99,42 @@ record SweepPlan(List<Axis> axes, int seeds, List<Point> points, Fingerprint fin
         }
     }
 
-    /** Sets up a few combinations that between them hold every value, so that a slip is refused before any run. */
-    private static Map<List<String>, Scenario> checkValues(Scenario base, List<Axis> axes) {
-        Map<List<String>, Scenario> checked = new HashMap<>();
+    private static Map<List<String>, Scenario> setUp(
+            List<List<String>> combinations, Function<List<String>, Scenario> job, int atOnce) {
+        List<Scenario> made = Batch.map(combinations, job, atOnce, done -> {});
+        Map<List<String>, Scenario> scenarios = new HashMap<>();
+        for (int i = 0; i < made.size(); i++) {
+            scenarios.put(combinations.get(i), made.get(i));
+        }
+        return scenarios;
+    }
+
+    /** A few combinations that between them hold every value. They must work, so that a slip is refused before any run. */
+    private static List<List<String>> withEveryValue(List<Axis> axes) {
+        List<List<String>> combinations = new ArrayList<>();
         int longest = axes.stream().mapToInt(axis -> axis.values().size()).max().orElse(1);
         for (int i = 0; i < longest; i++) {
             List<String> values = new ArrayList<>();
             for (Axis axis : axes) {
                 values.add(axis.values().get(Math.min(i, axis.values().size() - 1)));
             }
-            Scenario scenario = apply(base, axes, values);
-            Simulation unused = new Simulation(scenario);
-            checked.put(values, scenario);
+            combinations.add(values);
         }
-        return checked;
+        return combinations;
     }
 
     /** Only setting a scenario up shows which files it reads. */
+    private static Scenario checked(Scenario scenario) {
+        Simulation unused = new Simulation(scenario);
+        return scenario;
+    }
+
     private static Scenario tried(Scenario scenario) {
         try {
-            Simulation unused = new Simulation(scenario);
+            return checked(scenario);
         } catch (InputException valuesDoNotGoTogether) {
-            // Its runs fail in the same way, and the table says why.
+            return scenario; // Its runs fail in the same way, and the table says why.
         }
-        return scenario;
     }
 
     private static List<List<String>> combinations(List<Axis> axes) {

@@ -158,7 +158,7 @@ class SweepTest {
     }
 
     private static String idOf(Scenario scenario) {
-        return SweepPlan.of(scenario, List.of(), 1).runs().get(0).id();
+        return SweepPlan.of(scenario, List.of(), 1, 1).runs().get(0).id();
     }
 
     @Test
@@ -169,7 +169,7 @@ class SweepTest {
                 .json()
                 .get("digest")
                 .getAsString();
-        SweepPlan plan = SweepPlan.of(base, List.of(), 1);
+        SweepPlan plan = SweepPlan.of(base, List.of(), 1, 1);
         Files.writeString(profile, "extends = connectx-2\n");
         List<Sample> samples = new LocalRunner(null, plan.fingerprint(), 1).run(plan.runs(), fraction -> {});
         assertThat(samples.get(0).digest()).isEqualTo(digest);
@@ -239,7 +239,7 @@ class SweepTest {
 
     @Test
     void aStoreThatStopsTakingFilesEndsTheSweep() throws IOException {
-        SweepPlan plan = SweepPlan.of(Scenario.read(scenario), List.of(), 2);
+        SweepPlan plan = SweepPlan.of(Scenario.read(scenario), List.of(), 2, 1);
         LocalRunner runner = new LocalRunner(new RunStore(out, new Inputs()), plan.fingerprint(), 1);
         runner.run(plan.runs().subList(0, 1), fraction -> {});
         Files.createDirectories(out.resolve(plan.runs().get(1).id() + ".json").resolve("in the way"));
