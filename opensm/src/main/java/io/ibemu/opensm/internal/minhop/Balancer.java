@@ -1,6 +1,7 @@
 package io.ibemu.opensm.internal.minhop;
 
 import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Node;
 import io.ibemu.opensm.routing.Routes;
 import io.ibemu.opensm.routing.RoutingJob;
 import io.ibemu.opensm.routing.SwitchGraph;
@@ -11,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills forwarding tables one switch at a time: each destination takes the least loaded of the allowed links. */
 final class Balancer {
-    /** Table entries from which a second thread saves more than it costs to start. */
-    private static final long PARALLEL_FROM_ENTRIES = 4_000_000;
+    /** From so many choices on, one for each LID or in bulk for each target, a second thread saves more than it costs. */
+    private static final long PARALLEL_FROM_CHOICES = 4_000_000;
 
     private final RoutingJob job;
     private final SwitchGraph graph;
@@ -50,20 +51,42 @@ final class Balancer {
 
     static Routes fill(RoutingJob job, Exits exits) {
         Balancer balancer = new Balancer(job, exits);
-        if (balancer.scatter == null && (long) job.graph().size() * job.graph().maxLid() >= PARALLEL_FROM_ENTRIES) {
+        int[] order = balancer.order();
+        long choices =
+                (long) order.length * (balancer.sets == null ? job.graph().maxLid() : order.length);
+        if (balancer.scatter == null && choices >= PARALLEL_FROM_CHOICES) {
             int shares = Runtime.getRuntime().availableProcessors();
-            IntStream.range(0, shares).parallel().forEach(share -> balancer.fill(share, shares));
+            IntStream.range(0, shares)
+                    .parallel()
+                    .forEach(share ->
+                            balancer.fill(order, order.length * share / shares, order.length * (share + 1) / shares));
         } else {
-            balancer.fill(0, 1);
+            balancer.fill(order, 0, order.length);
         }
         return balancer.routes;
     }
 
-    private void fill(int first, int stride) {
-        Dealer dealer = sets == null ? null : new Dealer(graph, destinations, sets);
-        for (int sw = first; sw < graph.size(); sw += stride) {
-            if (dealer != null && !searchPlaces.containsKey(sw) && !uncountedPorts.containsKey(sw)) {
-                dealer.fill(sw, routes.table(sw));
+    /** By number; but in bulk as the topology lists them, where like switches tend to follow each other. */
+    private int[] order() {
+        if (sets == null) {
+            return IntStream.range(0, graph.size()).toArray();
+        }
+        int[] order = new int[graph.size()];
+        int count = 0;
+        for (Node node : graph.topology().nodes()) {
+            if (graph.numberOf(node) != SwitchGraph.NONE) {
+                order[count++] = graph.numberOf(node);
+            }
+        }
+        return order;
+    }
+
+    private void fill(int[] order, int from, int to) {
+        BulkFiller bulk = sets == null ? null : new BulkFiller(graph, destinations, sets);
+        for (int i = from; i < to; i++) {
+            int sw = order[i];
+            if (bulk != null && !searchPlaces.containsKey(sw) && !uncountedPorts.containsKey(sw)) {
+                bulk.fill(sw, routes.table(sw));
             } else {
                 fillOneByOne(sw);
             }

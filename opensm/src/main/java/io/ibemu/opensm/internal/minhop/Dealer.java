@@ -1,28 +1,30 @@
 package io.ibemu.opensm.internal.minhop;
 
 import io.ibemu.core.subnet.Subnet;
-import io.ibemu.opensm.routing.SwitchGraph;
 import java.util.Arrays;
 
 /**
- * Fills tables in bulk, where nothing but load decides between links. Destinations that follow each other and may take
- * the same links, as most do in a tree, are dealt to those in rounds. That gives what a search for the least load would
- * give for each. One thread uses it, for one switch after another.
+ * Chooses a switch's exits for the destinations before {@link Destinations#loadingEnd}. Those that follow each other and may
+ * take the same links, as most do in a tree, are dealt to the links in rounds. That gives what a search for the least load
+ * would give for each.
  */
 final class Dealer {
-    private final SwitchGraph graph;
-    private final Destinations destinations;
-    private final Exits.Sets exits;
+    private static final int ELSEWHERE = -1;
+    private static final int NO_SWITCH_YET = -2;
 
-    /** Sets of targets have their bits in the order of {@link Destinations#targets}. */
+    private final Destinations destinations;
+
+    /** The part of a set of targets that those destinations are on, in words. */
+    private final int words;
+
+    private final long lastWordMask;
+
+    /** The targets that each link may serve, but for those that only the last destinations are on. */
     private final long[][] targetsByLink;
 
     /** The targets that may take other links than the target before them. */
     private final long[] unlike;
 
-    private final long[] unserved;
-
-    /** The exit port of each destination before {@link Destinations#loadingEnd}. */
     private final byte[] dealt;
 
     /** The links that the destinations being dealt may take. */
@@ -30,46 +32,87 @@ final class Dealer {
 
     private final int[] load;
     private int[] ports = {};
+    private int[] linksByLoad = {};
 
-    Dealer(SwitchGraph graph, Destinations destinations, Exits.Sets exits) {
-        this.graph = graph;
+    /** The place of the switch among those targets, or {@link #ELSEWHERE}. */
+    private int own = NO_SWITCH_YET;
+
+    Dealer(Destinations destinations, int mostLinks) {
         this.destinations = destinations;
-        this.exits = exits;
-        int mostLinks = 0;
-        for (int sw = 0; sw < graph.size(); sw++) {
-            mostLinks = Math.max(mostLinks, graph.linkPorts(sw).length);
-        }
-        int words = destinations.lastTargets.length;
+        words = (destinations.loadingTargets + Long.SIZE - 1) / Long.SIZE;
+        lastWordMask = -1L >>> (words * Long.SIZE - destinations.loadingTargets);
         targetsByLink = new long[mostLinks][words];
         unlike = new long[words];
-        unserved = new long[words];
         dealt = new byte[destinations.loadingEnd];
         links = new int[mostLinks];
         load = new int[mostLinks];
     }
 
-    void fill(int sw, byte[] table) {
-        ports = graph.linkPorts(sw);
+    /** Deals for a switch, or returns false if the exits are bound to be those of the switch before. */
+    boolean deal(int sw, int[] linkPorts, long[][] allowed) {
+        int place = destinations.placeOfTarget[sw] < destinations.loadingTargets
+                ? destinations.placeOfTarget[sw]
+                : ELSEWHERE;
+        boolean changed = place != own || !Arrays.equals(linkPorts, ports);
+        own = place;
+        ports = linkPorts;
+        for (int link = 0; link < ports.length; link++) {
+            changed |= update(targetsByLink[link], allowed[link]);
+        }
+        if (changed) {
+            dealAll();
+        }
+        return changed;
+    }
+
+    /** The port for each destination. */
+    byte[] exits() {
+        return dealt;
+    }
+
+    /** From the least loaded. */
+    int[] linksByLoad() {
+        return linksByLoad;
+    }
+
+    private boolean update(long[] targets, long[] allowed) {
+        long differences = 0;
+        for (int word = 0; word < words; word++) {
+            long now = word < words - 1 ? allowed[word] : allowed[word] & lastWordMask;
+            differences |= now ^ targets[word];
+            targets[word] = now;
+        }
+        return differences != 0;
+    }
+
+    private void dealAll() {
         Arrays.fill(load, 0);
-        exits.write(sw, targetsByLink);
         Arrays.fill(unlike, 0);
         for (int link = 0; link < ports.length; link++) {
             markChanges(targetsByLink[link]);
         }
-        int own = destinations.placeOfTarget[sw];
         for (int first = 0, end; first < dealt.length; first = end) {
             int target = destinations.place[first];
             if (target == own) {
                 end = destinations.runEnd[first];
                 System.arraycopy(destinations.lastPort, first, dealt, first, end - first);
             } else {
-                end = endOfLike(first, own);
-                deal(first, end, listLinks(target));
+                end = endOfLike(first);
+                dealInRounds(first, end, listLinks(target));
             }
         }
-        spread(dealt, destinations.lid, table);
-        fillLast(table);
-        table[graph.lid(sw)] = 0;
+        sortLinks();
+    }
+
+    private void sortLinks() {
+        linksByLoad = new int[ports.length];
+        for (int link = 0; link < ports.length; link++) {
+            linksByLoad[link] = load[link] << Byte.SIZE | link;
+        }
+        Arrays.sort(linksByLoad);
+        for (int i = 0; i < ports.length; i++) {
+            linksByLoad[i] &= 0xFF;
+        }
     }
 
     private void markChanges(long[] targets) {
@@ -81,7 +124,7 @@ final class Dealer {
     }
 
     /** Where the destinations end that add load as the first does, and may take its links. */
-    private int endOfLike(int first, int own) {
+    private int endOfLike(int first) {
         int end = destinations.runEnd[first];
         int next = destinations.place[first] + 1;
         while (end < dealt.length
@@ -106,7 +149,7 @@ final class Dealer {
         return count;
     }
 
-    private void deal(int first, int end, int linkCount) {
+    private void dealInRounds(int first, int end, int linkCount) {
         if (linkCount == 0) {
             Arrays.fill(dealt, first, end, (byte) Subnet.NO_ROUTE);
             return;
@@ -124,7 +167,7 @@ final class Dealer {
                     dealt[d++] = (byte) ports[links[i]];
                 }
             }
-            if (d - roundStart == linkCount) {
+            if (d < end && d - roundStart == linkCount) {
                 int rounds = (end - d) / linkCount;
                 repeatRound(roundStart, linkCount, rounds);
                 d += rounds * linkCount;
@@ -141,35 +184,6 @@ final class Dealer {
         }
         for (int i = 0; i < linkCount; i++) {
             load[links[i]] += rounds;
-        }
-    }
-
-    private static void spread(byte[] exitPorts, int[] lids, byte[] table) {
-        for (int d = 0; d < exitPorts.length; d++) {
-            table[lids[d]] = exitPorts[d];
-        }
-    }
-
-    /** The last destinations add no load, so each link in turn, from the least loaded, takes all that it may. */
-    private void fillLast(byte[] table) {
-        for (int link = 0; link < ports.length; link++) {
-            links[link] = load[link] << Byte.SIZE | link;
-        }
-        Arrays.sort(links, 0, ports.length);
-        System.arraycopy(destinations.lastTargets, 0, unserved, 0, unserved.length);
-        for (int i = 0; i < ports.length; i++) {
-            int link = links[i] & 0xFF;
-            serve(targetsByLink[link], (byte) ports[link], table);
-        }
-    }
-
-    private void serve(long[] targets, byte port, byte[] table) {
-        int[] lids = destinations.lidOfTarget;
-        for (int word = 0; word < targets.length; word++) {
-            for (long bits = targets[word] & unserved[word]; bits != 0; bits &= bits - 1) {
-                table[lids[word * Long.SIZE + Long.numberOfTrailingZeros(bits)]] = port;
-            }
-            unserved[word] &= ~targets[word];
         }
     }
 

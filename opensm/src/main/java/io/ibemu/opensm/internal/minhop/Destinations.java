@@ -45,6 +45,9 @@ final class Destinations {
     /** The place of each destination's target. */
     final int[] place;
 
+    /** The targets from this place on have none of the destinations before {@link #loadingEnd}. */
+    final int loadingTargets;
+
     /** By place, a target's own LID. */
     final int[] lidOfTarget;
 
@@ -89,12 +92,14 @@ final class Destinations {
         place = new int[count];
         lidOfTarget = new int[graph.size()];
         lastTargets = new long[(graph.size() + Long.SIZE - 1) / Long.SIZE];
-        placeTargets(graph);
+        loadingTargets = placeTargets(graph);
     }
 
-    private void placeTargets(SwitchGraph graph) {
+    /** Returns {@link #loadingTargets}. */
+    private int placeTargets(SwitchGraph graph) {
         Arrays.fill(placeOfTarget, SwitchGraph.NONE);
         int placed = 0;
+        int loading = 0;
         for (int d = 0; d < count; d++) {
             if (placeOfTarget[target[d]] == SwitchGraph.NONE) {
                 targets[placed] = target[d];
@@ -104,8 +109,11 @@ final class Destinations {
             place[d] = placeOfTarget[target[d]];
             if (d >= loadingEnd) {
                 lastTargets[place[d] / Long.SIZE] |= 1L << place[d];
+            } else {
+                loading = placed;
             }
         }
+        return loading;
     }
 
     private static List<Port> inOrder(SwitchGraph graph, Map<Long, Integer> places) {
