@@ -2,6 +2,7 @@ package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
@@ -12,6 +13,7 @@ import io.ibemu.harness.internal.input.FabricPlan;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +56,27 @@ class PortTablesTest {
                 .containsOnly(1000L);
         assertThat(delaysNs(fabric, "node0", "node4", "node5", "leaf2[2]")).containsOnly(0L);
         assertThat(delaysNs(fabric, "node1", "leaf2[3]", "spine1[3]")).containsOnly(10L);
+    }
+
+    /** The latency is half a round trip, and the other cables take 10 ns. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            node0          | node0 | node1 | 1
+            node0          | node2 | node0 | 1
+            node0          | node1 | node2 | 0
+            leaf0[3-4]     | node0 | node2 | 1
+            leaf0[3-4]     | node0 | node1 | 0
+            leaf0[3-4]     | node2 | node4 | 0
+            leaf[0-1][3-4] | node0 | node2 | 2
+            """)
+    void aLongCableDelaysExactlyThoseWhoCrossIt(String cables, String from, String to, int crossed) {
+        Scenario usual = scenario("name = '" + cables + "'")
+                .with("hosts.device=ideal")
+                .withWorkload("w", Map.of("command", "ib_write_lat -s 8 -n 50", "from", from, "to", to), Origin.NONE);
+        double usualNs = Runs.row(Runs.finished(usual), 0).latency().meanNs();
+        String longer = "fabric.port.\"" + cables + "\".link_delay=1244ns";
+        assertThat(Runs.row(Runs.finished(usual, longer), 0).latency().meanNs())
+                .isCloseTo(usualNs + crossed * 1234, within(0.01));
     }
 
     @Test
