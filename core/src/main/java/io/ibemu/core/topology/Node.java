@@ -119,6 +119,12 @@ public final class Node {
         return null;
     }
 
+    /** Spares a map of thousands a call into the JVM for each. */
+    @Override
+    public int hashCode() {
+        return index;
+    }
+
     @Override
     public String toString() {
         return description();

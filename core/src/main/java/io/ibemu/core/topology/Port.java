@@ -65,6 +65,12 @@ public final class Port {
         return Objects.requireNonNull(rate, "no cable");
     }
 
+    /** Spares a map of thousands a call into the JVM for each. */
+    @Override
+    public int hashCode() {
+        return index;
+    }
+
     @Override
     public String toString() {
         return node + "[" + number + "]";

@@ -10,7 +10,6 @@ import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.kapi.OpenSmModule;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the adapters of a host that a pattern loads: all in this subnet but its slower storage or management cards. */
 final class MainAdapters {
     /** What an adapter is meant to carry, and the most that its card could, in bit/s. */
-    private record Kind(double link, double card) {}
-
-    private static final Comparator<Kind> BY_SPEED =
-            Comparator.comparingDouble(Kind::link).thenComparingDouble(Kind::card);
+    private record Kind(double link, double card) implements Comparable<Kind> {
+        @Override
+        public int compareTo(Kind other) {
+            return link != other.link ? Double.compare(link, other.link) : Double.compare(card, other.card);
+        }
+    }
 
     private final Subnet subnet;
     private final Set<Port> degraded;
@@ -42,7 +43,7 @@ final class MainAdapters {
             }
         }
         main = bandwidth.entrySet().stream()
-                .max(Map.Entry.<Kind, Double>comparingByValue().thenComparing(Map.Entry.comparingByKey(BY_SPEED)))
+                .max(Map.Entry.<Kind, Double>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
                 .map(Map.Entry::getKey)
                 .orElse(null);
     }
@@ -58,11 +59,12 @@ final class MainAdapters {
         if (main == null || ports.isEmpty()) {
             return List.of(endpoint.port());
         }
-        Kind best = Collections.max(ports.stream().map(MainAdapters::kind).toList(), BY_SPEED);
-        Kind least = Collections.min(List.of(main, best), BY_SPEED);
+        Kind best = Collections.max(ports.stream().map(MainAdapters::kind).toList());
+        Kind least = Collections.min(List.of(main, best));
         // A degraded link is what a test of the fabric is there to show, so only its card can rule it out.
-        ports.removeIf(port ->
-                degraded.contains(port) ? kind(port).card() < least.card() : BY_SPEED.compare(kind(port), least) < 0);
+        ports.removeIf(port -> degraded.contains(port)
+                ? kind(port).card() < least.card()
+                : kind(port).compareTo(least) < 0);
         return ports;
     }
 
