@@ -17,16 +17,21 @@ record Congestion(Source source, Link root) {
         LINK,
         /** The adapter behind the root link took packets slowly. */
         RECEIVER,
+        /** The root link had all its credits under way, whatever lay beyond it. */
+        LENGTH,
         /** Nothing was in the way, but the buffers do not cover the credits' round trip. */
         CREDITS,
         /** The links wait for each other in a ring, which the root is part of. */
         LOOP
     }
 
-    static Congestion behind(Link stalled) {
+    static Congestion behind(Link stalled, Cables cables) {
         List<Link> chain = new ArrayList<>();
         Link link = stalled;
         while (link.isStalled()) {
+            if (cables.isTooLong(link)) {
+                return new Congestion(Source.LENGTH, link);
+            }
             Link after = link.crowd().next();
             if (after == null) {
                 return new Congestion(Source.RECEIVER, link);

@@ -146,13 +146,18 @@ final class Diagnosis {
     private Holdup examineWire(Traffic.Route route, double hostBusy) {
         Link busiest = route.links().get(0);
         Link stalled = null;
+        Link tooLong = null;
         for (Link link : route.links()) {
             busiest = link.busy > busiest.busy + Link.TIE ? link : busiest;
             stalled = link.isStalled() ? link : link == busiest && link.busy >= Link.FULL ? null : stalled;
+            if (cables.isTooLong(link) && (tooLong == null || cables.delayPs(link) >= cables.delayPs(tooLong))) {
+                tooLong = link;
+            }
         }
+        stalled = tooLong == null ? stalled : tooLong;
         busiestLink = busiestLink == null || busiest.busy > busiestLink.busy ? busiest : busiestLink;
         if (stalled != null) {
-            Congestion congestion = Congestion.behind(stalled);
+            Congestion congestion = Congestion.behind(stalled, cables);
             double rootBusy = examineStall(route, congestion, hostBusy);
             if (rootBusy > 0) {
                 return new Holdup(rootBusy, !route.links().contains(congestion.root()));
@@ -168,6 +173,7 @@ final class Diagnosis {
         return switch (congestion.source()) {
             case LINK -> examineLink(route, root, hostBusy);
             case LOOP -> root.wait >= Link.FULL ? blame(LinkTrouble.DEADLOCKED, root) : 0;
+            case LENGTH -> root.pressure() >= Link.FULL ? blame(LinkTrouble.TOO_LONG, root) : 0;
             case CREDITS -> root.pressure() >= Link.FULL ? blame(LinkTrouble.STARVED, root) : 0;
             case RECEIVER -> root.entersHost() ? examineReceiver(root) : 0;
         };

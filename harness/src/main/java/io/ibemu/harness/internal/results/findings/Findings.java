@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.workloads.Workload;
@@ -42,13 +43,13 @@ public final class Findings {
     private @Nullable Baseline latest;
     private int started;
 
-    public Findings(Testbed testbed, NodeNames names) {
+    public Findings(Testbed testbed, WireSettings settings, NodeNames names) {
         wire = testbed.wire();
-        wording = new Wording(names);
+        cables = new Cables(wire.topology(), settings);
+        wording = new Wording(names, cables);
         routes = new Routes(wire);
         history = new PortHistory(wire);
         hosts = new HostLimits(testbed);
-        cables = new Cables(wire.topology());
         losses = new LinkLosses(testbed, wording, routes.tables());
         silence = new Silence(wire);
         linksByPort = new Link[wire.topology().ports().size()];

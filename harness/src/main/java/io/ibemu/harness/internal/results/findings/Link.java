@@ -43,8 +43,9 @@ final class Link {
     /** Whether it was down for so long that it cannot have been full. */
     final boolean wasDown;
 
-    private final long busyPs;
-    private final long packets;
+    final long busyPs;
+    final long waitPs;
+    final long packets;
     private final long bytes;
     private @Nullable Crowd crowd;
 
@@ -54,7 +55,8 @@ final class Link {
         this.isLoop = isLoop;
         busyPs = isLoop ? after.loopbackPs - before.loopbackPs : after.busyPs - before.busyPs;
         busy = Share.of(busyPs, elapsedPs);
-        wait = Share.of(after.xmitWaitPs - before.xmitWaitPs, elapsedPs);
+        waitPs = after.xmitWaitPs - before.xmitWaitPs;
+        wait = Share.of(waitPs, elapsedPs);
         wasDown = Share.of(after.downPs - before.downPs, elapsedPs) > 1 - FULL;
         packets = after.xmitPackets - before.xmitPackets;
 

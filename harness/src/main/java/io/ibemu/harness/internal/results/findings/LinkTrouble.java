@@ -16,6 +16,8 @@ enum LinkTrouble {
     CONGESTED(FindingKind.LINK),
     /** It is the sender's own, and another workload uses it too. */
     SHARED(FindingKind.LINK),
+    /** Its buffer is too small for its delay. */
+    TOO_LONG(FindingKind.LINK),
     /** It waits for credits with nothing in the way. */
     STARVED(FindingKind.LINK),
     /** It is full, and headers take much of it. */
@@ -36,6 +38,6 @@ enum LinkTrouble {
     }
 
     double share(Link link) {
-        return this == DEADLOCKED || this == STARVED ? Math.min(1, link.pressure()) : link.busy;
+        return this == DEADLOCKED || this == TOO_LONG || this == STARVED ? Math.min(1, link.pressure()) : link.busy;
     }
 }

@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
@@ -19,8 +20,10 @@ final class Wording {
     private static final int HEADER_BYTES = Headers.LRH_BYTES + Headers.BTH_BYTES + Headers.CRC_BYTES;
 
     private final NodeNames names;
+    private final Cables cables;
 
-    Wording(NodeNames names) {
+    Wording(NodeNames names, Cables cables) {
+        this.cables = cables;
         this.names = names;
     }
 
@@ -64,9 +67,14 @@ final class Wording {
             case NARROW ->
                 busy
                         + "; it is slower by design than the sender's link, so only a faster one or a second port would carry more";
+            case TOO_LONG ->
+                busy + " and waited for credits " + Share.percent(link.wait) + "; its buffer of "
+                        + Quantities.formatBytes(cables.bufferBytes()) + " is too small for its delay of "
+                        + Quantities.formatPicos((double) cables.delayPs(link)) + " each way, so raise fabric.vl_buffer (its full rate takes "
+                        + Quantities.formatBytes(cables.neededBytes(link)) + ") or shorten " + delayKey(link);
             case STARVED ->
                 busy + " and waited for credits " + Share.percent(link.wait)
-                        + ", with nothing full beyond it; its buffer does not cover the round trip, so shorten fabric.link_delay or raise fabric.vl_buffer";
+                        + ", with nothing full beyond it; its buffer does not cover the round trip, so shorten " + delayKey(link) + " or raise fabric.vl_buffer";
             case DEADLOCKED ->
                 "this link waited for credits " + Share.percent(link.wait)
                         + " of the time, in a ring of links that wait for each other; use routing_engine updn, ftree or dfsssp";
@@ -75,6 +83,10 @@ final class Wording {
                         + Share.percent(headerShare(link))
                         + " of it; raise the MTU of the workload, or of the narrowest port on its way";
         };
+    }
+
+    private String delayKey(Link link) {
+        return cables.hasOwnDelay(link) ? "the link_delay of its [[fabric.port]]" : "fabric.link_delay";
     }
 
     private static String crowd(Link link) {

@@ -27,15 +27,24 @@ final class Readout {
 
     private static final int KEPT_LOG_LINES = 200;
 
-    private Readout() {}
+    private record Line(String host, Machine.LogLine line) {}
 
-    static List<RunResult.Counter> counters(Testbed testbed, NodeNames names) {
-        HostCounters hosts = new HostCounters();
-        for (IbHost host : testbed.hostsInUse()) {
-            host.machine().counters(hosts);
-        }
-        PortCounts ports = new PortCounts(testbed.wire());
+    private final HostCounters hosts = new HostCounters();
+    private final PortCounts ports;
+    private final List<Line> lines = new ArrayList<>();
+
+    /** Visits each host and each port once. */
+    Readout(Testbed testbed) {
+        ports = new PortCounts(testbed.wire());
+        testbed.hostsInUse().forEach(this::read);
         testbed.wire().topology().ports().forEach(ports);
+    }
+
+    RunResult.FabricSize size() {
+        return new RunResult.FabricSize(ports.switches, ports.adapters, ports.cableEnds / 2);
+    }
+
+    List<RunResult.Counter> counters(NodeNames names) {
         List<RunResult.Counter> counters = new ArrayList<>();
         hosts.byMetric.forEach((metric, largest) ->
                 largest.forEach((where, value) -> counters.add(new RunResult.Counter(where, metric.label(), value))));
@@ -47,14 +56,7 @@ final class Readout {
     }
 
     /** The first lines of all hosts' logs, in order of time. */
-    static List<String> log(Testbed testbed) {
-        record Line(String host, Machine.LogLine line) {}
-        List<Line> lines = new ArrayList<>();
-        for (IbHost host : testbed.hostsInUse()) {
-            for (Machine.LogLine line : host.machine().logLines()) {
-                lines.add(new Line(host.machine().name(), line));
-            }
-        }
+    List<String> log() {
         lines.sort((a, b) -> Long.compare(a.line().timePs(), b.line().timePs()));
         List<String> text = new ArrayList<>();
         for (Line each : lines.subList(0, Math.min(lines.size(), KEPT_LOG_LINES))) {
@@ -71,6 +73,14 @@ final class Readout {
         return text;
     }
 
+    private void read(IbHost host) {
+        Machine machine = host.machine();
+        machine.counters(hosts);
+        for (Machine.LogLine line : machine.logLines()) {
+            lines.add(new Line(machine.name(), line));
+        }
+    }
+
     /** Ports are named only once chosen, since there can be a quarter of a million. */
     private static final class PortCounts implements Consumer<Port> {
         private final Wire wire;
@@ -79,6 +89,9 @@ final class Readout {
         private final Largest<Port> waits = new Largest<>();
         private final Largest<Port> discards = new Largest<>();
         private final Largest<Port> errors = new Largest<>();
+        private int switches;
+        private int adapters;
+        private int cableEnds;
 
         PortCounts(Wire wire) {
             this.wire = wire;
@@ -86,7 +99,12 @@ final class Readout {
 
         @Override
         public void accept(Port port) {
-            if (port.isCabled()) {
+            if (port.number() == 0 && port.node().isSwitch()) {
+                switches++;
+            } else if (port.number() == 0) {
+                adapters++;
+            } else if (port.isCabled()) {
+                cableEnds++;
                 PortCounters counters = wire.counters(port);
                 packets.offer(port, counters.xmitPackets);
                 bytes.offer(port, counters.xmitWords * Integer.BYTES);

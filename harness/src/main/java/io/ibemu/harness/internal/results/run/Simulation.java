@@ -8,7 +8,6 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
-import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
@@ -53,7 +52,7 @@ public final class Simulation {
         setup = new Setup(plan, kernel, false);
         workloads = setup.jobs().stream().map(Setup.Job::workload).toList();
         names = new NodeNames(setup.testbed().wire().topology());
-        findings = new Findings(setup.testbed(), names);
+        findings = new Findings(setup.testbed(), plan.cluster().fabric().wire(), names);
     }
 
     public static RunResult run(Scenario scenario) {
@@ -146,7 +145,7 @@ public final class Simulation {
     private RunResult result() {
         Testbed testbed = setup.testbed();
         Wire wire = testbed.wire();
-        Topology topology = wire.topology();
+        Readout readout = new Readout(testbed);
         Map<String, Long> drops = new LinkedHashMap<>();
         for (DropCause cause : DropCause.values()) {
             if (loop.trace().drops(cause) > 0) {
@@ -159,14 +158,11 @@ public final class Simulation {
                         testbed.seed(),
                         loop.nowPs() / Time.NANOSECOND,
                         HexFormat.of().toHexDigits(loop.trace().digest())),
-                new RunResult.FabricSize(
-                        topology.switches().size(),
-                        topology.adapters().size(),
-                        topology.links().size()),
+                readout.size(),
                 new RunResult.Totals(wire.dataPacketsDelivered(), wire.acksDelivered(), wire.linkTraversals(), drops),
                 workloads.stream().map(Workload::result).toList(),
                 findings.list(),
                 setup.cluster().finalNotes(),
-                new RunResult.Records(Readout.counters(testbed, names), Readout.log(testbed)));
+                new RunResult.Records(readout.counters(names), readout.log()));
     }
 }
