@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.results.findings;
 
-import io.ibemu.core.kapi.packet.Frame;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
@@ -67,6 +67,6 @@ final class Cables {
     }
 
     private static double bufferedBytes(Link link) {
-        return Math.ceil(link.meanPacketBytes() / Frame.BLOCK_BYTES) * Frame.BLOCK_BYTES;
+        return Math.ceil(link.meanPacketBytes() / Packet.BLOCK_BYTES) * Packet.BLOCK_BYTES;
     }
 }

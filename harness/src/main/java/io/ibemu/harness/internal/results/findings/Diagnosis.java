@@ -72,7 +72,7 @@ final class Diagnosis {
             examine(traffic.route(way));
         }
         if (result.error() != null) {
-            hosts.everywhere(FindingKind.IPOIB_JOIN).forEach(this::blame);
+            hosts.refusedJoins().forEach(this::blame);
         }
         List<RunFinding> findings = new ArrayList<>();
         links.forEach((trouble, places) -> findings.add(tell(trouble, places)));

@@ -81,6 +81,11 @@ public final class Findings {
         });
     }
 
+    /** Call it when no more events will fire, before the workloads that are left are ended. */
+    public void stop() {
+        hosts.stop();
+    }
+
     /** Only the first call for a workload counts. */
     public void ended(Workload workload) {
         Running own = running.remove(workload);

@@ -32,6 +32,8 @@ final class HostLimits {
 
     private final Testbed testbed;
     private final @Nullable Adapter[] byNode;
+    private boolean stopped;
+    private @Nullable List<Limit> lastRefusals;
 
     HostLimits(Testbed testbed) {
         this.testbed = testbed;
@@ -60,16 +62,25 @@ final class HostLimits {
         return adapter.limits;
     }
 
-    /** Of every host, for a workload that failed before it had flows. */
-    List<Limit> everywhere(FindingKind kind) {
+    /** The run is over, so no host can join a group or be refused any more. */
+    void stop() {
+        stopped = true;
+    }
+
+    /** Those of every host, for a workload that may have failed before it had flows. */
+    List<Limit> refusedJoins() {
+        if (lastRefusals != null) {
+            return lastRefusals;
+        }
         List<Limit> found = new ArrayList<>();
         for (IbHost host : testbed.hostsInUse()) {
             for (Limit limit : read(adapter(host.topologyHost().adapters().get(0)))) {
-                if (limit.kind() == kind) {
+                if (limit.kind() == FindingKind.IPOIB_JOIN) {
                     found.add(limit);
                 }
             }
         }
+        lastRefusals = stopped ? found : null;
         return found;
     }
 

@@ -34,11 +34,7 @@ final class PortHistory {
         if (byPort.length == 0) {
             byPort = new Versions[wire.topology().ports().size()];
         }
-        for (Port port : wire.topology().ports()) {
-            if (port.isCabled()) {
-                read(port);
-            }
-        }
+        wire.forEachChanged(this::read);
     }
 
     void release(long timePs) {
@@ -52,28 +48,12 @@ final class PortHistory {
     }
 
     private void read(Port port) {
-        PortCounters now = wire.counters(port);
         Versions versions = byPort[port.index()];
-        if (isSame(now, versions == null ? UNUSED : versions.counters[versions.size - 1])) {
-            return;
-        }
         if (versions == null) {
             versions = new Versions();
             byPort[port.index()] = versions;
         }
-        versions.add(now);
-    }
-
-    private static boolean isSame(PortCounters a, PortCounters b) {
-        return a.xmitPackets == b.xmitPackets
-                && a.xmitWords == b.xmitWords
-                && a.busyPs == b.busyPs
-                && a.xmitWaitPs == b.xmitWaitPs
-                && a.loopbackPs == b.loopbackPs
-                && a.downPs == b.downPs
-                && a.xmitDiscards == b.xmitDiscards
-                && a.rcvErrors == b.rcvErrors
-                && a.unroutedPackets == b.unroutedPackets;
+        versions.add(wire.counters(port));
     }
 
     /** One port's counters, oldest first. Each holds from its time until the next one's. */

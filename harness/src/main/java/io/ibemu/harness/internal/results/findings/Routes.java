@@ -2,7 +2,6 @@ package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
-import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.workloads.Workload;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,14 +11,12 @@ import org.jspecify.annotations.Nullable;
 final class Routes {
     private final Wire wire;
     private final List<Way> all = new ArrayList<>();
-    private Topology swept;
     private Tables tables;
     private @Nullable Crossings crossings;
     private int followed;
 
     Routes(Wire wire) {
         this.wire = wire;
-        swept = wire.subnet().topology();
         tables = new Tables(wire);
     }
 
@@ -30,8 +27,7 @@ final class Routes {
     }
 
     Tables tables() {
-        if (!swept.equals(wire.subnet().topology())) {
-            swept = wire.subnet().topology();
+        if (!tables.isCurrent()) {
             tables = new Tables(wire);
             crossings = null;
         }

@@ -10,8 +10,8 @@ import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.workloads.Workload;
 import java.util.List;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The words of findings: the evidence, a semicolon, and what to change. */
@@ -70,11 +70,13 @@ final class Wording {
             case TOO_LONG ->
                 busy + " and waited for credits " + Share.percent(link.wait) + "; its buffer of "
                         + Quantities.formatBytes(cables.bufferBytes()) + " is too small for its delay of "
-                        + Quantities.formatPicos((double) cables.delayPs(link)) + " each way, so raise fabric.vl_buffer (its full rate takes "
+                        + Quantities.formatPicos((double) cables.delayPs(link))
+                        + " each way, so raise fabric.vl_buffer (its full rate takes "
                         + Quantities.formatBytes(cables.neededBytes(link)) + ") or shorten " + delayKey(link);
             case STARVED ->
                 busy + " and waited for credits " + Share.percent(link.wait)
-                        + ", with nothing full beyond it; its buffer does not cover the round trip, so shorten " + delayKey(link) + " or raise fabric.vl_buffer";
+                        + ", with nothing full beyond it; its buffer does not cover the round trip, so shorten "
+                        + delayKey(link) + " or raise fabric.vl_buffer";
             case DEADLOCKED ->
                 "this link waited for credits " + Share.percent(link.wait)
                         + " of the time, in a ring of links that wait for each other; use routing_engine updn, ftree or dfsssp";
@@ -139,9 +141,12 @@ final class Wording {
         if (others == 0) {
             return "";
         }
-        return "\nlikewise at "
-                + worstFirst.stream().skip(1).limit(NAMED_ALIKE).map(name).collect(Collectors.joining(", "))
-                + (others > NAMED_ALIKE ? " and " + (others - NAMED_ALIKE) + " more" : "");
+        StringJoiner line = new StringJoiner(
+                ", ", "\nlikewise at ", others > NAMED_ALIKE ? " and " + (others - NAMED_ALIKE) + " more" : "");
+        for (T place : worstFirst.subList(1, 1 + Math.min(others, NAMED_ALIKE))) {
+            line.add(name.apply(place));
+        }
+        return line.toString();
     }
 
     static String count(long number, String noun) {

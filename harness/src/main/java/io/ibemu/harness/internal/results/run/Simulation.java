@@ -84,6 +84,7 @@ public final class Simulation {
             }
             progress.accept(done);
         }
+        findings.stop();
         String cause = loop.isIdle()
                 ? "stalled with nothing left to happen"
                 : "stopped at the time_limit of " + Quantities.formatPicos((double) timeLimitPs);
