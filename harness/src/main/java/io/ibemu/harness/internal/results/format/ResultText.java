@@ -12,7 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 
 /** A run's result for people to read. Its notes are not included: they belong on standard error. */
 public final class ResultText {
@@ -137,14 +137,16 @@ public final class ResultText {
     }
 
     public static String totals(RunResult.Totals totals) {
-        String drops = totals.drops().entrySet().stream()
-                .filter(drop -> drop.getValue() > 0)
-                .map(drop -> drop.getValue() + " " + drop.getKey())
-                .collect(Collectors.joining(", "));
+        StringJoiner drops = new StringJoiner(", ", "drops: ", "").setEmptyValue("no drops");
+        totals.drops().forEach((cause, packets) -> {
+            if (packets > 0) {
+                drops.add(packets + " " + cause);
+            }
+        });
         return count(totals.dataPacketsDelivered(), "data packet", "data packets") + " delivered, "
                 + count(totals.acks(), "ACK", "ACKs") + ", "
                 + count(totals.linkTraversals(), "link traversal", "link traversals") + "; "
-                + (drops.isEmpty() ? "no drops" : "drops: " + drops);
+                + drops;
     }
 
     private static String count(long number, String one, String many) {
