@@ -125,7 +125,7 @@ public final class Machine implements Instrumented {
     }
 
     public List<LogLine> logLines() {
-        return List.copyOf(log);
+        return log.isEmpty() ? List.of() : List.copyOf(log);
     }
 
     /** Adds a component's counters and gauges to the host's own. */
@@ -146,7 +146,21 @@ public final class Machine implements Instrumented {
                                 cpu.busyPs(Task.Priority.INTERRUPT) + cpu.busyPs(Task.Priority.SOFTIRQ)));
             }
         }
-        instruments.forEach(component -> component.counters(out));
+        for (int i = 0; i < instruments.size(); i++) {
+            instruments.get(i).counters(out);
+        }
+    }
+
+    @Override
+    public long longestBusyPs() {
+        long longestPs = 0;
+        for (Cpu cpu : cpus) {
+            longestPs = cpu == null ? longestPs : Math.max(longestPs, cpu.busyPs());
+        }
+        for (int i = 0; i < instruments.size(); i++) {
+            longestPs = Math.max(longestPs, instruments.get(i).longestBusyPs());
+        }
+        return longestPs;
     }
 
     @Override

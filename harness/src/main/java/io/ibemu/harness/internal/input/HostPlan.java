@@ -81,19 +81,24 @@ public final class HostPlan {
     public void noteUnreadParameters() {
         Set<ModuleParameters.Setting> settled = new HashSet<>();
         for (HostSettings settings : all) {
-            settings.parameters().all().stream()
-                    .filter(settings.parameters()::wasRead)
-                    .forEach(settled::add);
+            for (ModuleParameters.Setting setting : settings.parameters().all()) {
+                if (settings.parameters().wasRead(setting)) {
+                    settled.add(setting);
+                }
+            }
         }
-        all.stream()
-                .flatMap(settings -> settings.parameters().all().stream())
-                .filter(settled::add)
-                .collect(Collectors.groupingBy(
-                        setting -> List.of(setting.origin(), setting.module()),
-                        LinkedHashMap::new,
-                        Collectors.toList()))
-                .values()
-                .forEach(this::noteUnread);
+        Map<List<Object>, List<ModuleParameters.Setting>> byLine = new LinkedHashMap<>();
+        for (HostSettings settings : all) {
+            for (ModuleParameters.Setting setting : settings.parameters().all()) {
+                if (settled.add(setting)) {
+                    byLine.computeIfAbsent(List.of(setting.origin(), setting.module()), none -> new ArrayList<>())
+                            .add(setting);
+                }
+            }
+        }
+        for (List<ModuleParameters.Setting> unread : byLine.values()) {
+            noteUnread(unread);
+        }
     }
 
     private void noteUnread(List<ModuleParameters.Setting> ofOneLine) {

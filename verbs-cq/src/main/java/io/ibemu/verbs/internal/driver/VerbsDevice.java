@@ -1,5 +1,7 @@
 package io.ibemu.verbs.internal.driver;
 
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.ring.Ring;
@@ -18,6 +20,7 @@ import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.provider.Adapter;
 import io.ibemu.verbs.kapi.provider.Provider;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** An open port, on the provider that its adapter's driver gave. */
@@ -40,7 +43,17 @@ public final class VerbsDevice implements IbDevice {
                 provider, port, profile().constants(PortTransport.Constants.class, PortTransport.Constants::of));
         command(() -> provider.attach(transport));
         moderates = profile().flag("adapter.cq_moderation");
-        machine().register(out -> out.accept(transport.readings(name())));
+        machine().register(new Instrumented() {
+            @Override
+            public void counters(Consumer<Readings> out) {
+                out.accept(transport.readings(name()));
+            }
+
+            @Override
+            public long longestBusyPs() {
+                return 0;
+            }
+        });
     }
 
     @Override

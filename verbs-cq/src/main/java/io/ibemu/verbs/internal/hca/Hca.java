@@ -143,4 +143,9 @@ public final class Hca implements Adapter, Instrumented {
                 .with(Metric.SLOW_ABOVE, constants.slowAboveBytes)
                 .with(Metric.SLOW_PACKETS_BUSY, slowPackets * constants.slowPacketPs));
     }
+
+    @Override
+    public long longestBusyPs() {
+        return Math.max(pcie.longestBusyPs(), Math.max(sendEngineBusyPs, receiveEngineBusyPs));
+    }
 }

@@ -101,4 +101,9 @@ public final class Pcie implements Instrumented {
                 .with(Metric.PCIE_TO_DEVICE_BUSY, toDeviceBusyPs)
                 .with(Metric.PCIE_TO_HOST_BUSY, toHostBusyPs));
     }
+
+    @Override
+    public long longestBusyPs() {
+        return Math.max(toDeviceBusyPs, toHostBusyPs);
+    }
 }

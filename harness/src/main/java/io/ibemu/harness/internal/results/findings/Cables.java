@@ -35,16 +35,15 @@ final class Cables {
      * By Little's law, as many packets are under way as it sends in the time for which each holds its credits.
      */
     boolean isTooLong(Link link) {
-        if (!link.isStalled() || link.packets == 0) {
-            return false;
-        }
-        double underWay = link.packets * heldPs(link) / (link.busyPs + link.waitPs);
-        return underWay >= USED_UP * Math.floor(bufferBytes() / bufferedBytes(link));
+        return link.isStalled()
+                && link.packets > 0
+                && usesUp(link, true)
+                && (!link.entersHost() || usesUp(link, false));
     }
 
     /** The smallest buffer, among the powers of two, with which a link would send its packets without a pause. */
     long neededBytes(Link link) {
-        double packets = Math.ceil(heldPs(link) * link.packets / link.busyPs) + 1;
+        double packets = Math.ceil(heldPs(link, !link.entersHost()) * link.packets / link.busyPs) + 1;
         return 2 * Long.highestOneBit((long) (packets * bufferedBytes(link)));
     }
 
@@ -52,17 +51,22 @@ final class Cables {
         return settings.vlBufferBytes();
     }
 
-    long delayPs(Link link) {
-        return settings.cableDelayPs(link.port);
+    long delayPs(Port port) {
+        return settings.cableDelayPs(port);
     }
 
     boolean hasOwnDelay(Link link) {
-        return delayPs(link) != settings.linkDelayPs();
+        return link.delayPs != settings.linkDelayPs();
+    }
+
+    private boolean usesUp(Link link, boolean toSwitch) {
+        double underWay = link.packets * heldPs(link, toSwitch) / (link.busyPs + link.waitPs);
+        return underWay >= USED_UP * Math.floor(bufferBytes() / bufferedBytes(link));
     }
 
     /** The least time from a packet's leaving to the return of its credits. */
-    private double heldPs(Link link) {
-        long roundTripPs = 2 * delayPs(link) + (link.entersHost() ? 0 : settings.switchDelayPs());
+    private double heldPs(Link link, boolean toSwitch) {
+        long roundTripPs = 2 * link.delayPs + (toSwitch ? settings.switchDelayPs() : 0);
         return roundTripPs + (double) link.busyPs / link.packets;
     }
 

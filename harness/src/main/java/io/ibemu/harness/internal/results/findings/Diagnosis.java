@@ -75,8 +75,12 @@ final class Diagnosis {
             hosts.refusedJoins().forEach(this::blame);
         }
         List<RunFinding> findings = new ArrayList<>();
-        links.forEach((trouble, places) -> findings.add(tell(trouble, places)));
-        limits.values().forEach(places -> findings.add(tell(places)));
+        for (Map.Entry<LinkTrouble, Set<Link>> places : links.entrySet()) {
+            findings.add(tell(places.getKey(), places.getValue()));
+        }
+        for (Set<Limit> places : limits.values()) {
+            findings.add(tell(places));
+        }
         if (findings.isEmpty() && longest != null) {
             findings.add(wording.delay(workload, longest, busiestLink, busiestResource));
         }
@@ -91,8 +95,8 @@ final class Diagnosis {
     private void examine(Traffic.Route route) {
         longest = longest == null || route.links().size() > longest.links().size() ? route : longest;
         List<Limit> ends = new ArrayList<>();
-        addLimitsAt(route.flow().from(), ends);
-        addLimitsAt(route.flow().to(), ends);
+        addLimitsAt(route.flow().from(), route.way().fromNode, ends);
+        addLimitsAt(route.flow().to(), route.way().toNode, ends);
         if (traffic.wasBroken(route)) {
             ends.stream().filter(limit -> limit.kind().isLoss()).forEach(this::blame);
             return;
@@ -117,8 +121,8 @@ final class Diagnosis {
     }
 
     /** An adapter that keeps up with its full cable limits nobody, whoever fills that and in whichever direction. */
-    private void addLimitsAt(Port port, List<Limit> found) {
-        for (Limit limit : hosts.of(port.node(), span)) {
+    private void addLimitsAt(Port port, int node, List<Limit> found) {
+        for (Limit limit : hosts.of(node, span)) {
             boolean ofAdapter = limit.kind() == FindingKind.PCIE || limit.kind() == FindingKind.ADAPTER;
             if (!ofAdapter || traffic.cableBusy(port) < Math.max(SATURATED, limit.share() + Link.TIE)) {
                 found.add(limit);
@@ -150,7 +154,7 @@ final class Diagnosis {
         for (Link link : route.links()) {
             busiest = link.busy > busiest.busy + Link.TIE ? link : busiest;
             stalled = link.isStalled() ? link : link == busiest && link.busy >= Link.FULL ? null : stalled;
-            if (cables.isTooLong(link) && (tooLong == null || cables.delayPs(link) >= cables.delayPs(tooLong))) {
+            if (cables.isTooLong(link) && (tooLong == null || link.delayPs >= tooLong.delayPs)) {
                 tooLong = link;
             }
         }
@@ -183,7 +187,7 @@ final class Diagnosis {
     private double examineReceiver(Link link) {
         boolean coresReceive = link.port.rate().speed() == LinkSpeed.OPA;
         Limit slowest = null;
-        for (Limit limit : hosts.of(link.port.peer().node(), span)) {
+        for (Limit limit : hosts.of(link.port.peer().node().index(), span)) {
             if (limit.kind().isCapacity()
                     && (coresReceive || limit.kind() != FindingKind.CPU)
                     && (slowest == null || limit.share() > slowest.share())) {

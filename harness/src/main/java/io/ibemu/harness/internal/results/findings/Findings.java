@@ -76,8 +76,9 @@ public final class Findings {
         List<Way> ways = new ArrayList<>();
         running.put(workload, new Running(span, latest, ways));
         workload.onFlow(flow -> {
-            ways.add(routes.add(span, flow));
-            hosts.add(span, flow);
+            Way way = routes.add(span, flow);
+            ways.add(way);
+            hosts.add(way);
         });
     }
 
@@ -95,7 +96,7 @@ public final class Findings {
         Span span = own.span();
         boolean failed = workload.result().error() != null;
         span.endPs = failed ? workload.nowPs() : silence.since(span.startPs);
-        Traffic traffic = new Traffic(wire, own.baseline(), span, routes.follow(), linksByPort);
+        Traffic traffic = new Traffic(wire, own.baseline(), span, routes.follow(), cables, linksByPort);
         Diagnosis diagnosis = new Diagnosis(span, traffic, hosts, cables, wording);
         List<RunFinding> findings = diagnosis.findings(own.ways());
         spreaders.addAll(diagnosis.spreaders());
@@ -106,10 +107,9 @@ public final class Findings {
         }
         for (RunFinding finding : findings) {
             if (finding.isWarning() || !warned) {
-                byPlace.computeIfAbsent(
-                                List.of(finding.kind(), finding.where(), finding.severity()),
-                                unused -> new ArrayList<>(1))
-                        .add(finding);
+                List<Object> place = List.of(finding.kind(), finding.where(), finding.severity());
+                byPlace.putIfAbsent(place, new ArrayList<>(1));
+                byPlace.get(place).add(finding);
             }
         }
     }

@@ -32,6 +32,9 @@ final class HostEvidence {
 
     /** Puts each part of a host to the rule for its kind. */
     static List<Limit> judge(Instrumented host, Revisions revisions, long elapsedPs) {
+        if (Share.of(host.longestBusyPs(), elapsedPs) < NOTABLE_SHARE && elapsedPs > 0) {
+            return List.of();
+        }
         HostEvidence evidence = new HostEvidence(revisions, elapsedPs);
         host.counters(evidence.parts::add);
         for (int i = 0; i < evidence.parts.size(); i++) {

@@ -3,7 +3,6 @@ package io.ibemu.harness.internal.results.findings;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.topology.Node;
 import io.ibemu.harness.internal.results.FindingKind;
-import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.ArrayList;
@@ -41,16 +40,16 @@ final class HostLimits {
     }
 
     /** The hosts at the ends of a flow have work for as long as its workload runs. */
-    void add(Span span, Workload.Flow flow) {
-        adapter(flow.from().node()).time.add(span);
-        adapter(flow.to().node()).time.add(span);
+    void add(Way way) {
+        adapter(way.fromNode).time.add(way.span);
+        adapter(way.toNode).time.add(way.span);
     }
 
     /**
-     * The limits of an adapter and of the host around it, but not those of the host's other adapters. They are read once
+     * The limits of the adapter with a node index and of the host around it, but not those of the host's other adapters. They are read once
      * for each workload that ends.
      */
-    List<Limit> of(Node node, Span ended) {
+    List<Limit> of(int node, Span ended) {
         Adapter adapter = adapter(node);
         if (adapter.readFor != ended) {
             adapter.readFor = ended;
@@ -74,7 +73,8 @@ final class HostLimits {
         }
         List<Limit> found = new ArrayList<>();
         for (IbHost host : testbed.hostsInUse()) {
-            for (Limit limit : read(adapter(host.topologyHost().adapters().get(0)))) {
+            for (Limit limit :
+                    read(adapter(host.topologyHost().adapters().get(0).index()))) {
                 if (limit.kind() == FindingKind.IPOIB_JOIN) {
                     found.add(limit);
                 }
@@ -84,13 +84,13 @@ final class HostLimits {
         return found;
     }
 
-    private Adapter adapter(Node node) {
-        Adapter adapter = byNode[node.index()];
+    private Adapter adapter(int node) {
+        Adapter adapter = byNode[node];
         if (adapter == null) {
-            IbHost host = testbed.host(node);
-            Node first = host.topologyHost().adapters().get(0);
-            adapter = new Adapter(host, first.index() == node.index() ? new HostTime() : adapter(first).time);
-            byNode[node.index()] = adapter;
+            IbHost host = testbed.host(testbed.wire().topology().nodes().get(node));
+            int first = host.topologyHost().adapters().get(0).index();
+            adapter = new Adapter(host, first == node ? new HostTime() : adapter(first).time);
+            byNode[node] = adapter;
         }
         return adapter;
     }
@@ -102,8 +102,8 @@ final class HostLimits {
                 adapter.host.machine(), adapter.host.settings().revisions(), activePs == 0 ? nowPs : activePs);
     }
 
-    private static boolean serves(Readings part, Node adapter) {
+    private static boolean serves(Readings part, int node) {
         Node only = part.adapter();
-        return only == null || only.index() == adapter.index();
+        return only == null || only.index() == node;
     }
 }

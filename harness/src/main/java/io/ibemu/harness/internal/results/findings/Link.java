@@ -37,6 +37,9 @@ final class Link {
     /** Whether it is no cable, but the turn that the port's packets for itself take. */
     final boolean isLoop;
 
+    /** One way through the cable. */
+    final long delayPs;
+
     final double busy;
     final double wait;
 
@@ -49,10 +52,18 @@ final class Link {
     private final long bytes;
     private @Nullable Crowd crowd;
 
-    Link(Traffic traffic, Port port, boolean isLoop, PortCounters before, PortCounters after, long elapsedPs) {
+    Link(
+            Traffic traffic,
+            Port port,
+            boolean isLoop,
+            long delayPs,
+            PortCounters before,
+            PortCounters after,
+            long elapsedPs) {
         this.traffic = traffic;
         this.port = port;
         this.isLoop = isLoop;
+        this.delayPs = delayPs;
         busyPs = isLoop ? after.loopbackPs - before.loopbackPs : after.busyPs - before.busyPs;
         busy = Share.of(busyPs, elapsedPs);
         waitPs = after.xmitWaitPs - before.xmitWaitPs;

@@ -164,7 +164,12 @@ final class LinkLosses {
     }
 
     private boolean isLossless() {
-        return CAUSES.stream().noneMatch(cause -> wire.loop().trace().drops(cause) > 0);
+        for (DropCause cause : CAUSES) {
+            if (wire.loop().trace().drops(cause) > 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static void add(Map<DropCause, List<Loss>> byCause, DropCause cause, Loss loss) {

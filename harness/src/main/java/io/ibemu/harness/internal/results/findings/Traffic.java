@@ -13,23 +13,29 @@ import org.jspecify.annotations.Nullable;
 /** The links of the fabric over the time that one workload ran. Each is read when the diagnosis first comes to it. */
 final class Traffic {
     /** A flow, and its links by the present forwarding tables. A flow within one port has none. */
-    record Route(Workload.Flow flow, List<Link> links) {}
+    record Route(Way way, List<Link> links) {
+        Workload.Flow flow() {
+            return way.flow;
+        }
+    }
 
     private final Wire wire;
     private final Baseline baseline;
     private final Span own;
     private final Crossings crossings;
+    private final Cables cables;
     private final long nowPs;
     private final long elapsedPs;
     private final @Nullable Link[] byPort;
     private final Map<Port, Link> loops = new HashMap<>();
 
     /** @param byPort room for a link at each port, which may still hold those of other workloads */
-    Traffic(Wire wire, Baseline baseline, Span own, Crossings crossings, @Nullable Link[] byPort) {
+    Traffic(Wire wire, Baseline baseline, Span own, Crossings crossings, Cables cables, @Nullable Link[] byPort) {
         this.wire = wire;
         this.baseline = baseline;
         this.own = own;
         this.crossings = crossings;
+        this.cables = cables;
         this.byPort = byPort;
         nowPs = wire.loop().nowPs();
         elapsedPs = own.endPs - own.startPs;
@@ -40,7 +46,7 @@ final class Traffic {
         for (int hop = 0; hop < way.exits.length; hop++) {
             links.add(link(way.exits[hop]));
         }
-        return new Route(way.flow, links);
+        return new Route(way, links);
     }
 
     /** Whether a cable on a route, or at its far end, was down for so long that nothing on it can have been the limit. */
@@ -50,7 +56,7 @@ final class Traffic {
                 return true;
             }
         }
-        return link(route.flow().to().index()).wasDown;
+        return link(route.way().toPort).wasDown;
     }
 
     /** How busy the cable of a flow's port was, in its busier direction. */
@@ -62,7 +68,7 @@ final class Traffic {
     /** The turn that a flow within one port takes. */
     Link loop(Port port) {
         return loops.computeIfAbsent(
-                port, unused -> new Link(this, port, true, baseline.at(port), wire.counters(port), elapsedPs));
+                port, unused -> new Link(this, port, true, 0, baseline.at(port), wire.counters(port), elapsedPs));
     }
 
     /** Sums up the flows over a link: the workload's own, and those of all that ran beside it. */
@@ -119,7 +125,8 @@ final class Traffic {
 
     private Link read(int portIndex) {
         Port port = wire.topology().ports().get(portIndex);
-        Link link = new Link(this, port, false, baseline.at(port), wire.counters(port), elapsedPs);
+        Link link =
+                new Link(this, port, false, cables.delayPs(port), baseline.at(port), wire.counters(port), elapsedPs);
         byPort[portIndex] = link;
         return link;
     }

@@ -12,6 +12,11 @@ final class Way {
     /** Its place among the run's flows, in order of their first use. */
     final int number;
 
+    // The indices of its last port and of its adapters, which are far apart in memory by the time that it is judged.
+    final int toPort;
+    final int fromNode;
+    final int toNode;
+
     /** The indices of the ports that it leaves by. A flow within one port has none. */
     int[] exits = NOT_FOLLOWED;
 
@@ -19,5 +24,8 @@ final class Way {
         this.span = span;
         this.flow = flow;
         this.number = number;
+        toPort = flow.to().index();
+        fromNode = flow.from().node().index();
+        toNode = flow.to().node().index();
     }
 }

@@ -70,7 +70,7 @@ final class Wording {
             case TOO_LONG ->
                 busy + " and waited for credits " + Share.percent(link.wait) + "; its buffer of "
                         + Quantities.formatBytes(cables.bufferBytes()) + " is too small for its delay of "
-                        + Quantities.formatPicos((double) cables.delayPs(link))
+                        + Quantities.formatPicos((double) link.delayPs)
                         + " each way, so raise fabric.vl_buffer (its full rate takes "
                         + Quantities.formatBytes(cables.neededBytes(link)) + ") or shorten " + delayKey(link);
             case STARVED ->

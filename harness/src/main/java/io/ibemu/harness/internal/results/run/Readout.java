@@ -16,7 +16,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 
@@ -36,7 +35,9 @@ final class Readout {
     /** Visits each host and each port once. */
     Readout(Testbed testbed) {
         ports = new PortCounts(testbed.wire());
-        testbed.hostsInUse().forEach(this::read);
+        for (IbHost host : testbed.hostsInUse()) {
+            read(host);
+        }
         testbed.wire().topology().ports().forEach(ports);
     }
 
@@ -46,11 +47,20 @@ final class Readout {
 
     List<RunResult.Counter> counters(NodeNames names) {
         List<RunResult.Counter> counters = new ArrayList<>();
-        hosts.byMetric.forEach((metric, largest) ->
-                largest.forEach((where, value) -> counters.add(new RunResult.Counter(where, metric.label(), value))));
-        ports.byMetric()
-                .forEach((metric, largest) -> largest.forEach(
-                        (port, value) -> counters.add(new RunResult.Counter(names.name(port), metric.label(), value))));
+        for (Map.Entry<Metric, Largest<String>> entry : hosts.byMetric.entrySet()) {
+            Largest<String> largest = entry.getValue();
+            for (int i = 0; i < largest.places.size(); i++) {
+                counters.add(new RunResult.Counter(
+                        largest.places.get(i), entry.getKey().label(), largest.values[i]));
+            }
+        }
+        for (Map.Entry<Metric, Largest<Port>> entry : ports.byMetric().entrySet()) {
+            Largest<Port> largest = entry.getValue();
+            for (int i = 0; i < largest.places.size(); i++) {
+                counters.add(new RunResult.Counter(
+                        names.name(largest.places.get(i)), entry.getKey().label(), largest.values[i]));
+            }
+        }
         counters.sort((a, b) -> a.name().compareTo(b.name()));
         return counters;
     }
@@ -168,12 +178,6 @@ final class Readout {
             places.add(at, place);
             if (places.size() > KEPT_PER_NAME) {
                 places.remove(KEPT_PER_NAME);
-            }
-        }
-
-        void forEach(BiConsumer<T, Long> action) {
-            for (int i = 0; i < places.size(); i++) {
-                action.accept(places.get(i), values[i]);
             }
         }
     }

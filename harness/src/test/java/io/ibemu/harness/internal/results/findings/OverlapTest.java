@@ -2,6 +2,11 @@ package io.ibemu.harness.internal.results.findings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.LinkSpeed;
+import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topologies;
+import io.ibemu.harness.internal.workloads.Workload;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -13,6 +18,11 @@ import net.jqwik.api.Property;
 
 /** Workloads start, add flows and end at random. The running sums must say what a look at all of them would. */
 class OverlapTest {
+    private static final Port PORT = Topologies.generate("star:hosts=1", new LinkRate(4, LinkSpeed.EDR))
+            .ports()
+            .get(1);
+    private static final Workload.Flow FLOW = new Workload.Flow(PORT, PORT);
+
     @Property(tries = 50)
     void aPortAndAHostKnowWhoUsedThemWhen(@ForAll long seed) {
         Random random = new Random(seed);
@@ -26,7 +36,7 @@ class OverlapTest {
             }
             Span span = spans.get(random.nextInt(spans.size()));
             if (random.nextInt(4) == 0) {
-                Way way = new Way(span, null, ways.size());
+                Way way = new Way(span, FLOW, ways.size());
                 way.exits = new int[] {0};
                 ways.add(way);
                 crossings.add(way, 0);
