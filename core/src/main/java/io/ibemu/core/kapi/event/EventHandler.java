@@ -23,7 +23,7 @@ public abstract class EventHandler {
         kind = loop.register(this);
     }
 
-    /** @param detail below 2^21, which any index of a port is */
+    /** Schedules an event. Its detail lies below 2^21, as any index of a port does. */
     public final void schedule(long atPs, int subject, int detail) {
         loop.schedule(atPs, Entries.of(kind, subject, detail));
     }

@@ -2,6 +2,7 @@ package io.ibemu.ipoib.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.ipoib.internal.Rig;
@@ -64,7 +65,9 @@ class TcpTest {
             AtomicInteger count = new AtomicInteger();
             rig.testbed.wire().tap(rig.port(0), (timePs, packet, vl) -> {
                 if (List.of(places).contains(count.incrementAndGet())) {
-                    packet.qkey++;
+                    LinkFaults faults = rig.testbed.wire().faults();
+                    faults.setCorruption(rig.port(0), 1);
+                    rig.kernel.deviceLoop().after(0, () -> faults.setCorruption(rig.port(0), 0));
                 }
             });
         }
