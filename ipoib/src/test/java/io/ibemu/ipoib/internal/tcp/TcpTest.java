@@ -65,11 +65,16 @@ class TcpTest {
             AtomicInteger count = new AtomicInteger();
             rig.testbed.wire().tap(rig.port(0), (timePs, packet, vl) -> {
                 if (List.of(places).contains(count.incrementAndGet())) {
-                    LinkFaults faults = rig.testbed.wire().faults();
-                    faults.setCorruption(rig.port(0), 1);
-                    rig.kernel.deviceLoop().after(0, () -> faults.setCorruption(rig.port(0), 0));
+                    loseThisOne();
                 }
             });
+        }
+
+        /** Loses the packet that a tap on the writer's port is looking at. */
+        void loseThisOne() {
+            LinkFaults faults = rig.testbed.wire().faults();
+            faults.setCorruption(rig.port(0), 1);
+            rig.kernel.deviceLoop().after(0, () -> faults.setCorruption(rig.port(0), 0));
         }
 
         @Override
@@ -110,7 +115,7 @@ class TcpTest {
         transfer.rig.testbed.wire().tap(transfer.rig.port(0), (timePs, packet, vl) -> {
             boolean first = sequences.add(ByteBuffer.wrap(packet.data()).getInt(Ipv4.PAYLOAD + 4));
             if (first ? sequences.size() / 10 == 5 : resends.incrementAndGet() == 1) {
-                packet.qkey++;
+                transfer.loseThisOne();
             }
         });
         assertThat(transfer.move(300 * SEGMENT_BYTES)).isLessThan(3 * Time.MILLISECOND);
