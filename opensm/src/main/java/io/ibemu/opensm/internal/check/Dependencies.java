@@ -47,6 +47,15 @@ final class Dependencies {
         next[nextPortNumber] |= (char) sls;
     }
 
+    void addAll(Dependencies other) {
+        for (int port = 0; port < turns.length; port++) {
+            char[] next = other.turns[port];
+            for (int number = 0; next != null && number < next.length; number++) {
+                add(port, number, next[number]);
+            }
+        }
+    }
+
     /** A short cycle; empty if there is none. */
     List<Channel> loop() {
         byte[] states = new byte[ports.size() * VLS];

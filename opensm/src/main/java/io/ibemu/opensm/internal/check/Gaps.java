@@ -44,8 +44,17 @@ final class Gaps {
         }
     }
 
+    /** Call it after the last {@link #add}. */
+    void addAll(Gaps other) {
+        lastFirst.addAll(other.lastFirst);
+    }
+
     List<Gap> list() {
-        return lastFirst.stream().sorted(ORDER).map(this::follow).toList();
+        return lastFirst.stream()
+                .sorted(ORDER)
+                .limit(MOST_KEPT)
+                .map(this::follow)
+                .toList();
     }
 
     private Gap follow(Route route) {

@@ -67,7 +67,8 @@ class FabricCheckTest {
                         .mapToObj(slid ->
                                 List.of(sm.port(slid).orElseThrow().node().guid(), (long) dlid))
                         .mapToInt(pair -> 1 << sls.getOrDefault(pair, 0))
-                        .reduce(0, (a, b) -> a | b));
+                        .reduce(0, (a, b) -> a | b),
+                1);
         assertThat(sm.engine()).isEqualTo(row.text("engine"));
         assertThat(routes.dependencies().loop().isEmpty())
                 .isEqualTo(row.text("verdict").equals("no-credit-loops"));

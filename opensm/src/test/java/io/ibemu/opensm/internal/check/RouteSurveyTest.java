@@ -71,6 +71,19 @@ class RouteSurveyTest {
         assertThat(gaps.get(0).cause()).contains("passes 64 switches");
     }
 
+    @Test
+    void threadsFindWhatOneDoes() {
+        SubnetManager sm = start(Topologies.generate("torus:dims=130x23", new LinkRate(4, LinkSpeed.EDR)));
+        RouteSurvey one = new RouteSurvey(sm, (slids, dlid) -> 1, 1);
+        RouteSurvey two = new RouteSurvey(sm, (slids, dlid) -> 1, 2);
+        assertThat(two.unreachablePairs()).isPositive().isEqualTo(one.unreachablePairs());
+        assertThat(two.gaps()).isEqualTo(one.gaps());
+        assertThat(two.dependencies().loop())
+                .isNotEmpty()
+                .isEqualTo(one.dependencies().loop());
+        assertThat(sm.topology().links()).allMatch(port -> two.load(port) == one.load(port));
+    }
+
     /** Empty if the route does not arrive. */
     private static List<Port> exits(SubnetManager sm, Port from, Port to) {
         List<Port> exits = new ArrayList<>();
