@@ -23,6 +23,7 @@ final class AdapterPort implements EndPort {
     private final Fabric fabric;
     private final Port port;
     private final int node;
+    final Transmitter transmitter;
     private int lid;
     private int lmcMask;
     private List<Integer> vlBySl = List.of();
@@ -30,7 +31,6 @@ final class AdapterPort implements EndPort {
     /** The P_Key that the port's table last let in. */
     private int recentPkey;
 
-    private @Nullable Transmitter transmitter;
     private @Nullable Endpoint device;
 
     /** Frames of {@link #sendAt} whose time has not come. No later one may pass them. */
@@ -39,10 +39,12 @@ final class AdapterPort implements EndPort {
     private long loopFreeAtPs;
     long loopbackPs;
 
+    @SuppressWarnings("this-escape")
     AdapterPort(Fabric fabric, Port port) {
         this.fabric = fabric;
         this.port = port;
         node = port.node().index();
+        transmitter = fabric.newTransmitter(port, this);
         reread();
     }
 
@@ -111,7 +113,7 @@ final class AdapterPort implements EndPort {
         boolean dueNow = fabric.express && readyPs == fabric.loop.nowPs();
         if (earlyFrames == 0
                 && (dueNow
-                        || (!isMine(fabric.frames.dlid(frame)) && transmitter().isHeldUntil(frame, readyPs)))) {
+                        || (!isMine(fabric.frames.dlid(frame)) && transmitter.isHeldUntil(frame, readyPs)))) {
             launch(frame);
         } else {
             earlyFrames++;
@@ -178,15 +180,8 @@ final class AdapterPort implements EndPort {
         if (isMine(fabric.frames.dlid(frame))) {
             loopBack(frame);
         } else {
-            transmitter().accept(frame);
+            transmitter.accept(frame);
         }
-    }
-
-    private Transmitter transmitter() {
-        if (transmitter == null) {
-            transmitter = fabric.transmitter(port);
-        }
-        return transmitter;
     }
 
     private boolean isMine(int dlid) {
@@ -209,7 +204,7 @@ final class AdapterPort implements EndPort {
     private void loopBack(int frame) {
         long byteRate = ByteRate.ofBitsPerSecond(port.rate().dataBitsPerSecond());
         long lengthPs = ByteRate.picos(byteRate, fabric.frames.wireBytes(frame));
-        fabric.counters.list(transmitter());
+        fabric.counters.list(transmitter);
         loopbackPs += lengthPs;
         loopFreeAtPs = Math.max(loopFreeAtPs, fabric.loop.nowPs()) + lengthPs;
         fabric.deliveries.schedule(loopFreeAtPs, frame, port.index());

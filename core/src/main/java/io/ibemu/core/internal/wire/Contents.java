@@ -34,6 +34,7 @@ final class Contents {
     private int[] rows;
     private @Nullable Packet[] whole;
     private int wholeCount;
+    private int datagrams;
 
     Contents(PacketPool packets, int capacity) {
         this.packets = packets;
@@ -56,6 +57,7 @@ final class Contents {
             rows[frame * ROW + SHAPE] = WHOLE;
             whole[frame] = packet;
             wholeCount++;
+            datagrams += isDatagram(packet) ? 1 : 0;
             return;
         }
         int flags = (packet.ackRequest ? ACK_REQUEST : 0)
@@ -75,6 +77,7 @@ final class Contents {
         Packet packet = Objects.requireNonNull(whole[frame]);
         whole[frame] = null;
         wholeCount--;
+        datagrams -= isDatagram(packet) ? 1 : 0;
         return packet;
     }
 
@@ -90,12 +93,16 @@ final class Contents {
     /** The packet of a frame that is a datagram, and so whole; null for any other. */
     @Nullable
     Packet datagram(int frame) {
-        Packet packet = rows[frame * ROW + SHAPE] == WHOLE ? whole[frame] : null;
-        return packet != null && packet.opcode.kind == Opcode.Kind.DATAGRAM ? packet : null;
+        Packet packet = datagrams == 0 ? null : whole[frame];
+        return packet != null && isDatagram(packet) ? packet : null;
     }
 
     int readAhead(int frame) {
         return rows[frame * ROW] + rows[frame * ROW + ROW - 1];
+    }
+
+    private static boolean isDatagram(Packet packet) {
+        return packet.opcode.kind == Opcode.Kind.DATAGRAM;
     }
 
     private Packet rebuild(int frame, int dlid, int sl) {

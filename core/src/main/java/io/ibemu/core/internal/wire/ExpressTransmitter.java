@@ -1,5 +1,6 @@
 package io.ibemu.core.internal.wire;
 
+import org.jspecify.annotations.Nullable;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.Port;
@@ -14,8 +15,8 @@ final class ExpressTransmitter extends Transmitter {
     /** A packet that the calls of a transmission bring here must wait, or it would overtake. */
     private boolean transmitting;
 
-    ExpressTransmitter(Fabric fabric, Port port) {
-        super(fabric, port);
+    ExpressTransmitter(Fabric fabric, Port port, @Nullable AdapterPort source) {
+        super(fabric, port, source);
     }
 
     @Override

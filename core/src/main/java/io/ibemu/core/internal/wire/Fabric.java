@@ -207,16 +207,21 @@ public final class Fabric implements Wire {
         packets.recycle(packet);
     }
 
+    /** Makes a cabled port's transmitter, which for an adapter is done along with its port. */
+    Transmitter newTransmitter(Port port, @Nullable AdapterPort source) {
+        Transmitter transmitter = express
+                ? new ExpressTransmitter(this, port, source)
+                : port.rate().isUnlimited() ? new UnlimitedTransmitter(this, port) : new Transmitter(this, port, source);
+        transmitters[port.index()] = transmitter;
+        transmitter.reread();
+        return transmitter;
+    }
+
     private @Nullable Transmitter open(Port port) {
         if (!port.isCabled()) {
             return null;
         }
-        Transmitter transmitter = express
-                ? new ExpressTransmitter(this, port)
-                : port.rate().isUnlimited() ? new UnlimitedTransmitter(this, port) : new Transmitter(this, port);
-        transmitters[port.index()] = transmitter;
-        transmitter.reread();
-        return transmitter;
+        return port.node().isSwitch() ? newTransmitter(port, null) : endPort(port).transmitter;
     }
 
     /** A port's registers have changed. One that went down needs its transmitter, to count that. */

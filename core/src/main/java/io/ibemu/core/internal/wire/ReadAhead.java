@@ -62,8 +62,7 @@ final class ReadAhead {
             sources += lane.owner.source == null ? 0 : 1;
         }
         for (int i = 0; i < sources; i++) {
-            VirtualLane lane = fabric.credits.lane(laneIds[i]);
-            sum += frames.contents.readAhead(lane.head()) + sending(lane.owner.source);
+            sum += sending(fabric.credits.lane(laneIds[i]).owner.source);
         }
         return sum;
     }

@@ -61,12 +61,12 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
     private long stalledPs;
 
     @SuppressWarnings("this-escape")
-    Transmitter(Fabric fabric, Port port) {
+    Transmitter(Fabric fabric, Port port, @Nullable AdapterPort source) {
         this.fabric = fabric;
         this.port = port;
+        this.source = source;
         portIndex = port.index();
         recentLane = fabric.credits.newLane(this, Math.min(qos().vlBySl().get(0), PortQos.VL15 - 1));
-        source = port.node().isSwitch() ? null : fabric.endPort(port);
 
         Port peer = port.peer();
         toSwitch = peer.node().isSwitch();

@@ -14,7 +14,7 @@ final class UnlimitedTransmitter extends Transmitter {
     private boolean unlimited;
 
     UnlimitedTransmitter(Fabric fabric, Port port) {
-        super(fabric, port);
+        super(fabric, port, null);
     }
 
     @Override

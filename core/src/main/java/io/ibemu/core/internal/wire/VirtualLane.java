@@ -9,8 +9,6 @@ import java.util.Arrays;
  * virtual output queue), and the inputs take turns by packet. As an event, it is the head-of-queue timer.
  */
 final class VirtualLane extends Event {
-    private static final int[] NO_INPUTS = {};
-
     /** More than any buffer holds, so an empty VL is never ready. */
     private static final int NO_HEAD = Integer.MAX_VALUE;
 
@@ -24,7 +22,7 @@ final class VirtualLane extends Event {
     private int head;
 
     private int lastInTurn;
-    private int[] lastOfInput = NO_INPUTS;
+    private int[] lastOfInput;
     private int headBlocks = NO_HEAD;
     private long headSincePs;
     private long queuedBytes;
@@ -33,6 +31,7 @@ final class VirtualLane extends Event {
         this.owner = owner;
         this.id = id;
         this.vl = (byte) vl;
+        lastOfInput = new int[owner.port.node().portCount() + 1];
     }
 
     /** Gives it another size of buffer. Credits that are out stay out. */
@@ -88,7 +87,7 @@ final class VirtualLane extends Event {
         int input = frames.input(frame);
         if (input >= lastOfInput.length) {
             lastOfInput =
-                    Arrays.copyOf(lastOfInput, Math.max(input, owner.port.node().portCount()) + 1);
+                    Arrays.copyOf(lastOfInput, input + 1);
         }
         int before = lastOfInput[input];
         lastOfInput[input] = frame;

@@ -32,14 +32,16 @@ final class HcaPort implements Provider, Endpoint {
     private final EndPort end;
 
     private final long fetchAheadBytes;
-    private final @Nullable SendQueue[] queueByInput = new SendQueue[PortQos.VL15 + 2];
 
     private final boolean express;
 
     private final Stage ackToLink = this::sendAck;
     private final Stage datagramGone = this::completeDatagram;
     private @Nullable Transport transport;
-    private @Nullable SendQueue recentQueue;
+
+    /** The queue last used, in a ring with those of the other VLs in use. */
+    private SendQueue recentQueue;
+
     private long latestArrivalPs;
 
     /** On an express wire, the latest ACK or NAK until it reaches the link. */
@@ -51,6 +53,7 @@ final class HcaPort implements Provider, Endpoint {
         express = end.isExpress();
         loop = end.loop();
         packets = end.packets();
+        recentQueue = new SendQueue(end.vlOf(0) + 1);
 
         double bytesPerPs = end.port().rate().dataBitsPerSecond() / Byte.SIZE / Time.SECOND;
         fetchAheadBytes = (long) (hca.sendLatencyPs(true, true) * bytesPerPs)
@@ -120,7 +123,7 @@ final class HcaPort implements Provider, Endpoint {
 
     @Override
     public int readAheadSent() {
-        PacketSource next = recentQueue == null ? null : recentQueue.head;
+        PacketSource next = recentQueue.head;
         return (int) fetchAheadBytes + hca.readAhead() + (next == null ? 0 : next.readAhead());
     }
 
@@ -153,16 +156,21 @@ final class HcaPort implements Provider, Endpoint {
     }
 
     private SendQueue queueAt(int input) {
-        if (recentQueue == null || recentQueue.input != input) {
-            recentQueue = queueByInput[input] == null ? new SendQueue(input) : queueByInput[input];
-            queueByInput[input] = recentQueue;
+        SendQueue start = recentQueue;
+        while (recentQueue.input != input) {
+            if (recentQueue.next == start) {
+                recentQueue.next = new SendQueue(input);
+                recentQueue.next.next = start;
+            }
+            recentQueue = recentQueue.next;
         }
-        return Objects.requireNonNull(recentQueue);
+        return recentQueue;
     }
 
     /** The sources that have packets for one VL. */
     private final class SendQueue {
         private final int input;
+        private SendQueue next = this;
         private @Nullable PacketSource head;
         private @Nullable PacketSource tail;
         private long fetchedBytes;
