@@ -112,8 +112,7 @@ final class AdapterPort implements EndPort {
         int frame = admit(packet, input);
         boolean dueNow = fabric.express && readyPs == fabric.loop.nowPs();
         if (earlyFrames == 0
-                && (dueNow
-                        || (!isMine(fabric.frames.dlid(frame)) && transmitter.isHeldUntil(frame, readyPs)))) {
+                && (dueNow || (!isMine(fabric.frames.dlid(frame)) && transmitter.isHeldUntil(frame, readyPs)))) {
             launch(frame);
         } else {
             earlyFrames++;
@@ -180,7 +179,7 @@ final class AdapterPort implements EndPort {
         if (isMine(fabric.frames.dlid(frame))) {
             loopBack(frame);
         } else {
-            transmitter.accept(frame);
+            transmitter.accept(frame, fabric.loop.nowPs());
         }
     }
 

@@ -1,22 +1,27 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.kapi.event.EventHandler;
+import io.ibemu.core.kapi.event.Batch;
+import io.ibemu.core.kapi.event.BatchHandler;
+import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.packet.Packet;
 import java.util.Arrays;
 import org.agrona.collections.Int2IntCounterMap;
 
 /**
  * Flow control. A packet fills the buffer at the far end of the VL that sent it, which is its creditor. When it has left, its
- * credits travel back, and their own few bytes take no time. As an event, credits arrive at the VL with a given id.
+ * credits travel back, and count from the tick after they arrive. As an event, they reach the VL with a given id.
  *
  * <p>The copies of a multicast packet share one place in the buffer. Their creditor is the original's frame, negated.
  */
-final class Credits extends EventHandler {
+final class Credits extends BatchHandler {
     private final Fabric fabric;
     private final Int2IntCounterMap copiesByOriginal = new Int2IntCounterMap(0);
 
     /** By id, from 1. */
     private VirtualLane[] lanes = new VirtualLane[64];
+
+    /** The VLs that a batch has made ready. */
+    private int[] ready = {};
 
     private int lastId = Packet.NO_CREDITOR;
 
@@ -50,7 +55,7 @@ final class Credits extends EventHandler {
         } else if (fabric.express && atPs == fabric.loop.nowPs()) {
             lend(creditor, blocks);
         } else if (creditor != Packet.NO_CREDITOR) {
-            schedule(atPs + delayPs(creditor), creditor, blocks);
+            schedule(EventLoop.tickOf(atPs + delayPs(creditor)) + EventLoop.TICK_PS, creditor, blocks);
         }
     }
 
@@ -58,6 +63,7 @@ final class Credits extends EventHandler {
     void lend(int creditor, int blocks) {
         if (creditor > Packet.NO_CREDITOR) {
             lanes[creditor].refund(blocks);
+            wake(lanes[creditor]);
         }
     }
 
@@ -76,13 +82,27 @@ final class Credits extends EventHandler {
     }
 
     @Override
-    protected void fire(int id, int blocks) {
-        lanes[id].refund(blocks);
+    protected void fire(Batch returns, long tickPs) {
+        if (ready.length < returns.size()) {
+            ready = new int[2 * returns.size()];
+        }
+        int count = 0;
+        for (int i = 0; i < returns.size(); i++) {
+            VirtualLane lane = lanes[returns.subject(i)];
+            lane.refund(returns.detail(i));
+            ready[count] = lane.id;
+            count += lane.readiness();
+        }
+        fabric.readAhead.departures(ready, count);
+        for (int i = 0; i < count; i++) {
+            lanes[ready[i]].owner.wake(tickPs);
+        }
     }
 
-    @Override
-    protected int readAhead(int[] ids, int[] blocks, int count) {
-        return fabric.readAhead.departures(ids, blocks, count);
+    private void wake(VirtualLane lane) {
+        if (lane.isReady()) {
+            lane.owner.wake(fabric.loop.nowPs());
+        }
     }
 
     /** Where all cables are alike, the VL's memory is left alone until the credits arrive. */

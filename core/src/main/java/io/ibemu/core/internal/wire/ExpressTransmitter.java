@@ -1,9 +1,9 @@
 package io.ibemu.core.internal.wire;
 
-import org.jspecify.annotations.Nullable;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.topology.Port;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A transmitter of an {@linkplain WireSettings#express express} wire. An adapter's sends in bursts and keeps its rate on
@@ -20,26 +20,14 @@ final class ExpressTransmitter extends Transmitter {
     }
 
     @Override
-    boolean isFree() {
-        return !transmitting && fabric.loop.nowPs() + BURST_PS >= freeAtPs;
+    boolean isFree(long atPs) {
+        return !transmitting && atPs + BURST_PS >= freeAtPs;
     }
 
     @Override
-    void wake() {
+    void wake(long atPs) {
         if (!wakeDue) {
-            wakeAt(Math.max(freeAtPs, fabric.loop.nowPs()));
-        }
-    }
-
-    @Override
-    void sendWaiting() {
-        while (isFree()) {
-            if (sendNext() == null) {
-                return;
-            }
-        }
-        if (waitingFrames > 0) {
-            wake();
+            wakeAt(Math.max(freeAtPs, atPs));
         }
     }
 
@@ -52,14 +40,14 @@ final class ExpressTransmitter extends Transmitter {
 
     /** Cables between switches keep their events, so that no route, however long or circular, deepens the stack. */
     @Override
-    void propagate(VirtualLane lane, int frame, int lengthPs) {
+    void propagate(VirtualLane lane, int frame, long startPs) {
         if (toSwitch && source == null) {
-            super.propagate(lane, frame, 0);
+            super.propagate(lane, frame, startPs);
             return;
         }
         fabric.frames.setCrossing(frame, receiverInput, 0, lane.id);
         if (toSwitch) {
-            fabric.switches.fire(frame, receiver);
+            fabric.switches.accept(frame, receiver, fabric.loop.nowPs());
         } else {
             fabric.deliveries.fire(frame, receiver);
         }

@@ -67,11 +67,12 @@ public final class Fabric implements Wire {
         tables = new SwitchTables(topology);
         counters = new Counters(this);
         readAhead = new ReadAhead(this);
-        switches = new Switches(this);
+        // A tick's credits come first, then its links that fall free, and then its arrivals.
         credits = new Credits(this);
+        wakeUps = new Hops.WakeUps(this);
+        switches = new Switches(this);
         deliveries = new Hops.Deliveries(this);
         handovers = new Hops.Handovers(this);
-        wakeUps = new Hops.WakeUps(this);
         unlimitedArrivals = new Hops.UnlimitedArrivals(this);
         agents = new MadRouter(registers, tables, counters::of);
         faults = new FaultInjector(this, seed);
@@ -211,7 +212,9 @@ public final class Fabric implements Wire {
     Transmitter newTransmitter(Port port, @Nullable AdapterPort source) {
         Transmitter transmitter = express
                 ? new ExpressTransmitter(this, port, source)
-                : port.rate().isUnlimited() ? new UnlimitedTransmitter(this, port) : new Transmitter(this, port, source);
+                : port.rate().isUnlimited()
+                        ? new UnlimitedTransmitter(this, port)
+                        : new Transmitter(this, port, source);
         transmitters[port.index()] = transmitter;
         transmitter.reread();
         return transmitter;

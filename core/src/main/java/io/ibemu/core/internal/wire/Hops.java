@@ -1,5 +1,7 @@
 package io.ibemu.core.internal.wire;
 
+import io.ibemu.core.kapi.event.Batch;
+import io.ibemu.core.kapi.event.BatchHandler;
 import io.ibemu.core.kapi.event.EventHandler;
 import java.util.Objects;
 
@@ -42,7 +44,7 @@ final class Hops {
             if (end != null) {
                 end.ready(frame);
             } else {
-                Objects.requireNonNull(fabric.existingTransmitter(port)).accept(frame);
+                Objects.requireNonNull(fabric.existingTransmitter(port)).accept(frame, fabric.loop.nowPs());
             }
         }
 
@@ -53,7 +55,7 @@ final class Hops {
     }
 
     /** The link of the VL with a given id falls free, and a frame waits for that. */
-    static final class WakeUps extends EventHandler {
+    static final class WakeUps extends BatchHandler {
         private final Fabric fabric;
 
         WakeUps(Fabric fabric) {
@@ -62,15 +64,13 @@ final class Hops {
         }
 
         @Override
-        protected void fire(int lane, int noCredits) {
-            Transmitter transmitter = fabric.credits.lane(lane).owner;
-            transmitter.wakeDue = false;
-            transmitter.sendWaiting();
-        }
-
-        @Override
-        protected int readAhead(int[] lanes, int[] noCredits, int count) {
-            return fabric.readAhead.departures(lanes, noCredits, count);
+        protected void fire(Batch lanes, long tickPs) {
+            fabric.readAhead.wakeUps(lanes);
+            for (int i = 0; i < lanes.size(); i++) {
+                Transmitter transmitter = fabric.credits.lane(lanes.subject(i)).owner;
+                transmitter.wakeDue = false;
+                transmitter.sendWaiting(tickPs + lanes.offsetPs(i));
+            }
         }
     }
 

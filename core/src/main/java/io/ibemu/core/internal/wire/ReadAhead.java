@@ -1,6 +1,8 @@
 package io.ibemu.core.internal.wire;
 
+import io.ibemu.core.kapi.event.Batch;
 import io.ibemu.core.kapi.event.EventHandler;
+import io.ibemu.core.kapi.event.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,61 +12,60 @@ import org.jspecify.annotations.Nullable;
 final class ReadAhead {
     private final Fabric fabric;
     private final Frames frames;
-    private final int[] ports = new int[EventHandler.BATCH];
-    private final int[] laneIds = new int[EventHandler.BATCH];
+    private int[] laneIds = {};
+
+    /** Keeps the compiler from dropping the reads. */
+    @SuppressWarnings("unused")
+    private int kept;
 
     ReadAhead(Fabric fabric) {
         this.fabric = fabric;
         frames = fabric.frames;
     }
 
-    /** For frames that reach switches. */
-    int arrivals(int[] arriving, int[] nodes, int count) {
+    /** For frames that reach switches, and the indices of their exits. */
+    void arrivals(Batch arrivals, int[] exits) {
+        if (arrivals.size() < EventLoop.WORTH_READING_AHEAD) {
+            return;
+        }
         int sum = 0;
-        for (int i = 0; i < count; i++) {
-            sum += frames.readAhead(arriving[i]);
-            ports[i] = fabric.tables.exit(nodes[i], frames.dlid(arriving[i]));
+        for (int i = 0; i < arrivals.size(); i++) {
+            Transmitter exit = fabric.existingTransmitter(exits[i]);
+            sum += exit == null ? 0 : exit.readAhead() + exit.recentLane().headBlocks();
         }
-        for (int i = 0; i < count; i++) {
-            ports[i] = fabric.switches.portIndex(nodes[i], ports[i]);
-            Transmitter exit = fabric.existingTransmitter(ports[i]);
-            sum += exit == null
-                    ? 0
-                    : exit.readAhead()
-                            + exit.recentLane().id
-                            + exit.recentLane().headBlocks();
+        for (int i = 0; i < arrivals.size(); i++) {
+            Transmitter exit = fabric.existingTransmitter(exits[i]);
+            sum += exit == null ? 0 : exit.recentLane().readAheadQueue(frames, frames.input(arrivals.subject(i)));
         }
-        for (int i = 0; i < count; i++) {
-            Transmitter exit = fabric.existingTransmitter(ports[i]);
-            sum += exit == null ? 0 : exit.recentLane().readAheadQueue(frames, frames.input(arriving[i]));
-        }
-        return sum;
+        kept += sum;
     }
 
-    /** For VLs that get so many blocks of credit, and then send if they can. */
-    int departures(int[] ids, int[] blocks, int count) {
-        int ready = 0;
-        for (int i = 0; i < count; i++) {
-            VirtualLane lane = fabric.credits.lane(ids[i]);
-            laneIds[ready] = lane.id;
-            ready += (lane.headBlocks() - 1 - lane.credits() - blocks[i]) >>> 31;
+    /** For VLs whose links fall free. */
+    void wakeUps(Batch lanes) {
+        if (laneIds.length < lanes.size()) {
+            laneIds = new int[2 * lanes.size()];
+        }
+        for (int i = 0; i < lanes.size(); i++) {
+            laneIds[i] = fabric.credits.lane(lanes.subject(i)).id;
+        }
+        departures(laneIds, lanes.size());
+    }
+
+    /** For VLs that are about to send. */
+    void departures(int[] ids, int count) {
+        if (count < EventLoop.WORTH_READING_AHEAD) {
+            return;
         }
         int sum = 0;
-        for (int i = 0; i < ready; i++) {
-            VirtualLane lane = fabric.credits.lane(laneIds[i]);
+        for (int i = 0; i < count; i++) {
+            VirtualLane lane = fabric.credits.lane(ids[i]);
             sum += lane.owner.readAhead() + frames.readAhead(lane.head());
         }
-        int sources = 0;
-        for (int i = 0; i < ready; i++) {
-            VirtualLane lane = fabric.credits.lane(laneIds[i]);
-            sum += lane.readAheadNext(frames);
-            laneIds[sources] = lane.id;
-            sources += lane.owner.source == null ? 0 : 1;
+        for (int i = 0; i < count; i++) {
+            VirtualLane lane = fabric.credits.lane(ids[i]);
+            sum += lane.readAheadNext(frames) + sending(lane.owner.source);
         }
-        for (int i = 0; i < sources; i++) {
-            sum += sending(fabric.credits.lane(laneIds[i]).owner.source);
-        }
-        return sum;
+        kept += sum;
     }
 
     /** For frames that reach adapters. */

@@ -1,8 +1,9 @@
 package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.internal.state.SwitchTables;
+import io.ibemu.core.kapi.event.Batch;
+import io.ibemu.core.kapi.event.BatchHandler;
 import io.ibemu.core.kapi.event.DropCause;
-import io.ibemu.core.kapi.event.EventHandler;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
@@ -13,13 +14,16 @@ import org.jspecify.annotations.Nullable;
  * The cut-through switches, by the index of their nodes. As an event, a frame reaches one: its head has crossed the cable,
  * and the switch delay has passed.
  */
-final class Switches extends EventHandler {
+final class Switches extends BatchHandler {
     private final Fabric fabric;
     private final Frames frames;
     private final SwitchTables tables;
 
     /** The index of each node's port 0, and after the last node the number of ports. */
     private final int[] firstPort;
+
+    /** The index of the port that the table gives each frame of a batch. */
+    private int[] exits = {};
 
     Switches(Fabric fabric) {
         super(fabric.loop);
@@ -33,29 +37,46 @@ final class Switches extends EventHandler {
         }
     }
 
+    /** Takes one frame, outside any batch. */
+    void accept(int frame, int node, long atPs) {
+        forward(frame, node, lookUp(frame, node), atPs);
+    }
+
     @Override
-    protected void fire(int frame, int node) {
-        int dlid = frames.dlid(frame);
-        Transmitter exit = exit(node, tables.exit(node, dlid));
+    protected void fire(Batch arrivals, long tickPs) {
+        if (exits.length < arrivals.size()) {
+            exits = new int[2 * arrivals.size()];
+        }
+        for (int i = 0; i < arrivals.size(); i++) {
+            exits[i] = lookUp(arrivals.subject(i), arrivals.detail(i));
+        }
+        fabric.readAhead.arrivals(arrivals, exits);
+        for (int i = 0; i < arrivals.size(); i++) {
+            forward(arrivals.subject(i), arrivals.detail(i), exits[i], tickPs + arrivals.offsetPs(i));
+        }
+    }
+
+    private int lookUp(int frame, int node) {
+        return portIndex(node, tables.exit(node, frames.dlid(frame)));
+    }
+
+    private void forward(int frame, int node, int exitIndex, long atPs) {
+        Transmitter exit = fabric.transmitterOrNull(exitIndex);
         if (tables.hasGroups()) {
-            exit = leastBusy(node, tables.groups(node).portsFor(dlid, frames.sl(frame)), frames.sl(frame), exit);
+            int sl = frames.sl(frame);
+            exit = leastBusy(node, tables.groups(node).portsFor(frames.dlid(frame), sl), sl, exit);
         }
         if (exit != null) {
-            exit.forward(frame);
-        } else if (dlid >= Subnet.FIRST_MULTICAST_LID) {
-            replicate(frame, node);
+            exit.forward(frame, atPs);
+        } else if (frames.dlid(frame) >= Subnet.FIRST_MULTICAST_LID) {
+            replicate(frame, node, atPs);
         } else {
             fabric.drop(frame, DropCause.NO_ROUTE, node);
         }
     }
 
-    @Override
-    protected int readAhead(int[] arriving, int[] nodes, int count) {
-        return fabric.readAhead.arrivals(arriving, nodes, count);
-    }
-
     /** The index of a switch's port, or of its port 0 if it has none of that number. */
-    int portIndex(int node, int number) {
+    private int portIndex(int node, int number) {
         return firstPort[node] + number < firstPort[node + 1] ? firstPort[node] + number : firstPort[node];
     }
 
@@ -86,7 +107,7 @@ final class Switches extends EventHandler {
     }
 
     /** Sends a copy along every branch of the group's tree but the one that the frame came by. */
-    private void replicate(int frame, int node) {
+    private void replicate(int frame, int node, long atPs) {
         // One share is held back until all copies are queued, since the first may leave at once.
         int heldBack = fabric.credits.share(frame);
         int input = frames.input(frame);
@@ -95,10 +116,9 @@ final class Switches extends EventHandler {
             if (exit != null) {
                 int copy = frames.admit(frames.copyOf(frame), input);
                 frames.setCrossing(copy, input, frames.lengthPs(frame), fabric.credits.share(frame));
-                exit.forward(copy);
+                exit.forward(copy, atPs);
             }
         }
-        fabric.credits.free(
-                heldBack, Packet.blocks(frames.wireBytes(frame)), fabric.loop.nowPs() + frames.lengthPs(frame));
+        fabric.credits.free(heldBack, Packet.blocks(frames.wireBytes(frame)), atPs + frames.lengthPs(frame));
     }
 }

@@ -2,6 +2,7 @@ package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.packet.Packet;
@@ -101,7 +102,7 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
             lane.setBuffer(bufferBlocks(lane.vl));
             lane.watchHead();
             if (lane.isReady()) {
-                wake();
+                wake(fabric.loop.nowPs());
             }
         }
     }
@@ -119,16 +120,16 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
     }
 
     /** Takes a frame whose head has crossed the switch. A faster link waits, so as not to run out of bytes midway. */
-    void forward(int frame) {
+    void forward(int frame, long atPs) {
         long leadPs = fabric.frames.lengthPs(frame) - lengthPs(fabric.frames.wireBytes(frame));
         if (leadPs > 0) {
-            fabric.handovers.schedule(fabric.loop.nowPs() + leadPs, frame, portIndex);
+            fabric.handovers.schedule(atPs + leadPs, frame, portIndex);
         } else {
-            accept(frame);
+            accept(frame, atPs);
         }
     }
 
-    final void accept(int frame) {
+    final void accept(int frame, long atPs) {
         Frames frames = fabric.frames;
         int wireBytes = frames.wireBytes(frame);
         if (!listed) {
@@ -139,18 +140,16 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
             discard(frame, lane == null ? DropCause.UNMAPPED_SL : DropCause.OVER_MTU);
             return;
         }
-        long nowPs = fabric.loop.nowPs();
         if (waitingFrames == 0) {
-            if (isFree() && Packet.blocks(wireBytes) <= lane.credits()) {
+            freeAtPs = Math.max(freeAtPs, atPs);
+            if (isFree(atPs) && Packet.blocks(wireBytes) <= lane.credits()) {
                 transmit(lane, frame);
                 return;
             }
-            freeAtPs = Math.max(freeAtPs, nowPs);
         }
         waitingFrames++;
-        lane.add(frames, frame, nowPs);
-        if (lane.isReady()) {
-            wake();
+        if (lane.add(frames, frame, atPs) && lane.isReady()) {
+            wake(atPs);
         }
     }
 
@@ -162,20 +161,14 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
                 && recentLane.holdsOnly(frames, frames.input(frame));
     }
 
-    boolean isFree() {
-        return fabric.loop.nowPs() >= freeAtPs;
+    /** Whether the link falls free within the tick of a time. The next frame is then chosen at once, and starts when it does. */
+    boolean isFree(long atPs) {
+        return freeAtPs < EventLoop.tickOf(atPs) + EventLoop.TICK_PS;
     }
 
     /** A VL has become ready. */
-    void wake() {
-        if (wakeDue) {
-            return;
-        }
-        if (isFree()) {
-            sendWaiting();
-        } else {
-            wakeAt(freeAtPs);
-        }
+    void wake(long atPs) {
+        sendWaiting(atPs);
     }
 
     final void wakeAt(long atPs) {
@@ -183,37 +176,36 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         fabric.wakeUps.schedule(atPs, recentLane.id, 0);
     }
 
-    /** The link is free. */
-    void sendWaiting() {
-        VirtualLane lane = sendNext();
-        if (lane != null && waitingFrames > 0 && !wakeDue && (arbiter != null || lane.isReady())) {
-            wakeAt(freeAtPs);
+    /** Sends what is ready while the link is free, by the turns of its VLs. */
+    final void sendWaiting(long atPs) {
+        while (!wakeDue && (arbiter == null ? recentLane.isReady() : waitingFrames > 0)) {
+            if (!isFree(atPs)) {
+                wakeAt(freeAtPs);
+                return;
+            }
+            VirtualLane lane = arbiter == null ? recentLane : arbiter.pick();
+            if (lane == null) {
+                return;
+            }
+            transmit(lane, takeHead(lane, atPs));
         }
     }
 
-    /** Sends a frame of the VL whose turn it is, and returns that VL; null if none is ready. */
-    final @Nullable VirtualLane sendNext() {
-        VirtualLane lane = arbiter == null ? recentLane : arbiter.pick();
-        if (lane == null || !lane.isReady()) {
-            return null;
-        }
-        transmit(lane, takeHead(lane));
-        return lane;
-    }
-
-    final void expireHead(VirtualLane lane) {
-        discard(takeHead(lane), DropCause.HEAD_OF_QUEUE);
+    final void expireHead(VirtualLane lane, long nowPs) {
+        discard(takeHead(lane, nowPs), DropCause.HEAD_OF_QUEUE);
         if (lane.isReady()) {
-            wake();
+            wake(nowPs);
         }
     }
 
+    /** Sends a frame as the link falls free. */
     void transmit(VirtualLane lane, int frame) {
         Frames frames = fabric.frames;
         int wireBytes = frames.wireBytes(frame);
+        long startPs = freeAtPs;
         long lengthPs = lengthPs(wireBytes);
-        freeAtPs = Math.max(freeAtPs, fabric.loop.nowPs()) + lengthPs;
-        if (condition != null && isLost(condition, lane, frame, lengthPs)) {
+        freeAtPs += lengthPs;
+        if (condition != null && isLost(condition, lane, frame, startPs)) {
             return;
         }
         count(wireBytes, lengthPs);
@@ -224,14 +216,14 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
             source.sent(frame, freeAtPs);
         }
         lane.spend(blocks);
-        propagate(lane, frame, (int) lengthPs);
+        propagate(lane, frame, startPs);
     }
 
     /** A switch takes a frame when its head arrives, and an adapter when its tail does. */
-    void propagate(VirtualLane lane, int frame, int lengthPs) {
-        fabric.frames.setCrossing(frame, receiverInput, lengthPs, lane.id);
+    void propagate(VirtualLane lane, int frame, long startPs) {
+        fabric.frames.setCrossing(frame, receiverInput, (int) (freeAtPs - startPs), lane.id);
         if (toSwitch) {
-            fabric.switches.schedule(fabric.loop.nowPs() + delayPs, frame, receiver);
+            fabric.switches.schedule(startPs + delayPs, frame, receiver);
         } else {
             fabric.deliveries.schedule(freeAtPs + delayPs, frame, receiver);
         }
@@ -243,15 +235,15 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         busyPs += lengthPs;
     }
 
-    final boolean isLost(LinkCondition link, VirtualLane lane, int frame, long lengthPs) {
+    final boolean isLost(LinkCondition link, VirtualLane lane, int frame, long startPs) {
         if (link.tap != null && !link.closed) {
             Packet copy = fabric.frames.copyOf(frame);
-            link.tap.see(fabric.loop.nowPs(), copy, lane.vl);
+            link.tap.see(startPs, copy, lane.vl);
             fabric.packets.recycle(copy);
         }
         DropCause loss = link.loss();
         if (loss == DropCause.CORRUPT) {
-            count(fabric.frames.wireBytes(frame), lengthPs);
+            count(fabric.frames.wireBytes(frame), freeAtPs - startPs);
             lose(frame, loss);
         } else if (loss != null) {
             discard(frame, loss);
@@ -289,12 +281,11 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         return ByteRate.picos(byteRate, bytes);
     }
 
-    private int takeHead(VirtualLane lane) {
-        long nowPs = fabric.loop.nowPs();
-        stalledPs += Math.max(0, nowPs - freeAtPs);
-        freeAtPs = Math.max(freeAtPs, nowPs);
+    private int takeHead(VirtualLane lane, long atPs) {
+        stalledPs += Math.max(0, atPs - freeAtPs);
+        freeAtPs = Math.max(freeAtPs, atPs);
         waitingFrames--;
-        return lane.remove(fabric.frames, nowPs);
+        return lane.remove(fabric.frames, atPs);
     }
 
     private void discard(int frame, DropCause cause) {

@@ -24,11 +24,11 @@ final class UnlimitedTransmitter extends Transmitter {
     }
 
     @Override
-    void forward(int frame) {
+    void forward(int frame, long atPs) {
         if (unlimited) {
-            accept(frame);
+            accept(frame, atPs);
         } else {
-            super.forward(frame);
+            super.forward(frame, atPs);
         }
     }
 
@@ -37,11 +37,11 @@ final class UnlimitedTransmitter extends Transmitter {
     void transmit(VirtualLane lane, int frame) {
         if (!unlimited) {
             super.transmit(lane, frame);
-        } else if (condition == null || !isLost(condition, lane, frame, 0)) {
+        } else if (condition == null || !isLost(condition, lane, frame, freeAtPs)) {
             Frames frames = fabric.frames;
             count(frames.wireBytes(frame), 0);
             frames.setCrossing(frame, receiverInput, frames.lengthPs(frame), frames.creditor(frame));
-            fabric.unlimitedArrivals.schedule(fabric.loop.nowPs() + delayPs, frame, receiver);
+            fabric.unlimitedArrivals.schedule(freeAtPs + delayPs, frame, receiver);
             fabric.credits.lend(frames.creditor(frame), Packet.blocks(frames.wireBytes(frame)));
         }
     }
@@ -49,6 +49,6 @@ final class UnlimitedTransmitter extends Transmitter {
     /** A frame has crossed such a link to a switch, and takes its room again. */
     static void arrive(Fabric fabric, int frame, int node) {
         fabric.credits.lend(fabric.frames.creditor(frame), -Packet.blocks(fabric.frames.wireBytes(frame)));
-        fabric.switches.fire(frame, node);
+        fabric.switches.accept(frame, node, fabric.loop.nowPs());
     }
 }

@@ -10,7 +10,7 @@ import java.util.Arrays;
  */
 final class VirtualLane extends Event {
     /** More than any buffer holds, so an empty VL is never ready. */
-    private static final int NO_HEAD = Integer.MAX_VALUE;
+    private static final int NO_HEAD = Integer.MAX_VALUE / 2;
 
     final int id;
     final byte vl;
@@ -43,6 +43,11 @@ final class VirtualLane extends Event {
     /** Whether a frame waits and has its credits. */
     boolean isReady() {
         return headBlocks <= credits;
+    }
+
+    /** 1 if it is ready and else 0, without the branch that would keep the cache misses of a batch from overlapping. */
+    int readiness() {
+        return (headBlocks - 1 - credits) >>> (Integer.SIZE - 1);
     }
 
     int headBlocks() {
@@ -78,16 +83,13 @@ final class VirtualLane extends Event {
         if (credits > bufferBlocks) {
             throw new IllegalStateException(owner + " VL" + vl + " got back more credits than it spent");
         }
-        if (isReady()) {
-            owner.wake();
-        }
     }
 
-    void add(Frames frames, int frame, long nowPs) {
+    /** Returns whether the frame has become the head. */
+    boolean add(Frames frames, int frame, long nowPs) {
         int input = frames.input(frame);
         if (input >= lastOfInput.length) {
-            lastOfInput =
-                    Arrays.copyOf(lastOfInput, input + 1);
+            lastOfInput = Arrays.copyOf(lastOfInput, input + 1);
         }
         int before = lastOfInput[input];
         lastOfInput[input] = frame;
@@ -95,13 +97,14 @@ final class VirtualLane extends Event {
         queuedBytes += frames.wireBytes(frame);
         if (before != Frames.NONE) {
             frames.setNextOfInput(before, frame);
-            return;
+            return false;
         }
         joinTurns(frames, frame);
         if (head == frame) {
             noteHead(frames, nowPs);
             watchHead();
         }
+        return head == frame;
     }
 
     int remove(Frames frames, long nowPs) {
@@ -130,7 +133,7 @@ final class VirtualLane extends Event {
     protected void fire() {
         long waitedPs = owner.fabric.loop.nowPs() - headSincePs;
         if (head != Frames.NONE && owner.expiresHeads && waitedPs >= owner.qos().headOfQueueLifePs()) {
-            owner.expireHead(this);
+            owner.expireHead(this, owner.fabric.loop.nowPs());
         }
         watchHead();
     }

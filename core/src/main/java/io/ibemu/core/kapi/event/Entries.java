@@ -4,7 +4,7 @@ package io.ibemu.core.kapi.event;
  * A scheduled event as one long.
  *
  * <pre>
- * | picoseconds into its slot:14 | kind of handler:3 | subject:26 | detail:21 |
+ * | picoseconds into its tick:14 | kind of handler:3 | subject:26 | detail:21 |
  * </pre>
  */
 final class Entries {
@@ -12,8 +12,11 @@ final class Entries {
     static final int SUBJECT_BITS = 26;
     static final int KINDS = 8;
 
-    /** The kind of an {@link Event}. Its subject is its place among the objects of its slot. */
-    static final int OBJECT = 0;
+    /** The first kinds are those of {@link BatchHandler}s. */
+    static final int BATCH_KINDS = 3;
+
+    /** The kind of an {@link Event}. Its subject is its place among the objects of its tick. */
+    static final int OBJECT = BATCH_KINDS;
 
     private static final int SUBJECT_SHIFT = 21;
     private static final int KIND_SHIFT = SUBJECT_SHIFT + SUBJECT_BITS;

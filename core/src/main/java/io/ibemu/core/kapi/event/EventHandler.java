@@ -1,7 +1,7 @@
 package io.ibemu.core.kapi.event;
 
 /**
- * Handles a kind of event that comes by the million, such as a packet reaching a switch. Such an event is no object, but
+ * Handles a kind of event that comes by the million, such as a packet reaching an adapter. Such an event is no object, but
  * two numbers: a subject and a detail. It fires exactly when, and in the order that, an {@link Event} would.
  */
 public abstract class EventHandler {
@@ -9,18 +9,22 @@ public abstract class EventHandler {
     public static final int SUBJECTS = 1 << Entries.SUBJECT_BITS;
 
     /** The most events that are read ahead together. */
-    public static final int BATCH = 256;
+    public static final int MOST_READ_AHEAD = 256;
 
-    private final EventLoop loop;
-    private final int kind;
-    private final int[] subjects = new int[BATCH];
-    private final int[] details = new int[BATCH];
+    final EventLoop loop;
+    final int kind;
+    private final int[] subjects = new int[MOST_READ_AHEAD];
+    private final int[] details = new int[MOST_READ_AHEAD];
     private int expected;
 
-    @SuppressWarnings("this-escape")
     protected EventHandler(EventLoop loop) {
+        this(loop, false);
+    }
+
+    @SuppressWarnings("this-escape")
+    EventHandler(EventLoop loop, boolean inBatches) {
         this.loop = loop;
-        kind = loop.register(this);
+        kind = loop.register(this, inBatches);
     }
 
     /** Schedules an event. Its detail lies below 2^21, as any index of a port does. */

@@ -6,25 +6,30 @@ import java.util.ArrayDeque;
  * A clock in picoseconds and the events ahead of it. They fire in order of time, and within one picosecond in the order in
  * which they were scheduled. A loop and all that runs on it belong to one thread.
  *
- * <p>The loop takes one slot of its wheel at a time, and sorts it. So it knows what comes next, and has that read ahead.
+ * <p>The loop takes one tick of its wheel at a time. It runs the tick's {@linkplain BatchHandler batches}, and sorts its other
+ * events. So it knows what comes next, and has that read ahead.
  */
 public final class EventLoop {
-    /** Fewer events than this in a slot are a small cluster's, whose memory is in the cache anyway. */
-    private static final int WORTH_READING_AHEAD = 16;
+    /** 16.384 ns. */
+    public static final long TICK_PS = 1 << Entries.OFFSET_BITS;
+
+    /** Fewer events than this at once are a small cluster's, whose memory is in the cache anyway. */
+    public static final int WORTH_READING_AHEAD = 4;
 
     final ArrayDeque<Timer.Alarm> spareAlarms = new ArrayDeque<>();
 
     private final TimingWheel wheel = new TimingWheel();
-    private final SlotSorter sorter = new SlotSorter();
+    private final TickSorter sorter = new TickSorter();
     private final Latecomers latecomers = new Latecomers();
     private final Trace trace = new Trace(this);
     private final EventHandler[] handlers = new EventHandler[Entries.KINDS];
-    private int kinds;
+    private int batchKinds;
+    private int timedKindsEnd = Entries.OBJECT;
     private long nowPs;
     private boolean interrupted;
 
-    // Places in the current slot: next <= readAheadEnd <= sortedEnd. Latecomers follow.
-    private Slot slot = wheel.current();
+    // Places among the current tick's timed events: next <= readAheadEnd <= sortedEnd. Latecomers follow.
+    private Tick tick = wheel.current();
     private int next;
     private int readAheadEnd;
     private int sortedEnd;
@@ -35,6 +40,11 @@ public final class EventLoop {
 
     public EventLoop() {
         handlers[Entries.OBJECT] = new ObjectHandler();
+    }
+
+    /** When the tick that holds a time starts. */
+    public static long tickOf(long timePs) {
+        return timePs & -TICK_PS;
     }
 
     public long nowPs() {
@@ -50,8 +60,10 @@ public final class EventLoop {
             throw event.scheduled ? new IllegalStateException(event + " is already scheduled") : inThePast(atPs);
         }
         event.scheduled = true;
-        if (wheel.add(atPs, 0, event)) {
-            noteLatecomer();
+        if (tickOf(atPs) == wheel.startPs()) {
+            addLatecomer(atPs, tick.entryFor(event));
+        } else {
+            wheel.add(atPs, 0, event);
         }
     }
 
@@ -67,18 +79,30 @@ public final class EventLoop {
                 nowPs + delayPs);
     }
 
-    /** Fires the next event and returns true, unless none is due by the limit. Then the clock may move towards the limit. */
+    /**
+     * Fires the next event, or the batches of the next tick, and returns true, unless nothing is due by the limit. Then the
+     * clock may move towards the limit.
+     */
     public boolean step(long limitPs) {
-        if (next == readAheadEnd && !prepare(limitPs)) {
-            return false;
+        if (isTickSpent()) {
+            if (!wheel.turn(limitPs)) {
+                return false;
+            }
+            if (beginTick()) {
+                return true;
+            }
         }
-        boolean late = next == sortedEnd || latecomers.firstOffsetPs() < Entries.offsetPs(slot.entries[next]);
-        long timePs = wheel.startPs() + (late ? latecomers.firstOffsetPs() : Entries.offsetPs(slot.entries[next]));
+        if (next == readAheadEnd) {
+            readAhead();
+        }
+        long[] entries = tick.timed.entries;
+        boolean late = next == sortedEnd || latecomers.firstOffsetPs() < Entries.offsetPs(entries[next]);
+        long timePs = wheel.startPs() + (late ? latecomers.firstOffsetPs() : Entries.offsetPs(entries[next]));
         if (timePs > limitPs) {
             return false;
         }
         nowPs = timePs;
-        long entry = slot.entries[late ? latecomers.removeFirst() : next++];
+        long entry = entries[late ? latecomers.removeFirst() : next++];
         handlers[Entries.kind(entry)].fire(Entries.subject(entry), Entries.detail(entry));
         return true;
     }
@@ -108,61 +132,78 @@ public final class EventLoop {
     }
 
     public boolean isIdle() {
-        return isSlotSpent() && wheel.isEmpty();
+        return isTickSpent() && wheel.isEmpty();
     }
 
     /** Returns a new handler's kind. */
-    int register(EventHandler handler) {
-        if (kinds == handlers.length) {
-            throw new IllegalStateException("a loop has room for " + kinds + " event handlers, enough for one wire");
+    int register(EventHandler handler, boolean inBatches) {
+        int kind = inBatches ? batchKinds++ : timedKindsEnd++;
+        if (batchKinds > Entries.BATCH_KINDS || timedKindsEnd > Entries.KINDS) {
+            throw new IllegalStateException("a loop has room for the event handlers of one wire");
         }
-        handlers[kinds] = handler;
-        return kinds++;
+        handlers[kind] = handler;
+        return kind;
     }
 
     void schedule(long atPs, long entry) {
+        Tick busy = wheel.busyTick(atPs);
+        if (busy != null) {
+            busy.add(atPs, entry);
+        } else {
+            scheduleFirst(atPs, entry);
+        }
+    }
+
+    private void scheduleFirst(long atPs, long entry) {
         if (atPs < nowPs) {
             throw inThePast(atPs);
         }
-        if (wheel.add(atPs, entry, null)) {
-            noteLatecomer();
+        if (tickOf(atPs) == wheel.startPs()) {
+            addLatecomer(atPs, entry);
+        } else {
+            wheel.add(atPs, entry, null);
         }
     }
 
-    private void noteLatecomer() {
-        latecomers.add(Entries.offsetPs(slot.entries[slot.size - 1]), slot.size - 1);
+    private void addLatecomer(long atPs, long entry) {
+        latecomers.add((int) (atPs - wheel.startPs()), tick.timed.size);
+        tick.timed.add(Entries.dueAt(atPs, entry));
     }
 
-    private boolean isSlotSpent() {
+    private boolean isTickSpent() {
         return next == sortedEnd && latecomers.isEmpty();
     }
 
-    /** Readies the next batch of entries, from the next slot if need be. Returns false if that starts after the limit. */
-    private boolean prepare(long limitPs) {
-        if (isSlotSpent()) {
-            if (!wheel.turn(limitPs)) {
-                return false;
+    /** Returns whether the tick had batches. */
+    private boolean beginTick() {
+        skipTo(wheel.startPs());
+        tick = wheel.current();
+        next = 0;
+        readAheadEnd = 0;
+        sortedEnd = tick.timed.size;
+        sorter.sort(tick.timed.entries, sortedEnd);
+        boolean any = false;
+        for (int kind = 0; kind < batchKinds; kind++) {
+            Batch batch = tick.batches[kind];
+            if (batch.size > 0) {
+                ((BatchHandler) handlers[kind]).fire(batch, wheel.startPs());
+                batch.size = 0;
+                any = true;
             }
-            skipTo(wheel.startPs());
-            slot = wheel.current();
-            next = 0;
-            sortedEnd = slot.size;
-            sorter.sort(slot.entries, sortedEnd);
         }
-        readAheadEnd = Math.min(sortedEnd, next + EventHandler.BATCH);
-        if (readAheadEnd - next >= WORTH_READING_AHEAD) {
-            readAhead();
-        }
-        return true;
+        return any;
     }
 
     private void readAhead() {
-        long[] entries = slot.entries;
-        for (int i = next; i < readAheadEnd; i++) {
-            handlers[Entries.kind(entries[i])].expect(entries[i]);
-        }
-        for (int kind = 0; kind < kinds; kind++) {
-            readAheadSum += handlers[kind].readAheadExpected();
+        readAheadEnd = Math.min(sortedEnd, next + EventHandler.MOST_READ_AHEAD);
+        if (readAheadEnd - next >= WORTH_READING_AHEAD) {
+            long[] entries = tick.timed.entries;
+            for (int i = next; i < readAheadEnd; i++) {
+                handlers[Entries.kind(entries[i])].expect(entries[i]);
+            }
+            for (int kind = Entries.OBJECT; kind < timedKindsEnd; kind++) {
+                readAheadSum += handlers[kind].readAheadExpected();
+            }
         }
     }
 
@@ -177,7 +218,7 @@ public final class EventLoop {
 
         @Override
         protected void fire(int place, int unused) {
-            Event event = slot.objects[place];
+            Event event = tick.objects[place];
             event.scheduled = false;
             event.fire();
         }
@@ -186,10 +227,10 @@ public final class EventLoop {
         protected int readAhead(int[] places, int[] unused, int count) {
             int sum = 0;
             for (int i = 0; i < count; i++) {
-                sum += slot.objects[places[i]].scheduled ? 1 : 0;
+                sum += tick.objects[places[i]].scheduled ? 1 : 0;
             }
             for (int i = 0; i < count; i++) {
-                sum += slot.objects[places[i]].readAhead();
+                sum += tick.objects[places[i]].readAhead();
             }
             return sum;
         }

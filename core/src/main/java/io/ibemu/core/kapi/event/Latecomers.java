@@ -2,7 +2,7 @@ package io.ibemu.core.kapi.event;
 
 import java.util.Arrays;
 
-/** The entries that joined a slot after it was sorted: a binary heap of their offsets and places in it. */
+/** The entries that joined a tick after it was sorted: a binary heap of their offsets and places in it. */
 final class Latecomers {
     private static final long NONE = Long.MAX_VALUE;
 

@@ -5,25 +5,27 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The slots of the next 67 us, in a ring. Scheduling is appending to a slot. The few events that lie further ahead, which
+ * The ticks of the next 67 us, in a ring. Scheduling is appending to a tick. The few events that lie further ahead, which
  * are mostly time-outs, wait in a heap until the ring reaches them.
  */
 final class TimingWheel {
-    private static final int SLOTS = Long.SIZE * Long.SIZE;
+    private static final int TICKS = Long.SIZE * Long.SIZE;
     private static final long NEVER = Long.MAX_VALUE;
 
-    private final @Nullable Slot[] ring = new Slot[SLOTS];
-    private final long[] usedSlots = new long[SLOTS / Long.SIZE];
+    /** Holds the ticks after the current one that have events. */
+    private final @Nullable Tick[] ring = new Tick[TICKS];
+
+    private final long[] usedTicks = new long[TICKS / Long.SIZE];
     private long usedWords;
-    private @Nullable Slot spareSlots;
+    private @Nullable Tick spareTicks;
 
     private final PriorityQueue<Distant> distant = new PriorityQueue<>();
     private @Nullable Distant spareDistant;
-    private long firstDistantSlot = NEVER;
+    private long firstDistantNumber = NEVER;
     private long tickets;
 
-    /** The slot that holds the present, and its number counted from time 0. */
-    private Slot current = new Slot();
+    /** The tick that began last, and its number counted from time 0. */
+    private Tick current = new Tick();
 
     private long currentNumber;
 
@@ -44,87 +46,85 @@ final class TimingWheel {
         }
     }
 
-    TimingWheel() {
-        ring[0] = current;
-    }
-
-    Slot current() {
+    Tick current() {
         return current;
     }
 
-    /** When the current slot starts. Nothing can be added for an earlier time. */
+    /** When the current tick starts. */
     long startPs() {
         return currentNumber << Entries.OFFSET_BITS;
     }
 
-    /** Whether there is nothing after the current slot. */
+    /** Whether there is nothing after the current tick. */
     boolean isEmpty() {
         return usedWords == 0 && distant.isEmpty();
     }
 
-    /**
-     * Files an entry, or an object in its place.
-     *
-     * @return whether it went to the end of the current slot
-     */
-    boolean add(long timePs, long entry, @Nullable Event event) {
+    /** The tick of a time, if it is in the ring and has events already, as most have on a busy fabric. */
+    @Nullable
+    Tick busyTick(long timePs) {
         long number = timePs >> Entries.OFFSET_BITS;
-        if (number - currentNumber >= SLOTS) {
-            addDistant(timePs, entry, event);
-            return false;
-        }
-        Slot slot = ring[(int) number & (SLOTS - 1)];
-        if (slot == null) {
-            slot = open((int) number & (SLOTS - 1));
-        }
-        slot.add(Entries.dueAt(timePs, event == null ? entry : slot.entryFor(event)));
-        return number == currentNumber;
+        return (number - currentNumber & -TICKS) == 0 ? ring[(int) number & (TICKS - 1)] : null;
     }
 
-    /** Drops the current slot for the next that has events, unless that starts after the limit. */
+    /** Files an entry, or an object in its place, for a time after the current tick. */
+    void add(long timePs, long entry, @Nullable Event event) {
+        long number = timePs >> Entries.OFFSET_BITS;
+        if (number - currentNumber >= TICKS) {
+            addDistant(timePs, entry, event);
+            return;
+        }
+        Tick tick = ring[(int) number & (TICKS - 1)];
+        if (tick == null) {
+            tick = open((int) number & (TICKS - 1));
+        }
+        tick.add(timePs, event == null ? entry : tick.entryFor(event));
+    }
+
+    /** Drops the current tick for the next that has events, unless that starts after the limit. */
     boolean turn(long limitPs) {
-        long number = usedWords == 0 ? firstDistantSlot : nextUsed();
+        long number = usedWords == 0 ? firstDistantNumber : nextUsed();
         if (number > limitPs >> Entries.OFFSET_BITS) {
             return false;
         }
-        ring[(int) currentNumber & (SLOTS - 1)] = null;
         current.clear();
-        current.nextSpare = spareSlots;
-        spareSlots = current;
+        current.nextSpare = spareTicks;
+        spareTicks = current;
 
         currentNumber = number;
-        while (firstDistantSlot - number < SLOTS) {
+        while (firstDistantNumber - number < TICKS) {
             admitDistant();
         }
-        int index = (int) number & (SLOTS - 1);
+        int index = (int) number & (TICKS - 1);
         current = Objects.requireNonNull(ring[index]);
-        if ((usedSlots[index / Long.SIZE] &= ~(1L << index)) == 0) {
+        ring[index] = null;
+        if ((usedTicks[index / Long.SIZE] &= ~(1L << index)) == 0) {
             usedWords &= ~(1L << (index / Long.SIZE));
         }
         return true;
     }
 
     // A shift of a long uses only the low six bits of its count, which picks the bit within the word.
-    private Slot open(int index) {
-        Slot slot = spareSlots != null ? spareSlots : new Slot();
-        spareSlots = slot.nextSpare;
-        ring[index] = slot;
-        usedSlots[index / Long.SIZE] |= 1L << index;
+    private Tick open(int index) {
+        Tick tick = spareTicks != null ? spareTicks : new Tick();
+        spareTicks = tick.nextSpare;
+        ring[index] = tick;
+        usedTicks[index / Long.SIZE] |= 1L << index;
         usedWords |= 1L << (index / Long.SIZE);
-        return slot;
+        return tick;
     }
 
-    /** The number of the first slot in the ring after the current one. */
+    /** The number of the first tick in the ring. */
     private long nextUsed() {
-        int from = (int) currentNumber & (SLOTS - 1);
+        int from = (int) currentNumber & (TICKS - 1);
         int word = from / Long.SIZE;
-        long later = usedSlots[word] >>> from;
+        long later = usedTicks[word] >>> from;
         if (later != 0) {
             return currentNumber + Long.numberOfTrailingZeros(later);
         }
         word = (word + 1 + Long.numberOfTrailingZeros(Long.rotateRight(usedWords, word + 1))) % Long.SIZE;
-        int index = word * Long.SIZE + Long.numberOfTrailingZeros(usedSlots[word]);
-        return currentNumber + ((index - from) & (SLOTS - 1));
+        int index = word * Long.SIZE + Long.numberOfTrailingZeros(usedTicks[word]);
+        return currentNumber + ((index - from) & (TICKS - 1));
     }
 
     private void addDistant(long timePs, long entry, @Nullable Event event) {
@@ -135,12 +135,12 @@ final class TimingWheel {
         waiting.entry = entry;
         waiting.event = event;
         distant.add(waiting);
-        firstDistantSlot = Math.min(firstDistantSlot, timePs >> Entries.OFFSET_BITS);
+        firstDistantNumber = Math.min(firstDistantNumber, timePs >> Entries.OFFSET_BITS);
     }
 
     private void admitDistant() {
         Distant first = distant.remove();
-        firstDistantSlot = distant.isEmpty() ? NEVER : distant.element().timePs >> Entries.OFFSET_BITS;
+        firstDistantNumber = distant.isEmpty() ? NEVER : distant.element().timePs >> Entries.OFFSET_BITS;
         add(first.timePs, first.entry, first.event);
         first.event = null;
         first.nextSpare = spareDistant;

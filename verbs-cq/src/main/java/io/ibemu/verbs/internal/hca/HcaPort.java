@@ -7,7 +7,6 @@ import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.packet.Stage;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.kapi.wire.Endpoint;
-import io.ibemu.core.subnet.PortQos;
 import io.ibemu.verbs.internal.transport.Syndrome;
 import io.ibemu.verbs.kapi.provider.PacketSource;
 import io.ibemu.verbs.kapi.provider.Provider;

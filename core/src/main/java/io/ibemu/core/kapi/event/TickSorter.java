@@ -2,8 +2,8 @@ package io.ibemu.core.kapi.event;
 
 import java.util.Arrays;
 
-/** Puts a slot's entries in order of time, and keeps the order of those that tie. A radix sort has no branch to mispredict. */
-final class SlotSorter {
+/** Puts a tick's entries in order of time, and keeps the order of those that tie. A radix sort has no branch to mispredict. */
+final class TickSorter {
     private static final int FEW = 20;
     private static final int DIGIT_BITS = Entries.OFFSET_BITS / 2;
     private static final int DIGITS = 1 << DIGIT_BITS;
