@@ -56,7 +56,7 @@ public final class CoreModule {
     public static ManagementAgents managementAgents(Subnet subnet, Function<Port, PortCounters> counters) {
         Topology topology = subnet.topology();
         ManagementAgents agents =
-                new MadRouter(new PortRegisters(topology, port -> {}), new SwitchTables(topology), counters);
+                new MadRouter(new PortRegisters(topology), new SwitchTables(topology), counters);
         SubnetWriter.write(subnet, agents.setters());
         return agents;
     }

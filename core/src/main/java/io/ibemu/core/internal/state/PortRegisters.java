@@ -23,7 +23,7 @@ public final class PortRegisters {
     private static final SubnetInfo UNMANAGED = new SubnetInfo(Subnet.DEFAULT_GID_PREFIX, 0, 8, 0);
 
     private final List<Port> ports;
-    private final Consumer<Port> onChange;
+    private Consumer<Port> onChange = port -> {};
     private final PortState[] states;
     private final char[] lids;
     private final byte[] lmcs;
@@ -32,9 +32,7 @@ public final class PortRegisters {
     private final List<List<Integer>> pkeys;
     private final Map<Integer, LinkRate> retrained = new HashMap<>();
 
-    /** @param onChange is told of each port that has been written */
-    public PortRegisters(Topology topology, Consumer<Port> onChange) {
-        this.onChange = onChange;
+    public PortRegisters(Topology topology) {
         ports = topology.ports();
         states = new PortState[ports.size()];
         lids = new char[ports.size()];
@@ -47,6 +45,11 @@ public final class PortRegisters {
         for (Port port : ports) {
             states[port.index()] = port.isCabled() || port.number() == 0 ? PortState.INIT : PortState.DOWN;
         }
+    }
+
+    /** Has a listener told of each port that is written from now on. */
+    public void onChange(Consumer<Port> listener) {
+        onChange = listener;
     }
 
     /** The port as it was built, with its cable, for that of any edited copy of the topology. */

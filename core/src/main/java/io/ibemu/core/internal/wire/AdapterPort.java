@@ -162,12 +162,17 @@ final class AdapterPort implements EndPort {
         }
     }
 
-    int readAheadSent() {
-        return earlyFrames + (device == null ? 0 : device.readAheadSent());
+    /** Reads its first field and its last, which may lie in two cache lines. */
+    int readAhead() {
+        return node + (device == null ? 0 : 1);
     }
 
-    int readAheadReceive() {
-        return device == null ? 0 : device.readAheadReceive();
+    int readAheadDevice() {
+        return node + (device == null ? 0 : device.readAhead());
+    }
+
+    int readAheadSendQueue() {
+        return device == null ? 0 : device.readAheadSendQueue();
     }
 
     private int admit(Packet packet, int input) {

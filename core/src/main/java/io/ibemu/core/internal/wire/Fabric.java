@@ -63,7 +63,7 @@ public final class Fabric implements Wire {
         topology = subnet.topology();
         transmitters = new Transmitter[topology.ports().size()];
         endPorts = new AdapterPort[topology.ports().size()];
-        registers = new PortRegisters(topology, this::written);
+        registers = new PortRegisters(topology);
         tables = new SwitchTables(topology);
         counters = new Counters(this);
         readAhead = new ReadAhead(this);
@@ -77,6 +77,7 @@ public final class Fabric implements Wire {
         agents = new MadRouter(registers, tables, counters::of);
         faults = new FaultInjector(this, seed);
         SubnetWriter.write(subnet, agents.setters());
+        registers.onChange(this::written);
     }
 
     @Override

@@ -3,16 +3,17 @@ package io.ibemu.core.internal.wire;
 import io.ibemu.core.kapi.event.Batch;
 import io.ibemu.core.kapi.event.EventHandler;
 import io.ibemu.core.kapi.event.EventLoop;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * {@linkplain EventHandler#readAhead Reads ahead} for the wire's events. Each loop follows one more reference for a whole
- * batch. Nothing here can change a result.
+ * batch: the shorter the loop, the more of its misses overlap. Nothing here can change a result.
  */
 final class ReadAhead {
     private final Fabric fabric;
     private final Frames frames;
-    private int[] laneIds = {};
+    private int[] scratch = new int[EventHandler.MOST_READ_AHEAD];
 
     /** Keeps the compiler from dropping the reads. */
     @SuppressWarnings("unused")
@@ -25,83 +26,125 @@ final class ReadAhead {
 
     /** For frames that reach switches, and the indices of their exits. */
     void arrivals(Batch arrivals, int[] exits) {
-        if (arrivals.size() < EventLoop.WORTH_READING_AHEAD) {
-            return;
+        int count = arrivals.size();
+        if (count >= EventLoop.WORTH_READING_AHEAD) {
+            kept += transmitters(exits, count);
+            kept += queues(arrivals, exits);
         }
-        int sum = 0;
-        for (int i = 0; i < arrivals.size(); i++) {
-            Transmitter exit = fabric.existingTransmitter(exits[i]);
-            sum += exit == null ? 0 : exit.readAhead() + exit.recentLane().headBlocks();
-        }
-        for (int i = 0; i < arrivals.size(); i++) {
-            Transmitter exit = fabric.existingTransmitter(exits[i]);
-            sum += exit == null ? 0 : exit.recentLane().readAheadQueue(frames, frames.input(arrivals.subject(i)));
-        }
-        kept += sum;
     }
 
     /** For VLs whose links fall free. */
     void wakeUps(Batch lanes) {
-        if (laneIds.length < lanes.size()) {
-            laneIds = new int[2 * lanes.size()];
-        }
+        int[] ids = scratch(lanes.size());
         for (int i = 0; i < lanes.size(); i++) {
-            laneIds[i] = fabric.credits.lane(lanes.subject(i)).id;
+            ids[i] = fabric.credits.lane(lanes.subject(i)).id;
         }
-        departures(laneIds, lanes.size());
+        departures(ids, lanes.size());
     }
 
     /** For VLs that are about to send. */
     void departures(int[] ids, int count) {
-        if (count < EventLoop.WORTH_READING_AHEAD) {
-            return;
+        if (count >= EventLoop.WORTH_READING_AHEAD) {
+            kept += heads(ids, count);
+            kept += successors(ids, count);
+            int[] ports = scratch(count);
+            int senders = adaptersAmong(ids, count, ports);
+            kept += devices(ports, senders);
+            kept += sendQueues(ports, senders);
         }
+    }
+
+    /** For frames that reach adapters. */
+    int deliveries(int[] arriving, int[] ports, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += frames.readAhead(arriving[i]) + frames.contents.readAhead(arriving[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            sum += fabric.endPort(ports[i]).readAhead();
+        }
+        return sum + devices(ports, count);
+    }
+
+    /** For frames that are handed to transmitters. */
+    int handovers(int[] handed, int[] ports, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += frames.readAhead(handed[i]) + readAhead(fabric.existingEndPort(ports[i]));
+        }
+        return sum + transmitters(ports, count);
+    }
+
+    private int transmitters(int[] ports, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            Transmitter exit = fabric.existingTransmitter(ports[i]);
+            sum += exit == null ? 0 : exit.readAhead() + exit.recentLane().headBlocks();
+        }
+        return sum;
+    }
+
+    private int queues(Batch arrivals, int[] exits) {
+        int sum = 0;
+        for (int i = 0; i < arrivals.size(); i++) {
+            Transmitter exit = fabric.existingTransmitter(exits[i]);
+            sum += exit == null ? 0 : exit.recentLane().readAheadQueue(frames, frames.input(arrivals.subject(i)));
+        }
+        return sum;
+    }
+
+    private int heads(int[] ids, int count) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
             VirtualLane lane = fabric.credits.lane(ids[i]);
             sum += lane.owner.readAhead() + frames.readAhead(lane.head());
         }
-        for (int i = 0; i < count; i++) {
-            VirtualLane lane = fabric.credits.lane(ids[i]);
-            sum += lane.readAheadNext(frames) + sending(lane.owner.source);
-        }
-        kept += sum;
+        return sum;
     }
 
-    /** For frames that reach adapters. */
-    int deliveries(int[] arriving, int[] receivers, int count) {
+    private int successors(int[] ids, int count) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
-            AdapterPort end = fabric.existingEndPort(receivers[i]);
-            sum += frames.readAhead(arriving[i])
-                    + frames.contents.readAhead(arriving[i])
-                    + (end == null ? 0 : end.lid());
-        }
-        for (int i = 0; i < count; i++) {
-            AdapterPort end = fabric.existingEndPort(receivers[i]);
-            sum += end == null ? 0 : end.readAheadReceive();
+            sum += fabric.credits.lane(ids[i]).readAheadNext(frames);
         }
         return sum;
     }
 
-    /** For frames that are handed to transmitters. */
-    int handovers(int[] handed, int[] senders, int count) {
+    /** Lists the ports of the VLs that belong to adapters, and returns their number. */
+    private int adaptersAmong(int[] ids, int count, int[] ports) {
+        int found = 0;
+        for (int i = 0; i < count; i++) {
+            Transmitter transmitter = fabric.credits.lane(ids[i]).owner;
+            ports[found] = transmitter.portIndex;
+            found += transmitter.source == null ? 0 : 1;
+        }
+        return found;
+    }
+
+    private int devices(int[] ports, int count) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
-            Transmitter exit = fabric.existingTransmitter(senders[i]);
-            sum += frames.readAhead(handed[i])
-                    + (exit == null ? 0 : exit.readAhead() + exit.recentLane().headBlocks());
-        }
-        for (int i = 0; i < count; i++) {
-            Transmitter exit = fabric.existingTransmitter(senders[i]);
-            sum += exit == null
-                    ? 0
-                    : exit.recentLane().readAheadQueue(frames, frames.input(handed[i])) + sending(exit.source);
+            sum += fabric.endPort(ports[i]).readAheadDevice();
         }
         return sum;
     }
 
-    private static int sending(@Nullable AdapterPort source) {
-        return source == null ? 0 : source.readAheadSent();
+    private int sendQueues(int[] ports, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += fabric.endPort(ports[i]).readAheadSendQueue();
+        }
+        return sum;
+    }
+
+    private static int readAhead(@Nullable AdapterPort end) {
+        return end == null ? 0 : end.readAhead();
+    }
+
+    private int[] scratch(int size) {
+        if (scratch.length < size) {
+            scratch = new int[2 * size];
+        }
+        return scratch;
     }
 }

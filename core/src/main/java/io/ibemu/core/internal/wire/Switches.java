@@ -39,25 +39,33 @@ final class Switches extends BatchHandler {
 
     /** Takes one frame, outside any batch. */
     void accept(int frame, int node, long atPs) {
-        forward(frame, node, lookUp(frame, node), atPs);
+        forward(frame, node, portIndex(node, tables.exit(node, frames.dlid(frame))), atPs);
     }
 
     @Override
     protected void fire(Batch arrivals, long tickPs) {
-        if (exits.length < arrivals.size()) {
-            exits = new int[2 * arrivals.size()];
-        }
-        for (int i = 0; i < arrivals.size(); i++) {
-            exits[i] = lookUp(arrivals.subject(i), arrivals.detail(i));
-        }
+        lookUp(arrivals);
         fabric.readAhead.arrivals(arrivals, exits);
         for (int i = 0; i < arrivals.size(); i++) {
             forward(arrivals.subject(i), arrivals.detail(i), exits[i], tickPs + arrivals.offsetPs(i));
         }
     }
 
-    private int lookUp(int frame, int node) {
-        return portIndex(node, tables.exit(node, frames.dlid(frame)));
+    /** Goes from each frame to its DLID, port number and port index in three short loops, so that the misses of each overlap. */
+    private void lookUp(Batch arrivals) {
+        int count = arrivals.size();
+        if (exits.length < count) {
+            exits = new int[2 * count];
+        }
+        for (int i = 0; i < count; i++) {
+            exits[i] = frames.dlid(arrivals.subject(i));
+        }
+        for (int i = 0; i < count; i++) {
+            exits[i] = tables.exit(arrivals.detail(i), exits[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            exits[i] = portIndex(arrivals.detail(i), exits[i]);
+        }
     }
 
     private void forward(int frame, int node, int exitIndex, long atPs) {

@@ -19,13 +19,13 @@ public interface Endpoint {
     /** Comes before {@link #sent} for a UD packet, with the QP that sent it. */
     default void datagramSent(int qpNumber, long donePs) {}
 
-    /** {@linkplain EventHandler#readAhead Reads ahead} for {@link #sent}. */
-    default int readAheadSent() {
+    /** {@linkplain EventHandler#readAhead Reads ahead} what any packet needs of the device. */
+    default int readAhead() {
         return 0;
     }
 
-    /** Likewise for {@link #receive}. */
-    default int readAheadReceive() {
+    /** Likewise for the packet that it would fetch next. */
+    default int readAheadSendQueue() {
         return 0;
     }
 }

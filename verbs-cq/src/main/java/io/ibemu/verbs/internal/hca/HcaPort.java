@@ -121,14 +121,13 @@ final class HcaPort implements Provider, Endpoint {
     }
 
     @Override
-    public int readAheadSent() {
-        PacketSource next = recentQueue.head;
-        return (int) fetchAheadBytes + hca.readAhead() + (next == null ? 0 : next.readAhead());
+    public int readAhead() {
+        return (int) fetchAheadBytes + recentQueue.input + hca.readAhead();
     }
 
     @Override
-    public int readAheadReceive() {
-        return (transport == null ? 0 : (int) latestArrivalPs) + hca.readAhead();
+    public int readAheadSendQueue() {
+        return recentQueue.head == null ? 0 : recentQueue.head.readAhead();
     }
 
     private static boolean supersedes(Packet later, Packet earlier) {
