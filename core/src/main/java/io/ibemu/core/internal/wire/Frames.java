@@ -6,7 +6,7 @@ import io.ibemu.core.kapi.packet.PacketPool;
 import java.util.Arrays;
 
 /**
- * Packets as links and switches see them. A frame is the number of a row of six ints, and a hop touches nothing else of the
+ * Packets as links and switches see them. A frame is the number of a row of eight ints, and a hop touches nothing else of the
  * packet. {@link Contents} keeps the rest until an adapter takes the packet off the wire.
  */
 final class Frames {
@@ -19,9 +19,12 @@ final class Frames {
     private static final int WIRE_BYTES = 1;
     private static final int LENGTH_PS = 2;
     private static final int CREDITOR = 3;
-    private static final int NEXT_OF_INPUT = 4;
-    private static final int NEXT_IN_TURN = 5;
-    private static final int ROW = 6;
+
+    /** Each link is a frame and then its size, so that a queue can move up without a look at the frame that comes next. */
+    static final int NEXT_OF_INPUT = 4;
+
+    static final int NEXT_IN_TURN = 6;
+    private static final int ROW = 8;
 
     private static final int SL_SHIFT = 12;
     private static final int DLID_SHIFT = 16;
@@ -41,7 +44,7 @@ final class Frames {
     /** Takes a packet over. Its frame has no creditor. */
     int admit(Packet packet, int input) {
         int frame = spare != NONE ? spare : make();
-        spare = nextOfInput(frame);
+        spare = next(frame, NEXT_OF_INPUT);
         inUse++;
         rows[frame * ROW + ROUTE] = packet.dlid << DLID_SHIFT | packet.sl << SL_SHIFT | input;
         rows[frame * ROW + WIRE_BYTES] = packet.wireBytes();
@@ -54,7 +57,7 @@ final class Frames {
     Packet release(int frame) {
         Packet packet = contents.take(frame, dlid(frame), sl(frame));
         packet.creditor = creditor(frame);
-        setNextOfInput(frame, spare);
+        link(frame, NEXT_OF_INPUT, spare, 0);
         spare = frame;
         inUse--;
         return packet;
@@ -104,22 +107,18 @@ final class Frames {
         rows[frame * ROW + CREDITOR] = creditor;
     }
 
-    /** The frame behind it in its input's queue. */
-    int nextOfInput(int frame) {
-        return rows[frame * ROW + NEXT_OF_INPUT];
+    /** The frame behind it in its input's queue, or the first frame of the input whose turn comes after its own. */
+    int next(int frame, int link) {
+        return rows[frame * ROW + link];
     }
 
-    void setNextOfInput(int frame, int next) {
-        rows[frame * ROW + NEXT_OF_INPUT] = next;
+    int nextBlocks(int frame, int link) {
+        return rows[frame * ROW + link + 1];
     }
 
-    /** The first frame of the input whose turn comes after its own. */
-    int nextInTurn(int frame) {
-        return rows[frame * ROW + NEXT_IN_TURN];
-    }
-
-    void setNextInTurn(int frame, int next) {
-        rows[frame * ROW + NEXT_IN_TURN] = next;
+    void link(int frame, int link, int next, int nextBlocks) {
+        rows[frame * ROW + link] = next;
+        rows[frame * ROW + link + 1] = nextBlocks;
     }
 
     int readAhead(int frame) {

@@ -46,7 +46,6 @@ final class ReadAhead {
     void departures(int[] ids, int count) {
         if (count >= EventLoop.WORTH_READING_AHEAD) {
             kept += heads(ids, count);
-            kept += successors(ids, count);
             int[] ports = scratch(count);
             int senders = adaptersAmong(ids, count, ports);
             kept += devices(ports, senders);
@@ -88,7 +87,7 @@ final class ReadAhead {
         int sum = 0;
         for (int i = 0; i < arrivals.size(); i++) {
             Transmitter exit = fabric.existingTransmitter(exits[i]);
-            sum += exit == null ? 0 : exit.recentLane().readAheadQueue(frames, frames.input(arrivals.subject(i)));
+            sum += exit == null ? 0 : exit.recentLane().readAheadQueue(frames.input(arrivals.subject(i)));
         }
         return sum;
     }
@@ -98,14 +97,6 @@ final class ReadAhead {
         for (int i = 0; i < count; i++) {
             VirtualLane lane = fabric.credits.lane(ids[i]);
             sum += lane.owner.readAhead() + frames.readAhead(lane.head());
-        }
-        return sum;
-    }
-
-    private int successors(int[] ids, int count) {
-        int sum = 0;
-        for (int i = 0; i < count; i++) {
-            sum += fabric.credits.lane(ids[i]).readAheadNext(frames);
         }
         return sum;
     }

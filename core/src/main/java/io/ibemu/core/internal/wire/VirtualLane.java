@@ -1,5 +1,8 @@
 package io.ibemu.core.internal.wire;
 
+import static io.ibemu.core.internal.wire.Frames.NEXT_IN_TURN;
+import static io.ibemu.core.internal.wire.Frames.NEXT_OF_INPUT;
+
 import io.ibemu.core.kapi.event.Event;
 import io.ibemu.core.kapi.packet.Packet;
 import java.util.Arrays;
@@ -92,32 +95,36 @@ final class VirtualLane extends Event {
             lastOfInput = Arrays.copyOf(lastOfInput, input + 1);
         }
         int before = lastOfInput[input];
+        int wireBytes = frames.wireBytes(frame);
         lastOfInput[input] = frame;
-        frames.setNextOfInput(frame, Frames.NONE);
-        queuedBytes += frames.wireBytes(frame);
+        queuedBytes += wireBytes;
+        frames.link(frame, NEXT_OF_INPUT, Frames.NONE, NO_HEAD);
         if (before != Frames.NONE) {
-            frames.setNextOfInput(before, frame);
+            frames.link(before, NEXT_OF_INPUT, frame, Packet.blocks(wireBytes));
             return false;
         }
-        joinTurns(frames, frame);
+        joinTurns(frames, frame, Packet.blocks(wireBytes));
         if (head == frame) {
-            noteHead(frames, nowPs);
+            headSincePs = nowPs;
             watchHead();
         }
         return head == frame;
     }
 
+    /** Takes the head out. The next frame of its input goes to the end of the turns. */
     int remove(Frames frames, long nowPs) {
         int frame = head;
-        int behind = frames.nextOfInput(frame);
-        head = frames.nextInTurn(frame);
+        int behind = frames.next(frame, NEXT_OF_INPUT);
+        boolean alone = frame == lastInTurn;
+        head = alone ? Frames.NONE : frames.next(frame, NEXT_IN_TURN);
+        headBlocks = alone ? NO_HEAD : frames.nextBlocks(frame, NEXT_IN_TURN);
+        headSincePs = nowPs;
         queuedBytes -= frames.wireBytes(frame);
         if (behind == Frames.NONE) {
             lastOfInput[frames.input(frame)] = Frames.NONE;
         } else {
-            joinTurns(frames, behind);
+            joinTurns(frames, behind, frames.nextBlocks(frame, NEXT_OF_INPUT));
         }
-        noteHead(frames, nowPs);
         return frame;
     }
 
@@ -143,29 +150,17 @@ final class VirtualLane extends Event {
     }
 
     /** Reads what a frame from an input needs to join its queue. */
-    int readAheadQueue(Frames frames, int input) {
-        return input < lastOfInput.length ? frames.nextOfInput(lastOfInput[input]) : 0;
+    int readAheadQueue(int input) {
+        return input < lastOfInput.length ? lastOfInput[input] : 0;
     }
 
-    /** Reads what {@link #remove} needs besides the head. */
-    int readAheadNext(Frames frames) {
-        return frames.readAhead(frames.nextOfInput(head))
-                + frames.wireBytes(frames.nextInTurn(head))
-                + frames.nextInTurn(lastInTurn);
-    }
-
-    private void joinTurns(Frames frames, int frame) {
-        frames.setNextInTurn(frame, Frames.NONE);
+    private void joinTurns(Frames frames, int frame, int blocks) {
         if (head == Frames.NONE) {
             head = frame;
+            headBlocks = blocks;
         } else {
-            frames.setNextInTurn(lastInTurn, frame);
+            frames.link(lastInTurn, NEXT_IN_TURN, frame, blocks);
         }
         lastInTurn = frame;
-    }
-
-    private void noteHead(Frames frames, long nowPs) {
-        headBlocks = head == Frames.NONE ? NO_HEAD : Packet.blocks(frames.wireBytes(head));
-        headSincePs = nowPs;
     }
 }
