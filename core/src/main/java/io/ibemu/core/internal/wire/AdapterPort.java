@@ -175,6 +175,10 @@ final class AdapterPort implements EndPort {
         return device == null ? 0 : device.readAheadSendQueue();
     }
 
+    int readAheadReceiver() {
+        return device == null ? 0 : device.readAheadReceiver();
+    }
+
     private int admit(Packet packet, int input) {
         packet.slid = lid;
         return fabric.frames.admit(packet, input);

@@ -62,7 +62,11 @@ final class ReadAhead {
         for (int i = 0; i < count; i++) {
             sum += fabric.endPort(ports[i]).readAhead();
         }
-        return sum + devices(ports, count);
+        sum += devices(ports, count);
+        for (int i = 0; i < count; i++) {
+            sum += fabric.endPort(ports[i]).readAheadReceiver();
+        }
+        return sum;
     }
 
     /** For frames that are handed to transmitters. */

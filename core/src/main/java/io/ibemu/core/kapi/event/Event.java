@@ -7,11 +7,6 @@ public abstract class Event {
     /** Runs on the event's loop, which no longer holds it: it may schedule itself again. */
     protected abstract void fire();
 
-    /** Reads the memory that {@link #fire} will need, as {@link EventHandler#readAhead} does. */
-    protected int readAhead() {
-        return 0;
-    }
-
     public final boolean isScheduled() {
         return scheduled;
     }

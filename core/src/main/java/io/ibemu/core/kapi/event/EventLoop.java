@@ -229,9 +229,6 @@ public final class EventLoop {
             for (int i = 0; i < count; i++) {
                 sum += tick.objects[places[i]].scheduled ? 1 : 0;
             }
-            for (int i = 0; i < count; i++) {
-                sum += tick.objects[places[i]].readAhead();
-            }
             return sum;
         }
     }

@@ -103,11 +103,6 @@ public final class Packet extends Event {
         Objects.requireNonNull(stage).accept(this);
     }
 
-    @Override
-    protected int readAhead() {
-        return Objects.requireNonNull(stage).readAhead() + dlid + payloadBytes;
-    }
-
     /** Takes the headers and payload of another packet. */
     public void copyFrom(Packet other) {
         dlid = other.dlid;

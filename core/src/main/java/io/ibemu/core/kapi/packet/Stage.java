@@ -7,9 +7,4 @@ import io.ibemu.core.kapi.event.EventHandler;
 public interface Stage {
     /** Takes the packet over: passes it on, or recycles it. */
     void accept(Packet packet);
-
-    /** {@linkplain EventHandler#readAhead Reads ahead} what the next packet is likely to need. */
-    default int readAhead() {
-        return 0;
-    }
 }

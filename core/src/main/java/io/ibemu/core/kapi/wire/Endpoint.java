@@ -28,4 +28,9 @@ public interface Endpoint {
     default int readAheadSendQueue() {
         return 0;
     }
+
+    /** Likewise for the QP that is likely to receive the next packet. */
+    default int readAheadReceiver() {
+        return 0;
+    }
 }

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.hca;
 
+import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.packet.Packet;
@@ -41,7 +42,8 @@ final class HcaPort implements Provider, Endpoint {
     /** The queue last used, in a ring with those of the other VLs in use. */
     private SendQueue recentQueue;
 
-    private long latestArrivalPs;
+    private long latestInMemoryPs;
+    private long latestEffectPs;
 
     /** On an express wire, the latest ACK or NAK until it reaches the link. */
     private @Nullable Packet latestAck;
@@ -112,12 +114,23 @@ final class HcaPort implements Provider, Endpoint {
         receipt.travel(loop, datagramGone, donePs + hca.writeLatencyPs());
     }
 
+    /**
+     * A packet takes effect once it is in memory. One from the middle of a message that asks for no ACK has no effect to
+     * wait for: it only keeps its place behind the earlier ones, and mostly needs no event.
+     */
     @Override
     public void receive(Packet packet) {
         long storedPs = hca.store(loop.nowPs(), packet);
         end.freeBuffer(packet, storedPs);
-        latestArrivalPs = Math.max(latestArrivalPs, storedPs + hca.receiveLatencyPs(packet));
-        packet.travel(loop, Objects.requireNonNull(transport), latestArrivalPs);
+        latestInMemoryPs = Math.max(latestInMemoryPs, storedPs + hca.receiveLatencyPs(packet));
+        if (packet.ackRequest || (packet.opcode != Opcode.WRITE_MIDDLE && packet.opcode != Opcode.SEND_MIDDLE)) {
+            latestEffectPs = latestInMemoryPs;
+        }
+        if (latestEffectPs < loop.nowPs()) {
+            Objects.requireNonNull(transport).accept(packet);
+        } else {
+            packet.travel(loop, Objects.requireNonNull(transport), latestEffectPs);
+        }
     }
 
     @Override
@@ -128,6 +141,11 @@ final class HcaPort implements Provider, Endpoint {
     @Override
     public int readAheadSendQueue() {
         return recentQueue.head == null ? 0 : recentQueue.head.readAhead();
+    }
+
+    @Override
+    public int readAheadReceiver() {
+        return transport == null ? 0 : transport.readAhead();
     }
 
     private static boolean supersedes(Packet later, Packet earlier) {

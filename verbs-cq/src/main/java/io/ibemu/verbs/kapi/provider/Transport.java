@@ -11,4 +11,7 @@ public interface Transport extends Stage {
 
     /** The oldest datagram that a QP gave out has left the port, so its request is complete. */
     void datagramSent(int qpNumber);
+
+    /** Reads ahead what the next packet is likely to need. */
+    int readAhead();
 }
