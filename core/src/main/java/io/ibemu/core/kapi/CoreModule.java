@@ -55,8 +55,7 @@ public final class CoreModule {
     /** The agents of a fabric that its manager has brought up, without a wire. They ask for the counters of cabled ports only. */
     public static ManagementAgents managementAgents(Subnet subnet, Function<Port, PortCounters> counters) {
         Topology topology = subnet.topology();
-        ManagementAgents agents =
-                new MadRouter(new PortRegisters(topology), new SwitchTables(topology), counters);
+        ManagementAgents agents = new MadRouter(new PortRegisters(topology), new SwitchTables(topology), counters);
         SubnetWriter.write(subnet, agents.setters());
         return agents;
     }

@@ -4,6 +4,7 @@ import io.ibemu.core.internal.mad.MadRouter;
 import io.ibemu.core.internal.state.PortRegisters;
 import io.ibemu.core.internal.state.SwitchTables;
 import io.ibemu.core.internal.subnet.SubnetWriter;
+import io.ibemu.core.kapi.event.BatchHandler;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventHandler;
 import io.ibemu.core.kapi.event.EventLoop;
@@ -19,6 +20,7 @@ import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,7 @@ public final class Fabric implements Wire {
     final Credits credits;
     final Hops.Deliveries deliveries;
     final EventHandler handovers;
-    final EventHandler wakeUps;
+    final BatchHandler wakeUps;
     final EventHandler unlimitedArrivals;
 
     private final Subnet subnet;
@@ -67,13 +69,14 @@ public final class Fabric implements Wire {
         tables = new SwitchTables(topology);
         counters = new Counters(this);
         readAhead = new ReadAhead(this);
-        // A tick's credits come first, then its links that fall free, and then its arrivals.
         credits = new Credits(this);
         wakeUps = new Hops.WakeUps(this);
         switches = new Switches(this);
         deliveries = new Hops.Deliveries(this);
         handovers = new Hops.Handovers(this);
         unlimitedArrivals = new Hops.UnlimitedArrivals(this);
+        // In this order no frame leaves before it has arrived, or before its credits have.
+        loop.attach(List.of(credits, wakeUps, switches), List.of(deliveries, handovers, unlimitedArrivals));
         agents = new MadRouter(registers, tables, counters::of);
         faults = new FaultInjector(this, seed);
         SubnetWriter.write(subnet, agents.setters());

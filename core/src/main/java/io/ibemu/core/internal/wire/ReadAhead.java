@@ -3,7 +3,6 @@ package io.ibemu.core.internal.wire;
 import io.ibemu.core.kapi.event.Batch;
 import io.ibemu.core.kapi.event.EventHandler;
 import io.ibemu.core.kapi.event.EventLoop;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,5 +1,7 @@
 package io.ibemu.core.kapi.event;
 
+import java.util.Arrays;
+
 /**
  * Handles a kind of event that comes by the million, such as a packet reaching an adapter. Such an event is no object, but
  * two numbers: a subject and a detail. It fires exactly when, and in the order that, an {@link Event} would.
@@ -11,25 +13,32 @@ public abstract class EventHandler {
     /** The most events that are read ahead together. */
     public static final int MOST_READ_AHEAD = 256;
 
+    private static final int RECENT_TICKS = 256;
+
     final EventLoop loop;
-    final int kind;
+    int kind;
     private final int[] subjects = new int[MOST_READ_AHEAD];
     private final int[] details = new int[MOST_READ_AHEAD];
     private int expected;
 
-    protected EventHandler(EventLoop loop) {
-        this(loop, false);
-    }
+    /** Where its latest events went. On a busy fabric most others can follow them, without a word to the loop. */
+    private final Batch[] recent = new Batch[RECENT_TICKS];
 
-    @SuppressWarnings("this-escape")
-    EventHandler(EventLoop loop, boolean inBatches) {
+    /** It works once it has been {@linkplain EventLoop#attach attached} to the loop. */
+    protected EventHandler(EventLoop loop) {
         this.loop = loop;
-        kind = loop.register(this, inBatches);
+        Arrays.fill(recent, new Batch());
     }
 
     /** Schedules an event. Its detail lies below 2^21, as any index of a port does. */
     public final void schedule(long atPs, int subject, int detail) {
-        loop.schedule(atPs, Entries.of(kind, subject, detail));
+        long entry = Entries.of(kind, subject, detail);
+        int place = (int) (atPs >> Entries.OFFSET_BITS) & (RECENT_TICKS - 1);
+        if (recent[place].tickPs == EventLoop.tickOf(atPs)) {
+            recent[place].add(Entries.dueAt(atPs, entry));
+        } else {
+            recent[place] = loop.schedule(atPs, entry);
+        }
     }
 
     protected abstract void fire(int subject, int detail);

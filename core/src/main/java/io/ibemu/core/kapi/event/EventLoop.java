@@ -1,6 +1,7 @@
 package io.ibemu.core.kapi.event;
 
 import java.util.ArrayDeque;
+import java.util.List;
 
 /**
  * A clock in picoseconds and the events ahead of it. They fire in order of time, and within one picosecond in the order in
@@ -24,7 +25,7 @@ public final class EventLoop {
     private final Trace trace = new Trace(this);
     private final EventHandler[] handlers = new EventHandler[Entries.KINDS];
     private int batchKinds;
-    private int timedKindsEnd = Entries.OBJECT;
+    private int timedKindsEnd = Entries.OBJECT + 1;
     private long nowPs;
     private boolean interrupted;
 
@@ -53,6 +54,26 @@ public final class EventLoop {
 
     public Trace trace() {
         return trace;
+    }
+
+    /**
+     * Takes the handlers of a wire. A loop has room for one wire.
+     *
+     * @param inBatches up to three, in the order in which a tick's batches are to run
+     * @param timed up to four
+     */
+    public void attach(List<BatchHandler> inBatches, List<EventHandler> timed) {
+        if (batchKinds + inBatches.size() > Entries.BATCH_KINDS || timedKindsEnd + timed.size() > Entries.KINDS) {
+            throw new IllegalStateException("this loop has no room for more event handlers");
+        }
+        for (BatchHandler handler : inBatches) {
+            handler.kind = batchKinds++;
+            handlers[handler.kind] = handler;
+        }
+        for (EventHandler handler : timed) {
+            handler.kind = timedKindsEnd++;
+            handlers[handler.kind] = handler;
+        }
     }
 
     public void schedule(Event event, long atPs) {
@@ -135,34 +156,16 @@ public final class EventLoop {
         return isTickSpent() && wheel.isEmpty();
     }
 
-    /** Returns a new handler's kind. */
-    int register(EventHandler handler, boolean inBatches) {
-        int kind = inBatches ? batchKinds++ : timedKindsEnd++;
-        if (batchKinds > Entries.BATCH_KINDS || timedKindsEnd > Entries.KINDS) {
-            throw new IllegalStateException("a loop has room for the event handlers of one wire");
-        }
-        handlers[kind] = handler;
-        return kind;
-    }
-
-    void schedule(long atPs, long entry) {
-        Tick busy = wheel.busyTick(atPs);
-        if (busy != null) {
-            busy.add(atPs, entry);
-        } else {
-            scheduleFirst(atPs, entry);
-        }
-    }
-
-    private void scheduleFirst(long atPs, long entry) {
+    /** Returns the batch that other events of the same kind and tick can join, or else one that is closed. */
+    Batch schedule(long atPs, long entry) {
         if (atPs < nowPs) {
             throw inThePast(atPs);
         }
         if (tickOf(atPs) == wheel.startPs()) {
             addLatecomer(atPs, entry);
-        } else {
-            wheel.add(atPs, entry, null);
+            return tick.timed;
         }
+        return wheel.add(atPs, entry, null);
     }
 
     private void addLatecomer(long atPs, long entry) {

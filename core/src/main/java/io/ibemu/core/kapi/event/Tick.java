@@ -21,9 +21,13 @@ final class Tick {
         Arrays.setAll(batches, kind -> new Batch());
     }
 
-    void add(long timePs, long entry) {
+    /** Returns the batch that took the entry. */
+    Batch add(long timePs, long entry) {
         int kind = Entries.kind(entry);
-        (kind < Entries.BATCH_KINDS ? batches[kind] : timed).add(Entries.dueAt(timePs, entry));
+        Batch batch = kind < Entries.BATCH_KINDS ? batches[kind] : timed;
+        batch.tickPs = EventLoop.tickOf(timePs);
+        batch.add(Entries.dueAt(timePs, entry));
+        return batch;
     }
 
     /** Keeps an object, and returns the entry that stands for it. */
@@ -33,6 +37,14 @@ final class Tick {
         }
         objects[objectCount] = event;
         return Entries.of(Entries.OBJECT, objectCount++, 0);
+    }
+
+    /** The tick begins. What is scheduled for it from now on is a latecomer. */
+    void close() {
+        timed.tickPs = Batch.CLOSED;
+        for (Batch batch : batches) {
+            batch.tickPs = Batch.CLOSED;
+        }
     }
 
     void clear() {

@@ -60,25 +60,18 @@ final class TimingWheel {
         return usedWords == 0 && distant.isEmpty();
     }
 
-    /** The tick of a time, if it is in the ring and has events already, as most have on a busy fabric. */
-    @Nullable
-    Tick busyTick(long timePs) {
-        long number = timePs >> Entries.OFFSET_BITS;
-        return (number - currentNumber & -TICKS) == 0 ? ring[(int) number & (TICKS - 1)] : null;
-    }
-
-    /** Files an entry, or an object in its place, for a time after the current tick. */
-    void add(long timePs, long entry, @Nullable Event event) {
+    /** Files an entry, or an object in its place, for a time after the current tick. Returns its batch, or a closed one. */
+    Batch add(long timePs, long entry, @Nullable Event event) {
         long number = timePs >> Entries.OFFSET_BITS;
         if (number - currentNumber >= TICKS) {
             addDistant(timePs, entry, event);
-            return;
+            return current.timed;
         }
         Tick tick = ring[(int) number & (TICKS - 1)];
         if (tick == null) {
             tick = open((int) number & (TICKS - 1));
         }
-        tick.add(timePs, event == null ? entry : tick.entryFor(event));
+        return tick.add(timePs, event == null ? entry : tick.entryFor(event));
     }
 
     /** Drops the current tick for the next that has events, unless that starts after the limit. */
@@ -98,6 +91,7 @@ final class TimingWheel {
         int index = (int) number & (TICKS - 1);
         current = Objects.requireNonNull(ring[index]);
         ring[index] = null;
+        current.close();
         if ((usedTicks[index / Long.SIZE] &= ~(1L << index)) == 0) {
             usedWords &= ~(1L << (index / Long.SIZE));
         }

@@ -1,7 +1,5 @@
 package io.ibemu.core.kapi.packet;
 
-import io.ibemu.core.kapi.event.EventHandler;
-
 /** A place that packets reach after a delay: a step of an adapter's pipeline. */
 @FunctionalInterface
 public interface Stage {

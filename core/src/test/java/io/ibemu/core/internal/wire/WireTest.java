@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.ibemu.core.kapi.event.DropCause;
+import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.packet.Headers;
@@ -172,7 +173,8 @@ class WireTest extends WireRig {
         long firstPs = longPs + 90_000 + 50_000 + lengthPs;
         assertThat(arrivals.get(0).timePs()).isEqualTo(2 * 50_000 + 90_000 + lengthPs);
         assertThat(arrivals.get(1).timePs()).isEqualTo(firstPs);
-        assertThat(arrivals.get(fitting + 1).timePs()).isEqualTo(2 * longPs + 90_000 + lengthPs + firstPs);
+        assertThat(arrivals.get(fitting + 1).timePs())
+                .isEqualTo(EventLoop.tickOf(2 * longPs + 90_000 + lengthPs) + EventLoop.TICK_PS + firstPs);
     }
 
     /** The event that {@code sendAt} spares a packet makes no difference to it. */
@@ -201,6 +203,34 @@ class WireTest extends WireRig {
             seen.add(test.arrivals);
         }
         assertThat(seen.get(0)).hasSize(200).isEqualTo(seen.get(1));
+    }
+
+    /** Ties within a tick may fall either way, but no packet may gain time by them, and no link may carry two at once. */
+    @Property(tries = 200)
+    void smallPacketsNeverBeatTheirCablesOrTheirLinks(@ForAll long seed) {
+        WireTest test = new WireTest();
+        RandomStream random = new RandomStream(seed, "load");
+        long cablePs = (long) random.nextInt(40) << random.nextInt(17);
+        test.settings = new WireSettings(cablePs, CableDelays.NONE, 0, WireSettings.MIN_VL_BUFFER_BYTES, 0, false);
+        test.build(Topologies.generate("fat-tree:k=4", EDR), PortQos.PLAIN);
+        long[] earliestPs = new long[3000];
+        for (Port port :
+                test.wire.topology().ports().stream().filter(Port::isCabled).toList()) {
+            long[] freeAtPs = {0};
+            test.wire.tap(port, (timePs, packet, vl) -> {
+                assertThat(timePs).isGreaterThanOrEqualTo(Math.max(earliestPs[packet.psn], freeAtPs[0]));
+                freeAtPs[0] = timePs + packet.wireBytes() * PS_PER_BYTE;
+                earliestPs[packet.psn] = timePs + cablePs;
+            });
+        }
+        for (int psn = 0; psn < earliestPs.length; psn++) {
+            int id = psn;
+            int from = random.nextInt(14);
+            earliestPs[id] = random.nextInt(3_000_000);
+            test.loop.after(earliestPs[id], () -> test.send(from, 14 + id % 2, id % 3, random.nextInt(40), id));
+        }
+        test.drain();
+        assertThat(test.arrivals).hasSize(earliestPs.length);
     }
 
     @Property(tries = 200)

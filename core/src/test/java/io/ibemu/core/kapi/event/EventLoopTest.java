@@ -20,7 +20,6 @@ class EventLoopTest {
 
     /** Schedules events of both kinds, some from within others, and notes what should fire and what does. */
     private static final class Load extends EventHandler {
-        final EventLoop loop;
         final List<Firing> due = new ArrayList<>();
         final List<Firing> fired = new ArrayList<>();
         final RandomStream random;
@@ -29,7 +28,6 @@ class EventLoopTest {
 
         Load(EventLoop loop, long seed) {
             super(loop);
-            this.loop = loop;
             random = new RandomStream(seed, "test");
             scales = 1 + random.nextInt(14);
         }
@@ -69,6 +67,7 @@ class EventLoopTest {
     void eventsFireByTimeAndThenByArrival(@ForAll long seed) {
         EventLoop loop = new EventLoop();
         Load load = new Load(loop, seed);
+        loop.attach(List.of(), List.of(load));
         int burst = 1 << load.random.nextInt(11);
         for (int i = 0; i < 1000; i++) {
             load.add();
@@ -85,6 +84,35 @@ class EventLoopTest {
         load.due.sort(Comparator.comparingLong(Firing::timePs));
         assertThat(load.fired).isEqualTo(load.due);
         assertThat(loop.isIdle()).isTrue();
+    }
+
+    @Property(tries = 200)
+    void aBatchedEventIsToldItsTimeWithinItsTickAndKeepsItsOrder(@ForAll long seed) {
+        EventLoop loop = new EventLoop();
+        RandomStream random = new RandomStream(seed, "test");
+        List<Firing> due = new ArrayList<>();
+        List<Firing> fired = new ArrayList<>();
+        BatchHandler handler = new BatchHandler(loop) {
+            @Override
+            protected void fire(Batch batch, long tickPs) {
+                for (int i = 0; i < batch.size(); i++) {
+                    long timePs = tickPs + batch.offsetPs(i);
+                    assertThat(loop.nowPs()).isBetween(EventLoop.tickOf(timePs), timePs);
+                    fired.add(new Firing(timePs, batch.subject(i)));
+                }
+            }
+        };
+        loop.attach(List.of(handler), List.of());
+        long cablePs = (long) random.nextInt(100) << random.nextInt(30);
+        long sentPs = 0;
+        for (int serial = 0; serial < 500; serial++) {
+            int id = serial;
+            sentPs += random.nextInt(1 << random.nextInt(24));
+            due.add(new Firing(sentPs + cablePs, id));
+            loop.after(sentPs, () -> handler.schedule(loop.nowPs() + cablePs, id, 0));
+        }
+        loop.run(Long.MAX_VALUE, Integer.MAX_VALUE);
+        assertThat(fired).isEqualTo(due);
     }
 
     @Property(tries = 200)

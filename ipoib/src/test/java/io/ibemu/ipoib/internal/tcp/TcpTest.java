@@ -2,9 +2,9 @@ package io.ibemu.ipoib.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.ipoib.internal.Rig;
 import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.Ipv4;

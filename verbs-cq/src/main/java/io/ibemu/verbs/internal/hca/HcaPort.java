@@ -1,8 +1,8 @@
 package io.ibemu.verbs.internal.hca;
 
-import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.packet.Stage;
