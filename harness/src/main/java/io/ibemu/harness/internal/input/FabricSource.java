@@ -11,6 +11,8 @@ import io.ibemu.core.kapi.topology.TopologyFile;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import java.util.List;
 import java.util.Optional;
@@ -64,12 +66,27 @@ public final class FabricSource {
             Topology shape = generate(source.text(), chosen.orElse(usual), source.origin(), inputs.memo());
             return new TopologyFile(shape, true, Optional.empty());
         }
-        TextFile text = TextFile.read(inputs, source.path(), TextFile.LARGE_LIMIT_BYTES);
-        TopologyFile file = read(text, new Content(text.text(), chosen, usual), inputs.memo(), notes);
-        if (link.isPresent() && !file.lacksRates() && !isLeftOver(link.get(), source)) {
+        TopologyFile file = read(source, chosen, usual, inputs, notes);
+        if (link.isPresent() && !file.lacksRates()) {
             refuseAnotherRate(link.get(), file.topology());
         }
         return file;
+    }
+
+    /**
+     * Takes out the {@code fabric.link} of a scenario's file, if the command line has replaced its fabric with a file that gives
+     * every rate. This must come before the scenario is run or saved, as a saved one no longer shows where a key came from.
+     */
+    public static Scenario withoutLeftOverLink(Scenario scenario) {
+        Section fabric = scenario.open().table("fabric");
+        Optional<Setting> link = fabric.find("link").filter(FabricSource::isFromFile);
+        Optional<Setting> source = fabric.find("topology").filter(given -> !isFromFile(given));
+        Inputs inputs = scenario.inputs().fork();
+        if (link.isEmpty() || source.isEmpty() || isShape(source.get(), inputs)) {
+            return scenario;
+        }
+        TopologyFile file = read(source.get(), link.map(FabricPlan::rate), DEFAULT_LINK, inputs, new Notes());
+        return file.lacksRates() ? scenario : scenario.without("fabric.link");
     }
 
     static Topology generate(String shape, LinkRate rate, Origin origin, Memo memo) {
@@ -77,7 +94,11 @@ public final class FabricSource {
     }
 
     /** Under another name a file gets notes of its own, but the same topology. */
-    private static TopologyFile read(TextFile text, Content content, Memo memo, Notes notes) {
+    private static TopologyFile read(
+            Setting source, Optional<LinkRate> chosen, LinkRate usual, Inputs inputs, Notes notes) {
+        TextFile text = TextFile.read(inputs, source.path(), TextFile.LARGE_LIMIT_BYTES);
+        Content content = new Content(text.text(), chosen, usual);
+        Memo memo = inputs.memo();
         Reading first = memo.get(content, () -> content.readAs(text));
         Reading own = first.holdsFor(text)
                 ? first
@@ -91,9 +112,8 @@ public final class FabricSource {
         return source.text().matches("[A-Za-z-]{2,}:[^/\\\\]*") && !inputs.exists(source.path());
     }
 
-    /** Whether the rate belongs to a scenario's own fabric, which the command line has replaced. */
-    private static boolean isLeftOver(Setting link, Setting source) {
-        return link.origin().line() > 0 && source.origin().line() == 0;
+    private static boolean isFromFile(Setting setting) {
+        return setting.origin().line() > 0;
     }
 
     /** A rate that only says what most of the file's links have changes nothing. */

@@ -4,6 +4,7 @@ import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.input.FabricSource;
 import io.ibemu.harness.internal.input.command.ShellWords;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Scenario;
@@ -43,6 +44,11 @@ public final class ScenarioOptions {
 
     /** The scenario that the options describe, with a workload's command line if any words are given. */
     public Scenario scenario(List<String> command) {
+        return FabricSource.withoutLeftOverLink(toVary(command));
+    }
+
+    /** The same for a sweep, which may replace the fabric once more. */
+    Scenario toVary(List<String> command) {
         Scenario scenario = file != null
                 ? Scenario.read(file)
                 : topology == null && command.isEmpty() ? Examples.scenario("tour") : Scenario.empty();

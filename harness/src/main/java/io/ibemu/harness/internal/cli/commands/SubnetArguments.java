@@ -107,13 +107,16 @@ public final class SubnetArguments {
         if (config != null) {
             scenario = scenario.with("opensm.config", config.toString(), Origin.of("--config"));
         }
+        if (link != null) {
+            scenario = scenario.with("fabric.link", link, Origin.of("--link"));
+        }
         if (mtuCap != null) {
             scenario = scenario.with("fabric.mtu_cap", mtuCap, Origin.of("--mtu-cap"));
         }
         for (String assignment : settings) {
             scenario = scenario.with(assignment);
         }
-        return Optional.of(scenario);
+        return Optional.of(FabricSource.withoutLeftOverLink(scenario));
     }
 
     private Topology read(Notes notes) {

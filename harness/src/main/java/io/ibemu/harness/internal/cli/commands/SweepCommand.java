@@ -108,7 +108,7 @@ public final class SweepCommand implements Subcommand {
         }
         checkOptions();
         Sweep sweep =
-                new Sweep(input.scenario(command), vary, seeds, place == Place.LOCAL ? jobs : 1, out, force, terminal);
+                new Sweep(input.toVary(command), vary, seeds, place == Place.LOCAL ? jobs : 1, out, force, terminal);
         Summary summary = place == Place.SLURM ? sweep.runOnSlurm(sbatchOptions, jobs) : sweep.runHere();
         terminal.notes(summary.notes());
         terminal.notes(unknownFigures(summary.figureNames()));

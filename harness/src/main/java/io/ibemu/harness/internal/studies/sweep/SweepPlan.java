@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.studies.sweep;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.input.FabricSource;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.run.Batch;
 import io.ibemu.harness.internal.results.run.Simulation;
@@ -154,6 +155,6 @@ record SweepPlan(List<Axis> axes, int seeds, List<Point> points, Fingerprint fin
         for (int i = 0; i < axes.size(); i++) {
             scenario = axes.get(i).apply(scenario, values.get(i));
         }
-        return scenario;
+        return FabricSource.withoutLeftOverLink(scenario);
     }
 }
