@@ -23,7 +23,7 @@ class ServeScenarioTest {
     void perfqueryShowsTheRunsTrafficAndWait() throws Exception {
         Prerequisites.program("ibsim-run");
         Path scenario = Files.writeString(folder.resolve("incast.toml"), """
-                fabric = {generate = "star:hosts=4", link = "4xQDR"}
+                fabric = {generate = "star:hosts=4", link = "4xSDR"}
                 hosts.device = "ideal"
                 [[workload]]
                 name = "bw"
@@ -36,6 +36,8 @@ class ServeScenarioTest {
                         scenario,
                         "--port",
                         0,
+                        "--link",
+                        "4xQDR",
                         "--mtu-cap",
                         2048,
                         "--set",
