@@ -15,6 +15,8 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PortSelector {
     private static final int LONGEST_NAME = 1024;
+
+    /** A port as other tools print it: {@code leaf1/7}, {@code leaf1:7} or {@code leaf1/P7}. */
+    private static final Pattern FOREIGN_PORT = Pattern.compile("(.+)[:/][Pp]?(\\d{1,3})");
 
     /** An item, parted at its last brackets. */
     private record Numbered(String nodes, String numbers) {
@@ -84,9 +89,32 @@ public final class PortSelector {
         }
         List<Port> ports = new ArrayList<>();
         for (String name : names(item, origin)) {
+            refuseOtherNotations(name, origin);
             ports.addAll(isForHosts(name) ? hosts.endpoint(name, origin).ports() : nodeNames.ports(name, origin));
         }
         return ports;
+    }
+
+    /** These would be refused anyway, but as unknown nodes or hosts. */
+    private void refuseOtherNotations(String name, Origin origin) {
+        if (nodeNames.isOneNode(name) || hosts.isKnown(name)) {
+            return;
+        }
+        Matcher port = FOREIGN_PORT.matcher(name);
+        if (port.matches()
+                && nodeNames.isOneNode(port.group(1))
+                && nodeNames.node(port.group(1), origin).isSwitch()) {
+            throw new InputException(
+                    origin, "a switch's port goes in brackets; write " + port.group(1) + "[" + port.group(2) + "]");
+        }
+        if (name.matches("\\d{1,3}")) {
+            throw new InputException(
+                    origin,
+                    "no node '" + name + "' in the topology; a port goes in brackets, as in leaf0[" + name + "]");
+        }
+        if (name.equals("->")) {
+            throw new InputException(origin, "either end names a cable; leave out '->' and the port after it");
+        }
     }
 
     /** Where neither reading finds a node, this chooses the error: {@code lef0[3]} has a port, and {@code nod[3]} none. */

@@ -88,6 +88,11 @@ class PortSelectorTest {
             twin            | fits 2 nodes
             twin[1-2]       | fits 2 nodes
             n02[1]          | fits 2 nodes; name one, such as n02 HCA-1 or n02 HCA-2
+            leaf1/3         | a switch's port goes in brackets; write leaf1[3]
+            leaf[1-2]:3     | write leaf1[3]
+            top/P2          | write top[2]
+            leaf1 3         | a port goes in brackets, as in leaf0[3]
+            n1[1] -> n12[1] | either end names a cable
             0x9999          | check the GUID
             ","             | names no port
             """)
