@@ -8,16 +8,12 @@ import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What limited one workload. Each flow names its own limit, and like limits are then told as one finding. */
+/** What limited one workload. Each flow names its own limit. */
 final class Diagnosis {
     /** A link this busy leaves nothing for a host to gain. */
     private static final double SATURATED = 0.95;
@@ -46,8 +42,7 @@ final class Diagnosis {
     private final Cables cables;
     private final Wording wording;
     private final WorkloadResult result;
-    private final Map<LinkTrouble, Set<Link>> links = new EnumMap<>(LinkTrouble.class);
-    private final Map<FindingKind, Set<Limit>> limits = new LinkedHashMap<>();
+    private final Culprits culprits;
     private final Set<String> spreaders = new HashSet<>();
     private long largestBytes;
     private @Nullable Limit busiestResource;
@@ -61,6 +56,7 @@ final class Diagnosis {
         this.hosts = hosts;
         this.cables = cables;
         this.wording = wording;
+        culprits = new Culprits(workload.name(), wording);
         result = workload.result();
         for (Row row : result.rows()) {
             largestBytes = Math.max(largestBytes, row.sizeBytes());
@@ -72,15 +68,9 @@ final class Diagnosis {
             examine(traffic.route(way));
         }
         if (result.error() != null) {
-            hosts.refusedJoins().forEach(this::blame);
+            hosts.refusedJoins().forEach(culprits::blame);
         }
-        List<RunFinding> findings = new ArrayList<>();
-        for (Map.Entry<LinkTrouble, Set<Link>> places : links.entrySet()) {
-            findings.add(tell(places.getKey(), places.getValue()));
-        }
-        for (Set<Limit> places : limits.values()) {
-            findings.add(tell(places));
-        }
+        List<RunFinding> findings = culprits.findings();
         if (findings.isEmpty() && longest != null) {
             findings.add(wording.delay(workload, longest, busiestLink, busiestResource));
         }
@@ -98,7 +88,7 @@ final class Diagnosis {
         addLimitsAt(route.flow().from(), route.way().fromNode, ends);
         addLimitsAt(route.flow().to(), route.way().toNode, ends);
         if (traffic.wasBroken(route)) {
-            ends.stream().filter(limit -> limit.kind().isLoss()).forEach(this::blame);
+            ends.stream().filter(limit -> limit.kind().isLoss()).forEach(culprits::blame);
             return;
         }
         double hostBusy = 0;
@@ -113,9 +103,9 @@ final class Diagnosis {
         for (Limit limit : ends) {
             if (holdup.isElsewhere() && limit.kind() == FindingKind.SDMA_ENGINE) {
                 spreaders.add(limit.where());
-                blame(limit);
+                culprits.blame(limit);
             } else if (matters(limit, hostBusy, holdup.busy())) {
-                blame(limit);
+                culprits.blame(limit);
             }
         }
     }
@@ -143,7 +133,7 @@ final class Diagnosis {
         Link loop = traffic.loop(route.flow().from());
         return loop.busy < Link.FULL || hostBusy > loop.busy + Link.TIE
                 ? Holdup.NONE
-                : new Holdup(blame(LinkTrouble.LOOPBACK, loop), false);
+                : new Holdup(culprits.blame(LinkTrouble.LOOPBACK, loop), false);
     }
 
     /** Blames what held the flow up on the wire, or at the far end of it. */
@@ -176,9 +166,9 @@ final class Diagnosis {
         Link root = congestion.root();
         return switch (congestion.source()) {
             case LINK -> examineLink(route, root, hostBusy);
-            case LOOP -> root.wait >= Link.FULL ? blame(LinkTrouble.DEADLOCKED, root) : 0;
-            case LENGTH -> root.pressure() >= Link.FULL ? blame(LinkTrouble.TOO_LONG, root) : 0;
-            case CREDITS -> root.pressure() >= Link.FULL ? blame(LinkTrouble.STARVED, root) : 0;
+            case LOOP -> root.wait >= Link.FULL ? culprits.blame(LinkTrouble.DEADLOCKED, root) : 0;
+            case LENGTH -> root.pressure() >= Link.FULL ? culprits.blame(LinkTrouble.TOO_LONG, root) : 0;
+            case CREDITS -> root.pressure() >= Link.FULL ? culprits.blame(LinkTrouble.STARVED, root) : 0;
             case RECEIVER -> root.entersHost() ? examineReceiver(root) : 0;
         };
     }
@@ -195,16 +185,16 @@ final class Diagnosis {
             }
         }
         if (slowest != null && slowest.share() >= link.pressure() - UNHINDERED) {
-            blame(slowest);
+            culprits.blame(slowest);
             return slowest.share();
         }
-        return link.pressure() >= Link.FULL ? blame(LinkTrouble.STARVED, link) : 0;
+        return link.pressure() >= Link.FULL ? culprits.blame(LinkTrouble.STARVED, link) : 0;
     }
 
     private double examineLink(Traffic.Route route, Link link, double hostBusy) {
         boolean hostIsBusier = link.busy < SATURATED && hostBusy >= Link.FULL && hostBusy > link.busy + Link.TIE;
         boolean isLimit = link.busy >= Link.FULL || (link.busy >= CONTENDED && isContended(link));
-        return hostIsBusier || !isLimit ? 0 : blame(trouble(route, link), link);
+        return hostIsBusier || !isLimit ? 0 : culprits.blame(trouble(route, link), link);
     }
 
     private boolean isContended(Link link) {
@@ -230,40 +220,5 @@ final class Diagnosis {
         }
         boolean fragments = largestBytes > 2 * link.meanPacketBytes();
         return fragments && Wording.headerShare(link) >= COSTLY_HEADERS ? LinkTrouble.SMALL_MTU : LinkTrouble.LINE_RATE;
-    }
-
-    private double blame(LinkTrouble trouble, Link link) {
-        links.computeIfAbsent(trouble, unused -> new LinkedHashSet<>()).add(link);
-        return trouble.share(link);
-    }
-
-    private void blame(Limit limit) {
-        limits.computeIfAbsent(limit.kind(), unused -> new LinkedHashSet<>()).add(limit);
-    }
-
-    private RunFinding tell(LinkTrouble trouble, Set<Link> places) {
-        List<Link> worstFirst = new ArrayList<>(places);
-        worstFirst.sort((a, b) -> Double.compare(trouble.share(b), trouble.share(a)));
-        Link worst = worstFirst.get(0);
-        return new RunFinding(
-                trouble.kind,
-                wording.name(worst),
-                wording.message(trouble, worst) + Wording.alike(worstFirst, wording::name),
-                trouble.isExpected() ? RunFinding.Severity.INFO : RunFinding.Severity.WARNING,
-                Wording.rounded(trouble.share(worst)),
-                List.of(workload.name()));
-    }
-
-    private RunFinding tell(Set<Limit> places) {
-        List<Limit> worstFirst = new ArrayList<>(places);
-        worstFirst.sort((a, b) -> Double.compare(b.share(), a.share()));
-        Limit worst = worstFirst.get(0);
-        return new RunFinding(
-                worst.kind(),
-                worst.where(),
-                worst.message() + Wording.alike(worstFirst, Limit::where),
-                RunFinding.Severity.WARNING,
-                Wording.rounded(worst.share()),
-                List.of(workload.name()));
     }
 }

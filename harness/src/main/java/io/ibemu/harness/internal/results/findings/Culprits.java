@@ -1,0 +1,71 @@
+package io.ibemu.harness.internal.results.findings;
+
+import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunFinding;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The places that one workload's flows blame. Like ones are told as one finding, under the worst of them. */
+final class Culprits {
+    private final String workload;
+    private final Wording wording;
+    private final Map<LinkTrouble, Set<Link>> links = new EnumMap<>(LinkTrouble.class);
+    private final Map<FindingKind, Set<Limit>> limits = new LinkedHashMap<>();
+
+    Culprits(String workload, Wording wording) {
+        this.workload = workload;
+        this.wording = wording;
+    }
+
+    /** Returns the share of the time for which the link had that trouble. */
+    double blame(LinkTrouble trouble, Link link) {
+        links.computeIfAbsent(trouble, unused -> new LinkedHashSet<>()).add(link);
+        return trouble.share(link);
+    }
+
+    void blame(Limit limit) {
+        limits.computeIfAbsent(limit.kind(), unused -> new LinkedHashSet<>()).add(limit);
+    }
+
+    List<RunFinding> findings() {
+        List<RunFinding> findings = new ArrayList<>();
+        for (Map.Entry<LinkTrouble, Set<Link>> places : links.entrySet()) {
+            findings.add(tell(places.getKey(), places.getValue()));
+        }
+        for (Set<Limit> places : limits.values()) {
+            findings.add(tell(places));
+        }
+        return findings;
+    }
+
+    private RunFinding tell(LinkTrouble trouble, Set<Link> places) {
+        List<Link> worstFirst = new ArrayList<>(places);
+        worstFirst.sort((a, b) -> Double.compare(trouble.share(b), trouble.share(a)));
+        Link worst = worstFirst.get(0);
+        return new RunFinding(
+                trouble.kind,
+                wording.name(worst),
+                wording.message(trouble, worst) + Wording.alike(worstFirst, wording::name),
+                trouble.isExpected() ? RunFinding.Severity.INFO : RunFinding.Severity.WARNING,
+                Wording.rounded(trouble.share(worst)),
+                List.of(workload));
+    }
+
+    private RunFinding tell(Set<Limit> places) {
+        List<Limit> worstFirst = new ArrayList<>(places);
+        worstFirst.sort((a, b) -> Double.compare(b.share(), a.share()));
+        Limit worst = worstFirst.get(0);
+        return new RunFinding(
+                worst.kind(),
+                worst.where(),
+                worst.message() + Wording.alike(worstFirst, Limit::where),
+                RunFinding.Severity.WARNING,
+                Wording.rounded(worst.share()),
+                List.of(workload));
+    }
+}
