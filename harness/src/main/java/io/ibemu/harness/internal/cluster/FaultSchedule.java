@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.input.PortTables;
 import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.harness.internal.input.ScheduledFault.Action;
 import java.util.ArrayList;
@@ -76,12 +77,13 @@ final class FaultSchedule {
         if (node != null) {
             links.setNodeDown(node, isDown(node, timePs));
         } else {
-            changed.ports().forEach(port -> links.setLinkDown(port, isDown(cable(port), timePs)));
+            changed.ports().forEach(port -> links.setLinkDown(port, isDown(PortTables.cable(port), timePs)));
         }
         for (Port port : changed.ports()) {
             LinkRate rate = port.rate();
             double share = 0;
-            for (Object place : List.of(cable(port), port.node(), port.peer().node())) {
+            for (Object place :
+                    List.of(PortTables.cable(port), port.node(), port.peer().node())) {
                 for (ScheduledFault fault : inEffect(place, timePs)) {
                     LinkRate lower = fault.effect().rate();
                     rate = lower != null && ScheduledFault.SLOWEST_FIRST.compare(lower, rate) < 0 ? lower : rate;
@@ -117,10 +119,6 @@ final class FaultSchedule {
         Node node = fault.node();
         return node != null
                 ? List.of(node)
-                : fault.ports().stream().map(FaultSchedule::cable).toList();
-    }
-
-    private static Port cable(Port port) {
-        return port.index() < port.peer().index() ? port : port.peer();
+                : fault.ports().stream().map(PortTables::cable).toList();
     }
 }

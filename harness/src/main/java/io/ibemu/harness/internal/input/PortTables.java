@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The {@code [[fabric.port]]} tables, on top of {@code fabric.mtu_cap}. For each key, the last table to set it wins. */
-final class PortTables {
+public final class PortTables {
     /** Delays are no part of a topology, so runs that differ only in those share it. */
     private record Edits(
             Topology topology, Optional<Integer> mtuCap, Map<Port, Integer> mtuCaps, Map<Port, LinkRate> rates)
@@ -71,7 +71,7 @@ final class PortTables {
     }
 
     /** The end that stands for a port's cable. */
-    static Port cable(Port port) {
+    public static Port cable(Port port) {
         return port.index() < port.peer().index() ? port : port.peer();
     }
 
