@@ -117,7 +117,7 @@ public final class Cluster implements AutoCloseable {
         kernel.command(kernel.deviceLoop(), () -> testbed.wire().faults().setLinkDown(port, true));
     }
 
-    /** Plugs a port's cable back. */
+    /** Plugs a port's cable back. It carries data again once the subnet manager has swept, up to 100 ms later. */
     public void restoreLink(Port port) {
         checkCabled(port);
         kernel.command(kernel.deviceLoop(), () -> testbed.wire().faults().setLinkDown(port, false));

@@ -182,19 +182,17 @@ public final class EventLoop {
         skipTo(wheel.startPs());
         tick = wheel.current();
         next = 0;
-        readAheadEnd = 0;
         sortedEnd = tick.timed.size;
-        sorter.sort(tick.timed.entries, sortedEnd);
-        boolean any = false;
-        for (int kind = 0; kind < batchKinds; kind++) {
-            Batch batch = tick.batches[kind];
-            if (batch.size > 0) {
-                ((BatchHandler) handlers[kind]).fire(batch, wheel.startPs());
-                batch.size = 0;
-                any = true;
-            }
+        readAheadEnd = sortedEnd < WORTH_READING_AHEAD ? sortedEnd : 0;
+        if (sortedEnd > 1) {
+            sorter.sort(tick.timed.entries, sortedEnd);
         }
-        return any;
+        for (int kinds = tick.batchKinds; kinds != 0; kinds &= kinds - 1) {
+            int kind = Integer.numberOfTrailingZeros(kinds);
+            ((BatchHandler) handlers[kind]).fire(tick.batches[kind], wheel.startPs());
+            tick.batches[kind].size = 0;
+        }
+        return tick.batchKinds != 0;
     }
 
     private void readAhead() {

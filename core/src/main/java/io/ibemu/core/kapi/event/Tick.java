@@ -5,11 +5,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The events that are due within one stretch of 16 ns. */
 final class Tick {
-    /** By the kind of their {@link BatchHandler}. */
+    /** Those that fire one by one, in order of time. */
+    final Batch timed = new Batch();
+
+    /** The others, by the kind of their {@link BatchHandler}. */
     final Batch[] batches = new Batch[Entries.BATCH_KINDS];
 
-    /** All others, which fire one by one in order of time. */
-    final Batch timed = new Batch();
+    /** A bit for each of those kinds that has events. */
+    int batchKinds;
 
     Event[] objects = new Event[4];
     int objectCount;
@@ -24,7 +27,11 @@ final class Tick {
     /** Returns the batch that took the entry. */
     Batch add(long timePs, long entry) {
         int kind = Entries.kind(entry);
-        Batch batch = kind < Entries.BATCH_KINDS ? batches[kind] : timed;
+        Batch batch = timed;
+        if (kind < Entries.BATCH_KINDS) {
+            batch = batches[kind];
+            batchKinds |= 1 << kind;
+        }
         batch.tickPs = EventLoop.tickOf(timePs);
         batch.add(Entries.dueAt(timePs, entry));
         return batch;
@@ -42,13 +49,14 @@ final class Tick {
     /** The tick begins. What is scheduled for it from now on is a latecomer. */
     void close() {
         timed.tickPs = Batch.CLOSED;
-        for (Batch batch : batches) {
-            batch.tickPs = Batch.CLOSED;
+        for (int kinds = batchKinds; kinds != 0; kinds &= kinds - 1) {
+            batches[Integer.numberOfTrailingZeros(kinds)].tickPs = Batch.CLOSED;
         }
     }
 
     void clear() {
         timed.size = 0;
+        batchKinds = 0;
         objectCount = 0;
     }
 }
