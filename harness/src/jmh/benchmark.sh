@@ -1,7 +1,8 @@
 #!/bin/bash
-# Times whole ibemu processes, and their peers beside them. Each figure is the best of three runs, taken in turn.
+# Times whole ibemu processes, and their peers beside them. Each figure is the median of nine runs, taken in turn.
 # Usage: benchmark.sh [CASE...]   with the cases below; all by default. Use an idle machine.
 #   RUNS      another number of runs
+#   BASELINE  the launcher of another ibemu, to time the permutations on that too
 #   HTSIM     the htsim_roce program, to time it too
 #   TOPOLOGY  an ibnetdiscover file, for the case 'real'
 # It needs GNU time; the case 'route' also times opensm on ibsim if they are installed and it runs as root.
@@ -37,8 +38,9 @@ matrix() {
 
 permute() {
     local k=$1 bytes=$2 hosts=$(($1 * $1 * $1 / 4))
-    measure "ibemu, $hosts hosts, $bytes B" "$ibemu" run "$permutation" \
-        --set "fabric.generate=fat-tree:k=$k" --set "workload.permutation.size=$bytes"
+    local run=(run "$permutation" --set "fabric.generate=fat-tree:k=$k" --set "workload.permutation.size=$bytes")
+    measure "ibemu, $hosts hosts, $bytes B" "$ibemu" "${run[@]}"
+    if [ -n "${BASELINE:-}" ]; then measure "baseline, $hosts hosts, $bytes B" "$BASELINE" "${run[@]}"; fi
     if [ -n "${HTSIM:-}" ] && [ "${3:-}" = with-peer ]; then
         matrix "$hosts" "$bytes" >"$work/matrix"
         measure "htsim, $hosts hosts, $bytes B" "$HTSIM" -nodes "$hosts" -tm matrix -strat ecmp_host -paths 1 -mtu 4096 \
@@ -90,18 +92,23 @@ play() {
             measure "ib_write_bw" "$ibemu" run -- ib_write_bw -s 64 -n 5000000
             measure "ib_write_bw with --journal" "$ibemu" run --journal journal --force -- ib_write_bw -s 64 -n 5000000
             ;;
+        torus)
+            for dims in 10x10x10 22x22x21; do
+                measure "ibemu check, torus $dims" sh -c '"$0" check "$1"; [ $? -le 1 ]' "$ibemu" "torus:dims=$dims"
+            done
+            ;;
         reproduce) measure "ibemu reproduce" "$ibemu" reproduce ;;
         *) echo "no case is called '$1'" >&2 && exit 2 ;;
     esac
 }
 
-[ $# -gt 0 ] || set -- start permutation long large route real alltoall journal reproduce
-"$ibemu" run >/dev/null 2>&1
+[ $# -gt 0 ] || set -- start permutation long large route real alltoall journal torus reproduce
+for launcher in "$ibemu" ${BASELINE:+"$BASELINE"}; do "$launcher" run >/dev/null 2>&1; done
 for name in "$@"; do
     : >"$work/times" >"$work/totals"
-    for _ in $(seq "${RUNS:-3}"); do play "$name"; done
-    awk -F'\t' '!($1 in best) { order[++n] = $1 } !($1 in best) || $2 < best[$1] { best[$1] = $2; kib[$1] = $3 }
-        END { for (i = 1; i <= n; i++) printf "%-36s %7.2f s %6d MiB\n", order[i], best[order[i]], kib[order[i]] / 1024 }' \
-        "$work/times"
+    for _ in $(seq "${RUNS:-9}"); do play "$name"; done
+    sort -t $'\t' -k1,1 -k2,2n "$work/times" | awk -F'\t' '!runs[$1]++ { order[++n] = $1 } { s[$1, runs[$1]] = $2; kib[$1, runs[$1]] = $3 }
+        END { for (i = 1; i <= n; i++) { l = order[i]; m = int((runs[l] + 1) / 2)
+            printf "%-36s %7.2f s (%.2f to %.2f) %6d MiB\n", l, s[l, m], s[l, 1], s[l, runs[l]], kib[l, m] / 1024 } }'
     sort -u "$work/totals" | sed 's/^/    /'
 done

@@ -1,8 +1,8 @@
 package io.ibemu.harness;
 
 import io.ibemu.core.kapi.CoreModule;
-import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +19,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** Time and allocation per event, in a permutation that never ends. */
+/** Time and allocation per delivered packet, in a permutation that never ends. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
@@ -29,13 +29,13 @@ import org.openjdk.jmh.annotations.Warmup;
         value = 1,
         jvmArgsAppend = {"-XX:+UseSerialGC", "-XX:+UseTransparentHugePages"})
 public class SteadyStateBenchmark {
-    private static final int EVENTS = 1 << 16;
+    private static final int PACKETS = 1 << 14;
 
     /** The fat tree's radix: 1,024 or 8,192 hosts. */
     @Param({"16", "32"})
     public int radix;
 
-    private EventLoop loop;
+    private Wire wire;
 
     @Setup
     public void start() {
@@ -45,15 +45,18 @@ public class SteadyStateBenchmark {
                 workload = [{ pattern = "permutation", size = "2MiB", rounds = 1000000 }]
                 """.formatted(radix), "benchmark");
         Kernel kernel = CoreModule.virtualKernel();
-        new io.ibemu.harness.internal.workloads.Setup(Workloads.resolve(scenario), kernel, false).start();
-        loop = kernel.hostLoop();
+        var setup = new io.ibemu.harness.internal.workloads.Setup(Workloads.resolve(scenario), kernel, false);
+        setup.start();
+        wire = setup.testbed().wire();
     }
 
     @Benchmark
-    @OperationsPerInvocation(EVENTS)
-    public void event() {
-        if (loop.run(Long.MAX_VALUE, EVENTS) < EVENTS) {
-            throw new IllegalStateException("the traffic has stopped");
+    @OperationsPerInvocation(PACKETS)
+    public void packet() {
+        for (long end = wire.dataPacketsDelivered() + PACKETS; wire.dataPacketsDelivered() < end; ) {
+            if (!wire.loop().step(Long.MAX_VALUE)) {
+                throw new IllegalStateException("the traffic has stopped");
+            }
         }
     }
 }

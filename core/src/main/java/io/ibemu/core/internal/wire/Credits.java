@@ -30,11 +30,11 @@ final class Credits extends BatchHandler {
         this.fabric = fabric;
     }
 
-    VirtualLane newLane(Transmitter owner, int vl) {
+    VirtualLane newLane(Transmitter owner) {
         if (++lastId == lanes.length) {
             lanes = Arrays.copyOf(lanes, 2 * lastId);
         }
-        lanes[lastId] = new VirtualLane(owner, lastId, vl);
+        lanes[lastId] = new VirtualLane(owner, lastId);
         return lanes[lastId];
     }
 

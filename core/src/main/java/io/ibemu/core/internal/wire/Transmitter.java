@@ -39,7 +39,7 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
     private int byteRate;
     boolean expiresHeads;
 
-    /** The VL last used, and the SL that led to it. While that is the only VL, it needs no table and no arbiter. */
+    /** The VL last used, and the SL that led to it. A port that has used one VL at a time needs no table and no arbiter. */
     private VirtualLane recentLane;
 
     private byte recentSl = NO_SL;
@@ -67,7 +67,7 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         this.port = port;
         this.source = source;
         portIndex = port.index();
-        recentLane = fabric.credits.newLane(this, Math.min(qos().vlBySl().get(0), PortQos.VL15 - 1));
+        recentLane = fabric.credits.newLane(this);
 
         Port peer = port.peer();
         toSwitch = peer.node().isSwitch();
@@ -306,17 +306,28 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
             return null;
         }
         if (recentLane.vl != vl) {
-            arbiter = arbiter != null ? arbiter : new VlArbiter(qos(), recentLane);
-            VirtualLane lane = arbiter.lane(vl);
-            if (lane == null) {
-                lane = fabric.credits.newLane(this, vl);
-                lane.setBuffer(bufferBlocks(vl));
-                arbiter.add(lane);
-            }
-            recentLane = lane;
+            recentLane = arbiter == null && recentLane.isUnused() ? assign(recentLane, vl) : otherLane(vl);
         }
         recentSl = (byte) sl;
         return recentLane;
+    }
+
+    private VirtualLane otherLane(int vl) {
+        if (arbiter == null) {
+            arbiter = new VlArbiter(qos(), recentLane);
+        }
+        VirtualLane lane = arbiter.lane(vl);
+        if (lane == null) {
+            lane = assign(fabric.credits.newLane(this), vl);
+            arbiter.add(lane);
+        }
+        return lane;
+    }
+
+    private VirtualLane assign(VirtualLane lane, int vl) {
+        lane.vl = (byte) vl;
+        lane.setBuffer(bufferBlocks(vl));
+        return lane;
     }
 
     /** A VL that is in neither arbitration table never sends, which is the same as having no credits. */

@@ -16,8 +16,8 @@ final class VirtualLane extends Event {
     private static final int NO_HEAD = Integer.MAX_VALUE / 2;
 
     final int id;
-    final byte vl;
     final Transmitter owner;
+    byte vl;
     private int bufferBlocks;
     private int credits;
 
@@ -30,10 +30,9 @@ final class VirtualLane extends Event {
     private long headSincePs;
     private long queuedBytes;
 
-    VirtualLane(Transmitter owner, int id, int vl) {
+    VirtualLane(Transmitter owner, int id) {
         this.owner = owner;
         this.id = id;
-        this.vl = (byte) vl;
         lastOfInput = new int[owner.port.node().portCount() + 1];
     }
 
@@ -41,6 +40,11 @@ final class VirtualLane extends Event {
     void setBuffer(int blocks) {
         credits += blocks - bufferBlocks;
         bufferBlocks = blocks;
+    }
+
+    /** Whether it has neither frames nor credits out, and so could as well be another VL. */
+    boolean isUnused() {
+        return head == Frames.NONE && credits == bufferBlocks;
     }
 
     /** Whether a frame waits and has its credits. */
