@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
@@ -33,6 +34,7 @@ final class Chaos {
     private final Kernel kernel;
     private final Dice dice;
     private final boolean omniPath;
+    private final boolean reroutes;
     private final BooleanSupplier working;
     private final Runnable overrunCq;
     private final List<Port> links;
@@ -49,10 +51,11 @@ final class Chaos {
         this.overrunCq = overrunCq;
         kernel = testbed.kernel();
         omniPath = drawn.isOmniPath();
+        reroutes = drawn.reroutes();
         dice = new Dice(testbed.seed(), "chaos");
         // A sweep while a host is cut off would rightly fail its path queries, so then only redundant links break.
         links = testbed.wire().topology().links().stream()
-                .filter(link -> !drawn.reroutes()
+                .filter(link -> !reroutes
                         || (link.node().isSwitch() && link.peer().node().isSwitch()))
                 .toList();
         budget = dice.between(5, 25);
@@ -105,8 +108,7 @@ final class Chaos {
         Port link = dice.oneOf(links);
         IbHost host = dice.oneOf(testbed.hostsInUse());
         return switch (kind) {
-            case LINK_DOWN ->
-                onWire(faults -> faults.setLinkDown(link, true), faults -> faults.setLinkDown(link, false));
+            case LINK_DOWN -> onWire(faults -> faults.setLinkDown(link, true), faults -> plugBack(link, faults));
             case LINK_DEGRADED ->
                 onWire(
                         faults ->
@@ -126,6 +128,17 @@ final class Chaos {
             case INTERFACE_STOP -> stopInterface();
             case LINK_UP, SWEEP -> null;
         };
+    }
+
+    /** A link that returns waits for a sweep. Where none comes in time, its ports are brought up by hand. */
+    private void plugBack(Port link, LinkFaults faults) {
+        faults.setLinkDown(link, false);
+        if (!reroutes) {
+            for (PortState state : List.of(PortState.ARMED, PortState.ACTIVE)) {
+                testbed.wire().agents().setters().setState(link, state);
+                testbed.wire().agents().setters().setState(link.peer(), state);
+            }
+        }
     }
 
     /** Few engines are at work at any time, so several halt. */

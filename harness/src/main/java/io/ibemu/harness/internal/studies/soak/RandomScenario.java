@@ -35,6 +35,7 @@ final class RandomScenario {
         reroutes = !shape.startsWith("star") && dice.flip();
         set("fabric.generate", shape);
         set("fabric.sweep_delay", reroutes ? dice.between(100, 3000) + "us" : "1h");
+        set("fabric.link_delay", dice.oneOf("0ns", "50ns", "50ns", "1us"));
         set("fabric.vl_buffer", dice.oneOf("11KiB", "32KiB", "64KiB"));
         String engine = dice.oneOf("minhop", "ftree", "dfsssp");
         set("opensm.routing_engine", engine);
