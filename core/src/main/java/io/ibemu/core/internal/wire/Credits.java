@@ -2,14 +2,13 @@ package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.event.Batch;
 import io.ibemu.core.kapi.event.BatchHandler;
-import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.packet.Packet;
 import java.util.Arrays;
 import org.agrona.collections.Int2IntCounterMap;
 
 /**
  * Flow control. A packet fills the buffer at the far end of the VL that sent it, which is its creditor. When it has left, its
- * credits travel back, and count from the tick after they arrive. As an event, they reach the VL with a given id.
+ * credits travel back, and their own few bytes take no time. As an event, they reach the VL with a given id.
  *
  * <p>The copies of a multicast packet share one place in the buffer. Their creditor is the original's frame, negated.
  */
@@ -20,8 +19,10 @@ final class Credits extends BatchHandler {
     /** By id, from 1. */
     private VirtualLane[] lanes = new VirtualLane[64];
 
-    /** The VLs that a batch has made ready. */
+    /** The VLs that a batch has made ready, and how far into its tick. */
     private int[] ready = {};
+
+    private int[] readyOffsetsPs = {};
 
     private int lastId = Packet.NO_CREDITOR;
 
@@ -55,7 +56,7 @@ final class Credits extends BatchHandler {
         } else if (fabric.express && atPs == fabric.loop.nowPs()) {
             lend(creditor, blocks);
         } else if (creditor != Packet.NO_CREDITOR) {
-            schedule(EventLoop.tickOf(atPs + delayPs(creditor)) + EventLoop.TICK_PS, creditor, blocks);
+            schedule(atPs + delayPs(creditor), creditor, blocks);
         }
     }
 
@@ -85,17 +86,19 @@ final class Credits extends BatchHandler {
     protected void fire(Batch returns, long tickPs) {
         if (ready.length < returns.size()) {
             ready = new int[2 * returns.size()];
+            readyOffsetsPs = new int[ready.length];
         }
         int count = 0;
         for (int i = 0; i < returns.size(); i++) {
             VirtualLane lane = lanes[returns.subject(i)];
             lane.refund(returns.detail(i));
             ready[count] = lane.id;
+            readyOffsetsPs[count] = returns.offsetPs(i);
             count += lane.readiness();
         }
         fabric.readAhead.departures(ready, count);
         for (int i = 0; i < count; i++) {
-            lanes[ready[i]].owner.wake(tickPs);
+            lanes[ready[i]].owner.wake(tickPs + readyOffsetsPs[i]);
         }
     }
 

@@ -75,7 +75,7 @@ public final class Fabric implements Wire {
         deliveries = new Hops.Deliveries(this);
         handovers = new Hops.Handovers(this);
         unlimitedArrivals = new Hops.UnlimitedArrivals(this);
-        // In this order no frame leaves before it has arrived, or before its credits have.
+        // Arrivals come last, so that no frame leaves before it has arrived.
         loop.attach(List.of(credits, wakeUps, switches), List.of(deliveries, handovers, unlimitedArrivals));
         agents = new MadRouter(registers, tables, counters::of);
         faults = new FaultInjector(this, seed);

@@ -2,7 +2,6 @@ package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.core.kapi.event.DropCause;
-import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.packet.Packet;
@@ -161,9 +160,9 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
                 && recentLane.holdsOnly(frames, frames.input(frame));
     }
 
-    /** Whether the link falls free within the tick of a time. The next frame is then chosen at once, and starts when it does. */
+    /** Whether the link falls free within the present tick. The next frame is then chosen at once, and starts when it does. */
     boolean isFree(long atPs) {
-        return freeAtPs < EventLoop.tickOf(atPs) + EventLoop.TICK_PS;
+        return freeAtPs < fabric.loop.tickEndPs();
     }
 
     /** A VL has become ready. */

@@ -4,11 +4,11 @@ import java.util.Arrays;
 
 /** Events of one tick, each a time and two numbers, in the order in which they were scheduled. */
 public final class Batch {
-    /** The {@link #tickPs} of a batch that takes no more events. */
+    /** The {@link #tick} of a batch that takes no more events. */
     static final long CLOSED = -1;
 
-    /** When its tick starts. */
-    long tickPs = CLOSED;
+    /** The number of its tick. */
+    long tick = CLOSED;
 
     long[] entries = new long[8];
     int size;

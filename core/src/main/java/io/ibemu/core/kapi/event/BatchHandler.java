@@ -20,6 +20,6 @@ public abstract class BatchHandler extends EventHandler {
     protected final void fire(int subject, int detail) {
         single.size = 0;
         single.add(Entries.dueAt(loop.nowPs(), Entries.of(kind, subject, detail)));
-        fire(single, EventLoop.tickOf(loop.nowPs()));
+        fire(single, loop.tickEndPs() - Tick.LENGTH_PS);
     }
 }

@@ -29,7 +29,7 @@ final class Entries {
     }
 
     static long dueAt(long timePs, long entry) {
-        return timePs << OFFSET_SHIFT | entry;
+        return timePs % Tick.LENGTH_PS << OFFSET_SHIFT | entry;
     }
 
     static int offsetPs(long entry) {

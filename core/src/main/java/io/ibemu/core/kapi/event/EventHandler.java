@@ -33,8 +33,9 @@ public abstract class EventHandler {
     /** Schedules an event. Its detail lies below 2^21, as any index of a port does. */
     public final void schedule(long atPs, int subject, int detail) {
         long entry = Entries.of(kind, subject, detail);
-        int place = (int) (atPs >> Entries.OFFSET_BITS) & (RECENT_TICKS - 1);
-        if (recent[place].tickPs == EventLoop.tickOf(atPs)) {
+        long tick = Tick.numberOf(atPs);
+        int place = (int) tick & (RECENT_TICKS - 1);
+        if (recent[place].tick == tick) {
             recent[place].add(Entries.dueAt(atPs, entry));
         } else {
             recent[place] = loop.schedule(atPs, entry);

@@ -11,9 +11,6 @@ import java.util.List;
  * events. So it knows what comes next, and has that read ahead.
  */
 public final class EventLoop {
-    /** 16.384 ns. */
-    public static final long TICK_PS = 1 << Entries.OFFSET_BITS;
-
     /** Fewer events than this at once are a small cluster's, whose memory is in the cache anyway. */
     public static final int WORTH_READING_AHEAD = 4;
 
@@ -27,6 +24,7 @@ public final class EventLoop {
     private int batchKinds;
     private int timedKindsEnd = Entries.OBJECT + 1;
     private long nowPs;
+    private long tickEndPs = Tick.LENGTH_PS;
     private boolean interrupted;
 
     // Places among the current tick's timed events: next <= readAheadEnd <= sortedEnd. Latecomers follow.
@@ -43,13 +41,13 @@ public final class EventLoop {
         handlers[Entries.OBJECT] = new ObjectHandler();
     }
 
-    /** When the tick that holds a time starts. */
-    public static long tickOf(long timePs) {
-        return timePs & -TICK_PS;
-    }
-
     public long nowPs() {
         return nowPs;
+    }
+
+    /** When the tick that holds the present ends. */
+    public long tickEndPs() {
+        return tickEndPs;
     }
 
     public Trace trace() {
@@ -81,7 +79,7 @@ public final class EventLoop {
             throw event.scheduled ? new IllegalStateException(event + " is already scheduled") : inThePast(atPs);
         }
         event.scheduled = true;
-        if (tickOf(atPs) == wheel.startPs()) {
+        if (atPs - wheel.startPs() < Tick.LENGTH_PS) {
             addLatecomer(atPs, tick.entryFor(event));
         } else {
             wheel.add(atPs, 0, event);
@@ -150,6 +148,7 @@ public final class EventLoop {
     /** Moves the clock on over a stretch in which no event is due. */
     public void skipTo(long timePs) {
         nowPs = Math.max(nowPs, timePs);
+        tickEndPs = (Tick.numberOf(nowPs) + 1) * Tick.LENGTH_PS;
     }
 
     public boolean isIdle() {
@@ -161,7 +160,7 @@ public final class EventLoop {
         if (atPs < nowPs) {
             throw inThePast(atPs);
         }
-        if (tickOf(atPs) == wheel.startPs()) {
+        if (atPs - wheel.startPs() < Tick.LENGTH_PS) {
             addLatecomer(atPs, entry);
             return tick.timed;
         }

@@ -3,8 +3,11 @@ package io.ibemu.core.kapi.event;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The events that are due within one stretch of 16 ns. */
+/** The events that are due within one stretch of time. */
 final class Tick {
+    /** 64 make a microsecond, so that a job meets the same ties whichever microsecond it starts in. */
+    static final long LENGTH_PS = Time.MICROSECOND / 64;
+
     /** Those that fire one by one, in order of time. */
     final Batch timed = new Batch();
 
@@ -24,6 +27,11 @@ final class Tick {
         Arrays.setAll(batches, kind -> new Batch());
     }
 
+    /** Which tick a time lies in, counted from time 0. */
+    static long numberOf(long timePs) {
+        return timePs / LENGTH_PS;
+    }
+
     /** Returns the batch that took the entry. */
     Batch add(long timePs, long entry) {
         int kind = Entries.kind(entry);
@@ -32,7 +40,7 @@ final class Tick {
             batch = batches[kind];
             batchKinds |= 1 << kind;
         }
-        batch.tickPs = EventLoop.tickOf(timePs);
+        batch.tick = numberOf(timePs);
         batch.add(Entries.dueAt(timePs, entry));
         return batch;
     }
@@ -48,9 +56,9 @@ final class Tick {
 
     /** The tick begins. What is scheduled for it from now on is a latecomer. */
     void close() {
-        timed.tickPs = Batch.CLOSED;
+        timed.tick = Batch.CLOSED;
         for (int kinds = batchKinds; kinds != 0; kinds &= kinds - 1) {
-            batches[Integer.numberOfTrailingZeros(kinds)].tickPs = Batch.CLOSED;
+            batches[Integer.numberOfTrailingZeros(kinds)].tick = Batch.CLOSED;
         }
     }
 

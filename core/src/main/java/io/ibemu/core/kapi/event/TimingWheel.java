@@ -5,7 +5,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ticks of the next 67 us, in a ring. Scheduling is appending to a tick. The few events that lie further ahead, which
+ * The ticks of the next 64 us, in a ring. Scheduling is appending to a tick. The few events that lie further ahead, which
  * are mostly time-outs, wait in a heap until the ring reaches them.
  */
 final class TimingWheel {
@@ -52,7 +52,7 @@ final class TimingWheel {
 
     /** When the current tick starts. */
     long startPs() {
-        return currentNumber << Entries.OFFSET_BITS;
+        return currentNumber * Tick.LENGTH_PS;
     }
 
     /** Whether there is nothing after the current tick. */
@@ -62,7 +62,7 @@ final class TimingWheel {
 
     /** Files an entry, or an object in its place, for a time after the current tick. Returns its batch, or a closed one. */
     Batch add(long timePs, long entry, @Nullable Event event) {
-        long number = timePs >> Entries.OFFSET_BITS;
+        long number = Tick.numberOf(timePs);
         if (number - currentNumber >= TICKS) {
             addDistant(timePs, entry, event);
             return current.timed;
@@ -77,7 +77,7 @@ final class TimingWheel {
     /** Drops the current tick for the next that has events, unless that starts after the limit. */
     boolean turn(long limitPs) {
         long number = usedWords == 0 ? firstDistantNumber : nextUsed();
-        if (number > limitPs >> Entries.OFFSET_BITS) {
+        if (number > Tick.numberOf(limitPs)) {
             return false;
         }
         current.clear();
@@ -129,12 +129,12 @@ final class TimingWheel {
         waiting.entry = entry;
         waiting.event = event;
         distant.add(waiting);
-        firstDistantNumber = Math.min(firstDistantNumber, timePs >> Entries.OFFSET_BITS);
+        firstDistantNumber = Math.min(firstDistantNumber, Tick.numberOf(timePs));
     }
 
     private void admitDistant() {
         Distant first = distant.remove();
-        firstDistantNumber = distant.isEmpty() ? NEVER : distant.element().timePs >> Entries.OFFSET_BITS;
+        firstDistantNumber = distant.isEmpty() ? NEVER : Tick.numberOf(distant.element().timePs);
         add(first.timePs, first.entry, first.event);
         first.event = null;
         first.nextSpare = spareDistant;

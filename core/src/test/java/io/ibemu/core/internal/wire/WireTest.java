@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.ibemu.core.kapi.event.DropCause;
-import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.packet.Headers;
@@ -33,6 +32,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -173,8 +173,21 @@ class WireTest extends WireRig {
         long firstPs = longPs + 90_000 + 50_000 + lengthPs;
         assertThat(arrivals.get(0).timePs()).isEqualTo(2 * 50_000 + 90_000 + lengthPs);
         assertThat(arrivals.get(1).timePs()).isEqualTo(firstPs);
-        assertThat(arrivals.get(fitting + 1).timePs())
-                .isEqualTo(EventLoop.tickOf(2 * longPs + 90_000 + lengthPs) + EventLoop.TICK_PS + firstPs);
+        assertThat(arrivals.get(fitting + 1).timePs()).isEqualTo(2 * longPs + 90_000 + lengthPs + firstPs);
+    }
+
+    @Property(tries = 100)
+    void aLinkThatIsShortOfCreditsSendsOneBufferInEachRoundTrip(
+            @ForAll @IntRange(min = 200_000, max = 900_000) int cablePs) {
+        WireTest test = new WireTest();
+        test.settings = new WireSettings(cablePs, CableDelays.NONE, 0, WireSettings.MIN_VL_BUFFER_BYTES, 0, false);
+        test.build(Topologies.generate("star:hosts=2", EDR), PortQos.PLAIN);
+        for (int psn = 0; psn <= 40; psn++) {
+            test.send(0, 1, 0, 4096, psn);
+        }
+        test.drain();
+        assertThat(test.arrivals.get(40).timePs() - test.arrivals.get(0).timePs())
+                .isEqualTo(20 * (2L * cablePs + 4122 * PS_PER_BYTE));
     }
 
     /** The event that {@code sendAt} spares a packet makes no difference to it. */

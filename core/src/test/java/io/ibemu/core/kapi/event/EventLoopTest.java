@@ -97,7 +97,7 @@ class EventLoopTest {
             protected void fire(Batch batch, long tickPs) {
                 for (int i = 0; i < batch.size(); i++) {
                     long timePs = tickPs + batch.offsetPs(i);
-                    assertThat(loop.nowPs()).isBetween(EventLoop.tickOf(timePs), timePs);
+                    assertThat(loop.nowPs()).isBetween(timePs - timePs % Tick.LENGTH_PS, timePs);
                     fired.add(new Firing(timePs, batch.subject(i)));
                 }
             }
