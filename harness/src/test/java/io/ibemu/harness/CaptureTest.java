@@ -101,6 +101,14 @@ class CaptureTest {
     }
 
     @Test
+    void packetsOfManyPortsAreInOrderOfTime() throws Exception {
+        Cli.run("run", "--pcap", pcap(), "--pcap-port", "switch0", "--", "mpirun -np 8 osu_alltoall -m 64:64 -i 20");
+        assertThat(dissect("frame.time_epoch").stream().map(Double::valueOf).toList())
+                .hasSizeGreaterThan(1000)
+                .isSorted();
+    }
+
+    @Test
     void aCaptureStopsAtItsLimitAndSaysSo() throws IOException {
         Cli cli = Cli.run("run", "--pcap", pcap(), "--pcap-limit", "100KiB");
         assertThat(cli.err()).containsPattern("holds the first \\d+ of 24600 packets; raise --pcap-limit");

@@ -208,7 +208,8 @@ class FaultsTest {
         assertThat(result.totals().drops()).isEqualTo(Map.of("no-route", 15L));
         assertThat(result.findings()).singleElement().satisfies(finding -> {
             assertThat(finding.where()).endsWith("-> node1[1]");
-            assertThat(finding.message()).contains("down for 15.1 s and lost 15 packets");
+            assertThat(finding.message())
+                    .contains("down for 15 s, waited 100 ms in Init for a sweep", "and lost 15 packets");
         });
     }
 

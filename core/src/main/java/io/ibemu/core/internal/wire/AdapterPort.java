@@ -33,9 +33,6 @@ final class AdapterPort implements EndPort {
 
     private @Nullable Endpoint device;
 
-    /** Frames of {@link #sendAt} whose time has not come. No later one may pass them. */
-    private int earlyFrames;
-
     private long loopFreeAtPs;
     long loopbackPs;
 
@@ -111,12 +108,11 @@ final class AdapterPort implements EndPort {
     public void sendAt(Packet packet, int input, long readyPs) {
         int frame = admit(packet, input);
         boolean dueNow = fabric.express && readyPs == fabric.loop.nowPs();
-        if (earlyFrames == 0
+        if (transmitter.earlyFrames == 0
                 && (dueNow || (!isMine(fabric.frames.dlid(frame)) && transmitter.isHeldUntil(frame, readyPs)))) {
             launch(frame);
         } else {
-            earlyFrames++;
-            fabric.handovers.schedule(readyPs, frame, port.index());
+            transmitter.expect(frame, readyPs);
         }
     }
 
@@ -125,10 +121,13 @@ final class AdapterPort implements EndPort {
         fabric.credits.free(packet, atPs);
     }
 
-    /** The time of a frame of {@link #sendAt} has come. */
-    void ready(int frame) {
-        earlyFrames--;
-        launch(frame);
+    /** Sends a frame that is whole at the port. */
+    void launch(int frame) {
+        if (isMine(fabric.frames.dlid(frame))) {
+            loopBack(frame);
+        } else {
+            transmitter.accept(frame, fabric.loop.nowPs());
+        }
     }
 
     /** A frame has started to leave, or was discarded. */
@@ -182,14 +181,6 @@ final class AdapterPort implements EndPort {
     private int admit(Packet packet, int input) {
         packet.slid = lid;
         return fabric.frames.admit(packet, input);
-    }
-
-    private void launch(int frame) {
-        if (isMine(fabric.frames.dlid(frame))) {
-            loopBack(frame);
-        } else {
-            transmitter.accept(frame, fabric.loop.nowPs());
-        }
     }
 
     private boolean isMine(int dlid) {

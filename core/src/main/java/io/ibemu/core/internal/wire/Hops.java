@@ -40,11 +40,12 @@ final class Hops {
 
         @Override
         protected void fire(int frame, int port) {
-            AdapterPort end = fabric.existingEndPort(port);
-            if (end != null) {
-                end.ready(frame);
+            Transmitter transmitter = Objects.requireNonNull(fabric.existingTransmitter(port));
+            transmitter.earlyFrames--;
+            if (transmitter.source != null) {
+                transmitter.source.launch(frame);
             } else {
-                Objects.requireNonNull(fabric.existingTransmitter(port)).accept(frame, fabric.loop.nowPs());
+                transmitter.accept(frame, fabric.loop.nowPs());
             }
         }
 

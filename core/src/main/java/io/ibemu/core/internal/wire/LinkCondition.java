@@ -26,9 +26,11 @@ final class LinkCondition {
     private long timesDowned;
     private long changedPs;
     private long earlierClosedPs;
+    private long earlierDownPs;
 
     void set(boolean nowDown, boolean nowClosed, long nowPs) {
         earlierClosedPs = closedPs(nowPs);
+        earlierDownPs = downPs(nowPs);
         changedPs = nowPs;
         timesDowned += nowDown && !down ? 1 : 0;
         down = nowDown;
@@ -53,6 +55,11 @@ final class LinkCondition {
         counters.linkDowned = timesDowned;
         counters.down = closed;
         counters.downPs = closedPs(nowPs);
+        counters.initPs = closedPs(nowPs) - downPs(nowPs);
+    }
+
+    private long downPs(long nowPs) {
+        return earlierDownPs + (down ? nowPs - changedPs : 0);
     }
 
     private long closedPs(long nowPs) {

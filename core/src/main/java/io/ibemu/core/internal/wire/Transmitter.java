@@ -6,20 +6,16 @@ import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.PortCounters;
-import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Port;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The sending half of a port. It keeps what a hop needs of the port's registers at hand, and {@linkplain #reread rereads}
  * them when they are written. The moment when its link falls free is an event only if a frame waits for it.
+ *
+ * <p>Its events come in batches, so a method's {@code atPs} can be up to a tick later than the loop's clock.
  */
-sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
-    private static final byte NO_SL = -1;
-
-    final Fabric fabric;
-    final Port port;
+sealed class Transmitter extends PortLanes permits ExpressTransmitter, UnlimitedTransmitter {
     final int portIndex;
 
     /** The adapter's port that it belongs to; null on a switch. */
@@ -38,15 +34,13 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
     private int byteRate;
     boolean expiresHeads;
 
-    /** The VL last used, and the SL that led to it. A port that has used one VL at a time needs no table and no arbiter. */
-    private VirtualLane recentLane;
-
-    private byte recentSl = NO_SL;
-    private @Nullable VlArbiter arbiter;
     int waitingFrames;
     boolean wakeDue;
 
-    /** When the link falls free or, if that is later, since when frames have waited for credits. */
+    /** Frames that are on their way to it as {@link Hops.Handovers}. No later frame of their inputs may pass them. */
+    int earlyFrames;
+
+    /** The earliest that the next frame can start: when the link falls free, or when frames began to wait for it. */
     long freeAtPs;
 
     @Nullable
@@ -60,13 +54,10 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
     private long busyPs;
     private long stalledPs;
 
-    @SuppressWarnings("this-escape")
     Transmitter(Fabric fabric, Port port, @Nullable AdapterPort source) {
-        this.fabric = fabric;
-        this.port = port;
+        super(fabric, port);
         this.source = source;
         portIndex = port.index();
-        recentLane = fabric.credits.newLane(this);
 
         Port peer = port.peer();
         toSwitch = peer.node().isSwitch();
@@ -79,35 +70,22 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
 
     /** Takes up the port's rate, state and tables. */
     void reread() {
-        boolean untimed = source == null && fabric.settings.express();
+        boolean untimed = source == null && fabric.express;
         byteRate = (int)
                 (untimed
                         ? ByteRate.UNLIMITED
                         : ByteRate.ofBitsPerSecond(fabric.registers.rate(port).dataBitsPerSecond()));
-        if (condition != null || !fabric.registers.passesData(port)) {
-            condition()
-                    .set(
-                            fabric.registers.state(port) == PortState.DOWN,
-                            !fabric.registers.passesData(port),
-                            fabric.loop.nowPs());
+        boolean closed = !fabric.registers.passesData(port);
+        if (closed || condition != null) {
+            condition().set(fabric.registers.state(port) == PortState.DOWN, closed, fabric.loop.nowPs());
         }
-        PortQos qos = qos();
-        expiresHeads = source == null && qos.headOfQueueLifePs() > 0;
-        recentSl = NO_SL;
-        if (arbiter != null) {
-            arbiter.follow(qos);
-        }
-        for (VirtualLane lane : lanes()) {
-            lane.setBuffer(bufferBlocks(lane.vl));
+        expiresHeads = source == null && qos().headOfQueueLifePs() > 0;
+        for (VirtualLane lane : rereadTables()) {
             lane.watchHead();
             if (lane.isReady()) {
                 wake(fabric.loop.nowPs());
             }
         }
-    }
-
-    final PortQos qos() {
-        return fabric.registers.qos(port);
     }
 
     final LinkCondition condition() {
@@ -121,11 +99,17 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
     /** Takes a frame whose head has crossed the switch. A faster link waits, so as not to run out of bytes midway. */
     void forward(int frame, long atPs) {
         long leadPs = fabric.frames.lengthPs(frame) - lengthPs(fabric.frames.wireBytes(frame));
-        if (leadPs > 0) {
-            fabric.handovers.schedule(atPs + leadPs, frame, portIndex);
+        if (leadPs > 0 || earlyFrames > 0) {
+            expect(frame, atPs + Math.max(0, leadPs));
         } else {
             accept(frame, atPs);
         }
+    }
+
+    /** Has a frame handed to the port at a later time. */
+    final void expect(int frame, long atPs) {
+        earlyFrames++;
+        fabric.handovers.schedule(atPs, frame, portIndex);
     }
 
     final void accept(int frame, long atPs) {
@@ -155,9 +139,10 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
     /** Whether a frame would wait until a given time anyway, behind the earlier ones of its input. */
     final boolean isHeldUntil(int frame, long timePs) {
         Frames frames = fabric.frames;
-        return frames.sl(frame) == recentSl
-                && Math.max(freeAtPs, fabric.loop.nowPs()) + lengthPs(recentLane.queuedBytes()) >= timePs
-                && recentLane.holdsOnly(frames, frames.input(frame));
+        VirtualLane lane = laneOf(frames.sl(frame));
+        return lane != null
+                && Math.max(freeAtPs, fabric.loop.nowPs()) + lengthPs(lane.queuedBytes()) >= timePs
+                && lane.holdsOnly(frames, frames.input(frame));
     }
 
     /** Whether the link falls free within the present tick. The next frame is then chosen at once, and starts when it does. */
@@ -172,17 +157,17 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
 
     final void wakeAt(long atPs) {
         wakeDue = true;
-        fabric.wakeUps.schedule(atPs, recentLane.id, 0);
+        fabric.wakeUps.schedule(atPs, recentLane().id, 0);
     }
 
     /** Sends what is ready while the link is free, by the turns of its VLs. */
     final void sendWaiting(long atPs) {
-        while (!wakeDue && (arbiter == null ? recentLane.isReady() : waitingFrames > 0)) {
+        while (!wakeDue && waitingFrames > 0 && mayBeReady()) {
             if (!isFree(atPs)) {
                 wakeAt(freeAtPs);
                 return;
             }
-            VirtualLane lane = arbiter == null ? recentLane : arbiter.pick();
+            VirtualLane lane = pick();
             if (lane == null) {
                 return;
             }
@@ -204,17 +189,17 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         long startPs = freeAtPs;
         long lengthPs = lengthPs(wireBytes);
         freeAtPs += lengthPs;
-        if (condition != null && isLost(condition, lane, frame, startPs)) {
+        if (condition != null && !survives(condition, lane, frame, startPs)) {
             return;
         }
         count(wireBytes, lengthPs);
         int blocks = Packet.blocks(wireBytes);
+        lane.spend(blocks);
         if (source == null) {
             fabric.credits.free(frames.creditor(frame), blocks, freeAtPs);
         } else {
             source.sent(frame, freeAtPs);
         }
-        lane.spend(blocks);
         propagate(lane, frame, startPs);
     }
 
@@ -234,7 +219,8 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         busyPs += lengthPs;
     }
 
-    final boolean isLost(LinkCondition link, VirtualLane lane, int frame, long startPs) {
+    /** Puts a frame through a link that has a fault or a tap, and drops it if it would not arrive. */
+    final boolean survives(LinkCondition link, VirtualLane lane, int frame, long startPs) {
         if (link.tap != null && !link.closed) {
             Packet copy = fabric.frames.copyOf(frame);
             link.tap.see(startPs, copy, lane.vl);
@@ -247,7 +233,7 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         } else if (loss != null) {
             discard(frame, loss);
         }
-        return loss != null;
+        return loss == null;
     }
 
     /** Adds what it has counted. A stall is time for which frames waited while the link stood idle, for want of credits. */
@@ -256,19 +242,6 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
         counters.xmitWords = sentWords;
         counters.busyPs = busyPs;
         counters.xmitWaitPs = stalledPs + (waitingFrames > 0 ? Math.max(0, fabric.loop.nowPs() - freeAtPs) : 0);
-    }
-
-    final List<VirtualLane> lanes() {
-        return arbiter == null ? List.of(recentLane) : arbiter.lanes();
-    }
-
-    /** The VL of an SL; null if its packets are to be dropped. */
-    final @Nullable VirtualLane laneOf(int sl) {
-        return sl == recentSl ? recentLane : lookUpLane(sl);
-    }
-
-    final VirtualLane recentLane() {
-        return recentLane;
     }
 
     /** Reads one field from each cache line that it spans. */
@@ -297,45 +270,5 @@ sealed class Transmitter permits ExpressTransmitter, UnlimitedTransmitter {
             source.sent(frame, fabric.loop.nowPs() + lengthPs(fabric.frames.wireBytes(frame)));
         }
         fabric.drop(frame, cause, port.node().index());
-    }
-
-    private @Nullable VirtualLane lookUpLane(int sl) {
-        int vl = qos().vlBySl().get(sl);
-        if (vl == PortQos.VL15) {
-            return null;
-        }
-        if (recentLane.vl != vl) {
-            recentLane = arbiter == null && recentLane.isUnused() ? assign(recentLane, vl) : otherLane(vl);
-        }
-        recentSl = (byte) sl;
-        return recentLane;
-    }
-
-    private VirtualLane otherLane(int vl) {
-        if (arbiter == null) {
-            arbiter = new VlArbiter(qos(), recentLane);
-        }
-        VirtualLane lane = arbiter.lane(vl);
-        if (lane == null) {
-            lane = assign(fabric.credits.newLane(this), vl);
-            arbiter.add(lane);
-        }
-        return lane;
-    }
-
-    private VirtualLane assign(VirtualLane lane, int vl) {
-        lane.vl = (byte) vl;
-        lane.setBuffer(bufferBlocks(vl));
-        return lane;
-    }
-
-    /** A VL that is in neither arbitration table never sends, which is the same as having no credits. */
-    private int bufferBlocks(int vl) {
-        return VlArbiter.serves(qos(), vl) ? fabric.settings.vlBufferBytes() / Packet.BLOCK_BYTES : 0;
-    }
-
-    @Override
-    public String toString() {
-        return port.toString();
     }
 }

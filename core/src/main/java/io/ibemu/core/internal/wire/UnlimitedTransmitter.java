@@ -13,6 +13,9 @@ final class UnlimitedTransmitter extends Transmitter {
     /** False while a fault has given the link a rate. */
     private boolean unlimited;
 
+    /** Whether the frame in hand comes straight through. One that a fault has kept waiting is whole, and its tail trails no more. */
+    private boolean passing;
+
     UnlimitedTransmitter(Fabric fabric, Port port) {
         super(fabric, port, null);
     }
@@ -25,8 +28,10 @@ final class UnlimitedTransmitter extends Transmitter {
 
     @Override
     void forward(int frame, long atPs) {
-        if (unlimited) {
+        if (unlimited && earlyFrames == 0 && waitingFrames == 0) {
+            passing = true;
             accept(frame, atPs);
+            passing = false;
         } else {
             super.forward(frame, atPs);
         }
@@ -37,10 +42,10 @@ final class UnlimitedTransmitter extends Transmitter {
     void transmit(VirtualLane lane, int frame) {
         if (!unlimited) {
             super.transmit(lane, frame);
-        } else if (condition == null || !isLost(condition, lane, frame, freeAtPs)) {
+        } else if (condition == null || survives(condition, lane, frame, freeAtPs)) {
             Frames frames = fabric.frames;
             count(frames.wireBytes(frame), 0);
-            frames.setCrossing(frame, receiverInput, frames.lengthPs(frame), frames.creditor(frame));
+            frames.setCrossing(frame, receiverInput, passing ? frames.lengthPs(frame) : 0, frames.creditor(frame));
             fabric.unlimitedArrivals.schedule(freeAtPs + delayPs, frame, receiver);
             fabric.credits.lend(frames.creditor(frame), Packet.blocks(frames.wireBytes(frame)));
         }

@@ -32,9 +32,10 @@ public interface SubnetSetters {
     /** Sets a switch's exit port for each LID, unsigned. LIDs past the end have no route. */
     void setForwardingTable(Node node, byte[] exitByLid);
 
-    /** Sets the exits of {@link SmpAttribute#BYTES} LIDs. A switch that shared its table first makes a copy of its own. */
+    /** Sets the exits of {@link SmpAttribute#BYTES} LIDs, as one MAD does. A switch that shared its table first makes a copy of its own. */
     void setForwardingBlock(Node node, int block, byte[] exits);
 
+    /** Lets a switch route adaptively: it picks a port of a group for each packet. */
     void setPortGroups(Node node, PortGroups groups);
 
     /** Sets a switch's ports in each group's tree. Our manager shares its trees, so a join reaches all switches at once. */

@@ -9,8 +9,8 @@ public interface Endpoint {
     void receive(Packet packet);
 
     /**
-     * A packet given to {@link EndPort#send} has started to leave, or was discarded. The
-     * device may send from within this call only on an express wire.
+     * A packet given to {@link EndPort#send} starts to leave within the present tick, or was discarded. The
+     * device may call {@link EndPort#sendAt} from within this call, and on an express wire {@link EndPort#send} too.
      *
      * @param donePs when its tail will have left
      */

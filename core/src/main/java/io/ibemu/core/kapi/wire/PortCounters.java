@@ -27,6 +27,9 @@ public final class PortCounters {
 
     public long downPs;
 
+    /** The part of that time for which the link was back, and waited in Init for a sweep. */
+    public long initPs;
+
     /** Packets for an adapter's port that were dropped, anywhere, for want of a route. */
     public long unroutedPackets;
 }

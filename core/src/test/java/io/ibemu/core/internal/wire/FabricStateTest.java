@@ -72,6 +72,7 @@ class FabricStateTest extends WireRig {
         assertThat(delivers(0, 1)).as("sent before the sweep").isFalse();
         assertThat(stateCode(own)).isEqualTo(4);
         assertThat(delivers(0, 1)).isTrue();
+        assertThat(wire.counters(own).initPs).isEqualTo(settings.sweepDelayPs());
         assertThat(wire.counters(own).downPs).isEqualTo(settings.sweepDelayPs());
     }
 

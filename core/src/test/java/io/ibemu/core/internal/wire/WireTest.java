@@ -176,6 +176,31 @@ class WireTest extends WireRig {
         assertThat(arrivals.get(fitting + 1).timePs()).isEqualTo(2 * longPs + 90_000 + lengthPs + firstPs);
     }
 
+    @Property(tries = 200)
+    void aFlowKeepsItsOrderWhileLinksChangeTheirRates(@ForAll long seed, @ForAll boolean unlimited) {
+        WireTest test = new WireTest();
+        RandomStream random = new RandomStream(seed, "rates");
+        Topology tree = Topologies.generate("fat-tree:k=4", new LinkRate(4, LinkSpeed.NDR));
+        Topology.Builder edited = tree.edit();
+        tree.links().stream()
+                .filter(link -> unlimited
+                        && link.node().isSwitch()
+                        && link.peer().node().isSwitch())
+                .forEach(link -> edited.cable(link, link.peer(), LinkRate.UNLIMITED));
+        test.build(edited.build(), PortQos.PLAIN);
+        List<Port> links = test.wire.topology().links();
+        for (int psn = 0; psn < 2000; psn++) {
+            test.send(0, 15, 0, random.nextInt(300), psn);
+            Port link = links.get(random.nextInt(links.size()));
+            LinkRate rate = random.nextInt(8) == 0 ? new LinkRate(1, LinkSpeed.SDR) : link.rate();
+            test.loop.after(random.nextInt(50_000_000), () -> test.wire.faults().setRate(link, rate));
+        }
+        test.drain();
+        assertThat(test.arrivals.stream().map(Arrival::psn).toList())
+                .hasSize(2000)
+                .isSorted();
+    }
+
     @Property(tries = 100)
     void aLinkThatIsShortOfCreditsSendsOneBufferInEachRoundTrip(
             @ForAll @IntRange(min = 200_000, max = 900_000) int cablePs) {

@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 public final class VerbsDevice implements IbDevice {
     private final Adapter.Slot slot;
     private final Port port;
-    private final int lid;
+    private final EndPort end;
 
     private final PortTransport transport;
     private final VerbsCosts costs;
@@ -37,7 +37,7 @@ public final class VerbsDevice implements IbDevice {
     public VerbsDevice(Adapter.Slot slot, EndPort end, Provider provider) {
         this.slot = slot;
         port = end.port();
-        lid = end.lid();
+        this.end = end;
         costs = profile().constants(VerbsCosts.class, VerbsCosts::of);
         transport = new PortTransport(
                 provider, port, profile().constants(PortTransport.Constants.class, PortTransport.Constants::of));
@@ -93,15 +93,15 @@ public final class VerbsDevice implements IbDevice {
 
     @Override
     public int lid() {
-        return lid;
+        return end.lid();
     }
 
     @Override
     public PathRecord pathTo(int dlid) {
         return host().sa()
-                .knownPath(lid, dlid, Subnet.DEFAULT_PKEY)
+                .knownPath(lid(), dlid, Subnet.DEFAULT_PKEY)
                 .orElseThrow(() -> new VerbsException(
-                        VerbsException.Errno.EHOSTUNREACH, "no path from LID " + lid + " to LID " + dlid));
+                        VerbsException.Errno.EHOSTUNREACH, "no path from LID " + lid() + " to LID " + dlid));
     }
 
     @Override

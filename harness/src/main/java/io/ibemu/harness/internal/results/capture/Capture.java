@@ -39,6 +39,7 @@ public final class Capture implements AutoCloseable {
     private final PcapWriter writer;
     private final long limitBytes;
     private final long[] guidByLid = new long[Subnet.FIRST_MULTICAST_LID];
+    private final TimeOrder order = new TimeOrder(this::write);
     private long bytes = PcapWriter.FILE_HEADER_BYTES;
     private long packets;
     private long missed;
@@ -80,12 +81,16 @@ public final class Capture implements AutoCloseable {
         taps.forEach((port, direction) -> {
             PcapWriter.Tap tap = new PcapWriter.Tap(
                     direction, port.rate().speed() == LinkSpeed.OPA || port.mtuCapBytes() > INFINIBAND_MTU_BYTES);
-            wire.tap(port, (timePs, packet, vl) -> see(timePs, tap, packet, vl));
+            wire.tap(port, (timePs, packet, vl) -> {
+                order.release(wire.loop().nowPs());
+                order.add(timePs, tap, packet, vl);
+            });
         });
     }
 
     /** Puts the file in place, and returns a note of what it holds. */
     public String save() {
+        order.release(Long.MAX_VALUE);
         try {
             if (failure != null) {
                 throw failure;
@@ -111,7 +116,9 @@ public final class Capture implements AutoCloseable {
         file.close();
     }
 
-    private void see(long timePs, PcapWriter.Tap tap, Packet packet, int vl) {
+    private void write(TimeOrder.Sighting seen) {
+        Packet packet = seen.packet;
+        PcapWriter.Tap tap = seen.tap;
         bytes += PcapWriter.RECORD_HEADER_BYTES + tap.frameBytes(packet);
         if (bytes > limitBytes || failure != null) {
             missed++;
@@ -119,7 +126,12 @@ public final class Capture implements AutoCloseable {
         }
         try {
             writer.write(
-                    timePs, tap, packet, vl, guidByLid[packet.slid], packet.isMulticast() ? 0 : guidByLid[packet.dlid]);
+                    seen.timePs,
+                    tap,
+                    packet,
+                    seen.vl,
+                    guidByLid[packet.slid],
+                    packet.isMulticast() ? 0 : guidByLid[packet.dlid]);
             packets++;
             holdsShortSends |= !tap.omniPath()
                     && packet.opcode.kind == Opcode.Kind.SEND

@@ -181,7 +181,12 @@ final class LinkLosses {
     }
 
     private String outage(Loss loss) {
-        return "this link was down for " + Quantities.formatPicos((double) wire.counters(loss.port()).downPs)
+        PortCounters counters = wire.counters(loss.port());
+        return "this link was down for " + Quantities.formatPicos((double) (counters.downPs - counters.initPs))
+                + (counters.initPs > 0
+                        ? ", waited " + Quantities.formatPicos((double) counters.initPs)
+                                + " in Init for a sweep (fabric.sweep_delay, sweep_on_trap),"
+                        : "")
                 + (loss.packets() > 0 ? " and lost " + Wording.count(loss.packets(), "packet") : "")
                 + (loss.unrouted() > 0 ? " (" + loss.unrouted() + " as no-route, after the sweep)" : "");
     }
