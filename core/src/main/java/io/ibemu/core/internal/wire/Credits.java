@@ -8,7 +8,7 @@ import org.agrona.collections.Int2IntCounterMap;
 
 /**
  * Flow control. A packet fills the buffer at the far end of the VL that sent it, which is its creditor. When it has left, its
- * credits travel back, and their own few bytes take no time. As an event, they reach the VL with a given id.
+ * credits travel back, and their own few bytes take no time. As an event, so many blocks, or if negative so many fewer, reach the VL with a given id.
  *
  * <p>The copies of a multicast packet share one place in the buffer. Their creditor is the original's frame, negated.
  */
@@ -53,18 +53,16 @@ final class Credits extends BatchHandler {
     void free(int creditor, int blocks, long atPs) {
         if (creditor < 0) {
             copyLeft(-creditor, atPs);
-        } else if (fabric.express && atPs == fabric.loop.nowPs()) {
-            lend(creditor, blocks);
         } else if (creditor != Packet.NO_CREDITOR) {
-            schedule(atPs + delayPs(creditor), creditor, blocks);
+            giveBack(creditor, blocks, atPs);
         }
     }
 
-    /** Gives a VL credits at once, or takes them back. */
-    void lend(int creditor, int blocks) {
+    /** Gives a VL credits at once, and takes them back at a later time. */
+    void lendUntil(int creditor, int blocks, long untilPs) {
         if (creditor > Packet.NO_CREDITOR) {
-            lanes[creditor].refund(blocks);
-            wake(lanes[creditor]);
+            schedule(untilPs, creditor, (char) -blocks);
+            refundNow(creditor, blocks);
         }
     }
 
@@ -91,7 +89,7 @@ final class Credits extends BatchHandler {
         int count = 0;
         for (int i = 0; i < returns.size(); i++) {
             VirtualLane lane = lanes[returns.subject(i)];
-            lane.refund(returns.detail(i));
+            lane.refund((short) returns.detail(i));
             ready[count] = lane.id;
             readyOffsetsPs[count] = returns.offsetPs(i);
             count += lane.readiness();
@@ -102,7 +100,17 @@ final class Credits extends BatchHandler {
         }
     }
 
-    private void wake(VirtualLane lane) {
+    private void giveBack(int creditor, int blocks, long atPs) {
+        if (fabric.express && atPs == fabric.loop.nowPs()) {
+            refundNow(creditor, blocks);
+        } else {
+            schedule(atPs + delayPs(creditor), creditor, blocks);
+        }
+    }
+
+    private void refundNow(int creditor, int blocks) {
+        VirtualLane lane = lanes[creditor];
+        lane.refund(blocks);
         if (lane.isReady()) {
             lane.owner.wake(fabric.loop.nowPs());
         }

@@ -45,7 +45,6 @@ public final class Fabric implements Wire {
     final Hops.Deliveries deliveries;
     final EventHandler handovers;
     final BatchHandler wakeUps;
-    final EventHandler unlimitedArrivals;
 
     private final Subnet subnet;
     private final Topology topology;
@@ -74,9 +73,8 @@ public final class Fabric implements Wire {
         switches = new Switches(this);
         deliveries = new Hops.Deliveries(this);
         handovers = new Hops.Handovers(this);
-        unlimitedArrivals = new Hops.UnlimitedArrivals(this);
         // Arrivals come last, so that no frame leaves before it has arrived.
-        loop.attach(List.of(credits, wakeUps, switches), List.of(deliveries, handovers, unlimitedArrivals));
+        loop.attach(List.of(credits, wakeUps, switches), List.of(deliveries, handovers));
         agents = new MadRouter(registers, tables, counters::of);
         faults = new FaultInjector(this, seed);
         SubnetWriter.write(subnet, agents.setters());

@@ -74,19 +74,4 @@ final class Hops {
             }
         }
     }
-
-    /** A frame reaches a switch over an {@linkplain UnlimitedTransmitter unlimited} link. */
-    static final class UnlimitedArrivals extends EventHandler {
-        private final Fabric fabric;
-
-        UnlimitedArrivals(Fabric fabric) {
-            super(fabric.loop);
-            this.fabric = fabric;
-        }
-
-        @Override
-        protected void fire(int frame, int node) {
-            UnlimitedTransmitter.arrive(fabric, frame, node);
-        }
-    }
 }

@@ -29,7 +29,7 @@ final class UnlimitedTransmitter extends Transmitter {
     @Override
     void forward(int frame, long atPs) {
         if (unlimited && earlyFrames == 0 && waitingFrames == 0) {
-            passing = true;
+            passing = freeAtPs <= atPs;
             accept(frame, atPs);
             passing = false;
         } else {
@@ -44,16 +44,11 @@ final class UnlimitedTransmitter extends Transmitter {
             super.transmit(lane, frame);
         } else if (condition == null || survives(condition, lane, frame, freeAtPs)) {
             Frames frames = fabric.frames;
+            long arrivalPs = freeAtPs + delayPs;
             count(frames.wireBytes(frame), 0);
             frames.setCrossing(frame, receiverInput, passing ? frames.lengthPs(frame) : 0, frames.creditor(frame));
-            fabric.unlimitedArrivals.schedule(freeAtPs + delayPs, frame, receiver);
-            fabric.credits.lend(frames.creditor(frame), Packet.blocks(frames.wireBytes(frame)));
+            fabric.credits.lendUntil(frames.creditor(frame), Packet.blocks(frames.wireBytes(frame)), arrivalPs);
+            fabric.switches.schedule(arrivalPs, frame, receiver);
         }
-    }
-
-    /** A frame has crossed such a link to a switch, and takes its room again. */
-    static void arrive(Fabric fabric, int frame, int node) {
-        fabric.credits.lend(fabric.frames.creditor(frame), -Packet.blocks(fabric.frames.wireBytes(frame)));
-        fabric.switches.accept(frame, node, fabric.loop.nowPs());
     }
 }
