@@ -26,9 +26,7 @@ final class ExpressTransmitter extends Transmitter {
 
     @Override
     void wake(long atPs) {
-        if (!wakeDue) {
-            wakeAt(Math.max(freeAtPs, atPs));
-        }
+        wakeAt(Math.max(freeAtPs, atPs));
     }
 
     @Override

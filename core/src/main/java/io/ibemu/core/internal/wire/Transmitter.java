@@ -152,17 +152,21 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
 
     /** A VL has become ready. */
     void wake(long atPs) {
-        sendWaiting(atPs);
+        if (!wakeDue) {
+            sendWaiting(atPs);
+        }
     }
 
     final void wakeAt(long atPs) {
-        wakeDue = true;
-        fabric.wakeUps.schedule(atPs, recentLane().id, 0);
+        if (!wakeDue) {
+            wakeDue = true;
+            fabric.wakeUps.schedule(atPs, recentLane().id, 0);
+        }
     }
 
     /** Sends what is ready while the link is free, by the turns of its VLs. */
     final void sendWaiting(long atPs) {
-        while (!wakeDue && waitingFrames > 0 && mayBeReady()) {
+        while (waitingFrames > 0 && mayBeReady()) {
             if (!isFree(atPs)) {
                 wakeAt(freeAtPs);
                 return;

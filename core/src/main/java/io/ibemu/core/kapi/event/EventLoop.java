@@ -167,9 +167,17 @@ public final class EventLoop {
         return wheel.add(atPs, entry, null);
     }
 
+    /** Most latecomers are due after all that is left of the tick, and simply lengthen its sorted events. */
     private void addLatecomer(long atPs, long entry) {
-        latecomers.add((int) (atPs - wheel.startPs()), tick.timed.size);
+        int offsetPs = (int) (atPs - wheel.startPs());
+        int place = tick.timed.size;
         tick.timed.add(Entries.dueAt(atPs, entry));
+        if (place == sortedEnd && (next == place || tick.timed.offsetPs(place - 1) <= offsetPs)) {
+            sortedEnd++;
+            readAheadEnd += readAheadEnd == place ? 1 : 0;
+        } else {
+            latecomers.add(offsetPs, place);
+        }
     }
 
     private boolean isTickSpent() {

@@ -132,7 +132,9 @@ class WireTest extends WireRig {
             }
         });
         send(0, 1, 0, 64, 0);
-        drain();
+        assertThat(loop.run(Long.MAX_VALUE, Integer.MAX_VALUE))
+                .as("steps of the loop, when a burst takes one")
+                .isLessThan(count / 10);
         assertThat(arrivals.stream().map(Arrival::psn).toList()).hasSize(count).isSorted();
         assertThat(arrivals.get(count - 1).timePs()).isCloseTo(count * 90L * PS_PER_BYTE, within(Time.MICROSECOND));
     }
