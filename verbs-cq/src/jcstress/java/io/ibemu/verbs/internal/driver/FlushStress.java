@@ -72,6 +72,7 @@ public class FlushStress {
         public void attach(Transport transport) {}
 
         private final EventLoop loop = new EventLoop();
+        private final PacketPool packets = new PacketPool();
 
         NoWire() {
             loop.trace().mute();
@@ -84,7 +85,7 @@ public class FlushStress {
 
         @Override
         public PacketPool packets() {
-            throw new UnsupportedOperationException();
+            return packets;
         }
 
         @Override
