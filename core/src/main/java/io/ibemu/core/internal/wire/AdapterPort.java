@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The first and the last stop of every packet, where it becomes a frame and a packet again. */
 final class AdapterPort implements EndPort {
-    private static final int FULL_MEMBER = 0x8000;
     private static final int NO_PKEY = -1;
 
     private final Fabric fabric;
@@ -143,14 +142,14 @@ final class AdapterPort implements EndPort {
 
     /** A frame's tail has arrived. */
     void receive(int frame) {
-        if (fabric.frames.creditor(frame)
-                == Packet.NO_CREDITOR) { // It crossed no cable, and leaves the loop-back path.
+        // One without a creditor crossed no cable, and leaves the loop-back path.
+        if (fabric.frames.creditor(frame) == Packet.NO_CREDITOR) {
             sent(frame, fabric.loop.nowPs());
         }
         Packet packet = fabric.frames.release(frame);
         if (!isMine(packet.dlid) && !packet.isMulticast()) {
             fabric.drop(packet, DropCause.NO_ROUTE, node);
-        } else if (packet.pkey != recentPkey && !admits(packet.pkey)) {
+        } else if (packet.pkey != recentPkey && !admits(packet)) {
             fabric.drop(packet, DropCause.WRONG_KEY, node);
         } else if (device == null) {
             fabric.drop(packet, DropCause.NO_QP, node);
@@ -187,12 +186,12 @@ final class AdapterPort implements EndPort {
         return (dlid & lmcMask) == lid;
     }
 
-    /** Whether the port is in a packet's partition. Two limited members may not talk. */
-    private boolean admits(int pkey) {
+    /** Whether the port is in a packet's partition. */
+    private boolean admits(Packet packet) {
         List<Integer> table = pkeys();
         for (int i = 0; i < table.size(); i++) {
-            if (((table.get(i) ^ pkey) & ~FULL_MEMBER) == 0 && ((table.get(i) | pkey) & FULL_MEMBER) != 0) {
-                recentPkey = pkey;
+            if (packet.matchesPkey(table.get(i))) {
+                recentPkey = packet.pkey;
                 return true;
             }
         }

@@ -16,6 +16,7 @@ public final class Packet extends Event {
     /** The {@link #creditor} of a packet that fills no buffer. */
     public static final int NO_CREDITOR = 0;
 
+    private static final int FULL_MEMBER = 0x8000;
     private static final byte[] NO_DATA = {};
 
     public int dlid;
@@ -81,6 +82,11 @@ public final class Packet extends Event {
 
     public boolean isMulticast() {
         return dlid >= Subnet.FIRST_MULTICAST_LID;
+    }
+
+    /** Whether a receiver with this P_Key is in its partition. Two limited members may not talk. */
+    public boolean matchesPkey(int own) {
+        return ((pkey ^ own) & ~FULL_MEMBER) == 0 && ((pkey | own) & FULL_MEMBER) != 0;
     }
 
     public boolean hasGrh() {

@@ -30,7 +30,6 @@ public final class PortTransport implements Transport {
     private static final int FIRST_QP_NUMBER = 2;
 
     private static final int MULTICAST_QP_NUMBER = 0xff_ffff;
-    private static final int FULL_MEMBER = 0x8000;
 
     /**
      * The constants of a device's RC transport.
@@ -193,7 +192,7 @@ public final class PortTransport implements Transport {
             if (qp == null || !qp.abandoned) {
                 drop(packet, DropCause.NO_QP);
             }
-        } else if (((packet.pkey ^ qp.pkey) & ~FULL_MEMBER) != 0 || ((packet.pkey | qp.pkey) & FULL_MEMBER) == 0) {
+        } else if (!packet.matchesPkey(qp.pkey)) {
             drop(packet, DropCause.WRONG_KEY);
         } else {
             qp.receive(packet);
