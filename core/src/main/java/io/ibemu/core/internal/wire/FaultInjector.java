@@ -11,10 +11,12 @@ import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** Keeps which cables are broken, and has the subnet manager sweep after each change. */
@@ -25,8 +27,11 @@ final class FaultInjector implements LinkFaults {
     private final Set<Port> downLinks = new LinkedHashSet<>();
     private final Set<Node> downNodes = new LinkedHashSet<>();
     private final Map<Port, LinkRate> degraded = new LinkedHashMap<>();
+    private final Set<Port> corrupting = new LinkedHashSet<>();
     private boolean sweepsOnTrap = true;
     private long sweepIntervalPs;
+    private long sweepDuePs;
+    private long skippedPs;
 
     FaultInjector(Fabric fabric, long seed) {
         this.fabric = fabric;
@@ -73,6 +78,12 @@ final class FaultInjector implements LinkFaults {
             if (condition.random == null) {
                 condition.random = new RandomStream(seed, "link" + end.index());
             }
+            condition.drawCleanPackets();
+            if (share > 0) {
+                corrupting.add(end);
+            } else {
+                corrupting.remove(end);
+            }
         }
         record(link, FaultKind.LINK_CORRUPT, Math.round(share * 1e9));
     }
@@ -81,6 +92,35 @@ final class FaultInjector implements LinkFaults {
     public void sweepOnlyEvery(long intervalPs) {
         sweepsOnTrap = false;
         sweepIntervalPs = intervalPs;
+    }
+
+    @Override
+    public OptionalLong untilSweepPs() {
+        return sweep.isSet() ? OptionalLong.of(sweepDuePs - fabric.loop.nowPs()) : OptionalLong.empty();
+    }
+
+    @Override
+    public List<Corruption> corruptions() {
+        List<Corruption> all = new ArrayList<>();
+        for (Port port : corrupting) {
+            LinkCondition condition = fabric.transmitter(port).condition();
+            all.add(new Corruption(port, condition.corruptShare, condition.cleanPackets));
+        }
+        return all;
+    }
+
+    @Override
+    public void skipTime(long lengthPs) {
+        skippedPs += lengthPs;
+        if (sweep.isSet()) {
+            sweepAfter(sweepDuePs - lengthPs - fabric.loop.nowPs());
+        }
+    }
+
+    @Override
+    public void skipCleanPackets(Port port, long packets) {
+        LinkCondition condition = fabric.transmitter(port).condition();
+        condition.cleanPackets -= Math.min(packets, condition.cleanPackets);
     }
 
     private void update(Port link) {
@@ -99,9 +139,14 @@ final class FaultInjector implements LinkFaults {
     /** Timed sweeps count from the start of the run, when the first one ended. */
     private void trap() {
         if (!sweep.isSet() && (sweepsOnTrap || sweepIntervalPs > 0)) {
-            long waitPs = sweepsOnTrap ? 0 : sweepIntervalPs - fabric.loop.nowPs() % sweepIntervalPs;
-            sweep.setAfter(waitPs + fabric.settings.sweepDelayPs());
+            long waitPs = sweepsOnTrap ? 0 : sweepIntervalPs - (fabric.loop.nowPs() + skippedPs) % sweepIntervalPs;
+            sweepAfter(waitPs + fabric.settings.sweepDelayPs());
         }
+    }
+
+    private void sweepAfter(long delayPs) {
+        sweepDuePs = fabric.loop.nowPs() + delayPs;
+        sweep.setAfter(delayPs);
     }
 
     private void sweep() {

@@ -13,6 +13,9 @@ final class LinkCondition {
 
     double corruptShare;
 
+    /** The packets that will pass before the next corrupt one. */
+    long cleanPackets = Long.MAX_VALUE;
+
     @Nullable
     RandomStream random;
 
@@ -43,11 +46,19 @@ final class LinkCondition {
         if (closed) {
             return DropCause.LINK_DOWN;
         }
-        if (random != null && random.nextDouble() < corruptShare) {
+        if (cleanPackets-- == 0) {
             corruptPackets++;
+            drawCleanPackets();
             return DropCause.CORRUPT;
         }
         return null;
+    }
+
+    /** Each packet fails by itself, so the gaps between those that do are geometric. */
+    void drawCleanPackets() {
+        cleanPackets = random == null || corruptShare == 0
+                ? Long.MAX_VALUE
+                : (long) (StrictMath.log1p(-random.nextDouble()) / StrictMath.log1p(-corruptShare));
     }
 
     void report(PortCounters counters, long nowPs) {

@@ -31,7 +31,7 @@ public enum Metric {
     ENGINE_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
     /** Those with more payload than {@link #SLOW_ABOVE}. */
     SLOW_PACKETS(Role.COUNTER, Unit.PACKETS),
-    SLOW_ABOVE(Role.EVIDENCE, Unit.BYTES),
+    SLOW_ABOVE(Role.EVIDENCE, Unit.SIZE),
     SLOW_PACKETS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
 
     // A port's transport, by the names of mlx5's hw_counters.
@@ -77,7 +77,7 @@ public enum Metric {
     /** Why it cannot join its broadcast group; empty if it can. */
     IPOIB_JOIN_REFUSAL(Role.EVIDENCE, Unit.TEXT),
     IPOIB_CONNECTED(Role.EVIDENCE, Unit.FLAG),
-    IPOIB_MTU(Role.EVIDENCE, Unit.BYTES),
+    IPOIB_MTU(Role.EVIDENCE, Unit.SIZE),
     RECV_RING_SIZE(Role.EVIDENCE, Unit.ENTRIES),
     SEND_RING_SIZE(Role.EVIDENCE, Unit.ENTRIES),
     RECV_RING_FILLED(Role.GAUGE, Unit.ENTRIES),
@@ -128,7 +128,7 @@ public enum Metric {
     PIO_BLOCKS_IN_USE(Role.GAUGE, Unit.BLOCKS),
     /** While the bus or the link held its next packet up. */
     PIO_HELD(Role.EVIDENCE, Unit.PICOSECONDS),
-    PIO_THRESHOLD(Role.EVIDENCE, Unit.BYTES),
+    PIO_THRESHOLD(Role.EVIDENCE, Unit.SIZE),
     PIO_USER_CONTEXTS(Role.EVIDENCE, Unit.NUMBER),
     PIO_USER_RETURN(Role.EVIDENCE, Unit.PERCENT),
     RCV_PACKETS(Role.COUNTER, Unit.PACKETS),
@@ -150,6 +150,8 @@ public enum Metric {
         BYTES,
         PACKETS,
         EVENTS,
+        /** The bytes of one thing, such as a packet. */
+        SIZE,
         /** Of a ring or a queue. */
         ENTRIES,
         /** Of 64 bytes, each a credit. */
@@ -174,6 +176,12 @@ public enum Metric {
 
     public Unit unit() {
         return unit;
+    }
+
+    /** Whether it adds up over time, and is no level, peak or setting. */
+    public boolean isTotal() {
+        return role != Role.GAUGE
+                && (unit == Unit.PICOSECONDS || unit == Unit.BYTES || unit == Unit.PACKETS || unit == Unit.EVENTS);
     }
 
     boolean isNumber() {

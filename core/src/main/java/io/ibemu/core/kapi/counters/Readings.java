@@ -2,6 +2,7 @@ package io.ibemu.core.kapi.counters;
 
 import io.ibemu.core.topology.Node;
 import java.util.function.ObjLongConsumer;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What one part reports at one moment. Asking for a metric that it does not report is an error, and never gives 0. */
@@ -71,6 +72,29 @@ public final class Readings {
     /** Gives each metric of a role, in the order reported, with its value as results show it. */
     public void forEach(Metric.Role role, ObjLongConsumer<Metric> action) {
         forEachUpTo(newest, role, action);
+    }
+
+    /** Gives each {@linkplain Metric#isTotal total} in its own unit. */
+    public void forEachTotal(ObjLongConsumer<Metric> action) {
+        for (Reading reading = newest; reading != null; reading = reading.earlier) {
+            if (reading.metric.isTotal()) {
+                action.accept(reading.metric, reading.value);
+            }
+        }
+    }
+
+    /** Adds to each of its totals. */
+    public Readings plus(ToLongFunction<Metric> more) {
+        newest = plus(newest, more);
+        return this;
+    }
+
+    private static @Nullable Reading plus(@Nullable Reading last, ToLongFunction<Metric> more) {
+        if (last == null) {
+            return null;
+        }
+        long added = last.metric.isTotal() ? more.applyAsLong(last.metric) : 0;
+        return new Reading(last.metric, last.value + added, last.text, plus(last.earlier, more));
     }
 
     private static void forEachUpTo(@Nullable Reading last, Metric.Role role, ObjLongConsumer<Metric> action) {

@@ -1,12 +1,12 @@
 package io.ibemu.harness.internal.cluster;
 
 import io.ibemu.core.Notes;
-import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.PortTables;
 import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.harness.internal.input.ScheduledFault.Action;
@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /**
  * Plays a scenario's faults. Whenever one begins or ends, its cables get the state that all faults then in effect give
@@ -38,12 +39,18 @@ final class FaultSchedule {
         }
     }
 
-    /** Call it on the wire's loop. Times count from now. */
-    void start(EventLoop loop, LinkFaults links) {
+    /** Puts the faults on the agenda of the wire's loop, and each sweep that they cause. Times count from now. */
+    void start(ScenarioClock clock, LinkFaults links) {
+        ScenarioClock.Alarm sweep = clock.alarm(() -> {});
+        BiConsumer<ScheduledFault, Long> play = (fault, atPs) -> clock.after(atPs, () -> {
+            update(fault, atPs, links);
+            links.untilSweepPs().ifPresent(sweep::setAfter);
+        });
+        clock.onSkip(links::skipTime);
         for (ScheduledFault fault : faults) {
-            loop.after(fault.atPs(), () -> update(fault, fault.atPs(), links));
+            play.accept(fault, fault.atPs());
             if (fault.endPs() != ScheduledFault.NEVER) {
-                loop.after(fault.endPs(), () -> update(fault, fault.endPs(), links));
+                play.accept(fault, fault.endPs());
             }
         }
     }

@@ -7,6 +7,8 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.wire.WireSettings;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.ClusterPlan;
 import io.ibemu.opensm.SubnetManager;
 import io.ibemu.verbs.kapi.Testbed;
@@ -21,13 +23,14 @@ public final class RunningCluster {
     private final SubnetManager subnet;
     private final Testbed testbed;
     private final FaultSchedule faults;
+    private final Ledger ledger;
 
     /**
      * Brings a cluster up, on the kernel's host loop.
      *
      * @param express whether the wire is {@linkplain WireSettings#express that of a live cluster}
      */
-    public RunningCluster(ClusterPlan plan, Kernel kernel, boolean express, Notes notes) {
+    public RunningCluster(ClusterPlan plan, Kernel kernel, boolean express, long timeLimitPs, Notes notes) {
         this.plan = plan;
         subnet = SubnetManager.start(plan.fabric().topology(), plan.opensm(), plan.tavorRevision(), notes);
         subnet.requireModelledTraffic();
@@ -39,6 +42,7 @@ public final class RunningCluster {
         }
         testbed = new Testbed(kernel, wire, plan.hosts()::of, plan.seed(), notes);
         faults = new FaultSchedule(plan.faults());
+        ledger = new Ledger(testbed, new ScenarioClock(kernel.hostLoop(), timeLimitPs));
     }
 
     public SubnetManager subnet() {
@@ -49,17 +53,22 @@ public final class RunningCluster {
         return testbed;
     }
 
+    public Ledger ledger() {
+        return ledger;
+    }
+
     /** Schedules the faults, counting from now. */
     public void scheduleFaults() {
         Kernel kernel = testbed.kernel();
         EventLoop loop = kernel.deviceLoop();
-        kernel.command(loop, () -> faults.start(loop, testbed.wire().faults()));
+        ScenarioClock clock = loop == kernel.hostLoop() ? ledger.clock() : new ScenarioClock(loop, Long.MAX_VALUE);
+        kernel.command(loop, () -> faults.start(clock, testbed.wire().faults()));
     }
 
     /** What was passed over, clamped or assumed. What nothing read, and what never happened, is known only after the run. */
     public List<String> finalNotes() {
         plan.hosts().noteUnreadParameters();
-        faults.noteIdle(testbed.kernel().nowPs(), testbed.notes());
+        faults.noteIdle(ledger.nowPs(), testbed.notes());
         return testbed.notes().list();
     }
 }

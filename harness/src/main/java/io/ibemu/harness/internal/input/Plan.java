@@ -33,8 +33,12 @@ import java.util.function.Function;
  * @param <W> what the table of a workload becomes
  * @param notes what was passed over, clamped or assumed so far; the run adds its own
  */
-public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, Notes notes) {
+public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, Fidelity fidelity, Notes notes) {
     private static final long DEFAULT_TIME_LIMIT_PS = 3600 * Time.SECOND;
+
+    /** Scenarios that were saved with this key still open. */
+    private static final String SAMPLE_NOTE =
+            "'sample' is passed over: the workload runs for its whole length, and 'fidelity' says how much of that is played";
 
     /**
      * A workload, and when it starts.
@@ -43,6 +47,11 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
      */
     public record Job<W>(String name, Origin origin, long startPs, W workload, Notes notes) {}
 
+    /** The same plan, with nothing skipped. */
+    public Plan<W> inFull() {
+        return new Plan<>(cluster, jobs, timeLimitPs, Fidelity.PACKET, notes);
+    }
+
     /** Resolves a scenario. A workload's reader asks for the keys that it knows, and any other is then refused. */
     public static <W> Plan<W> resolve(Scenario scenario, Function<WorkloadTable, W> workloadReader) {
         Notes notes = new Notes();
@@ -50,6 +59,7 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
         Section root = scenario.open();
         long seed = root.integer("seed", 1, 0, Long.MAX_VALUE);
         long timeLimitPs = root.picos("time_limit", DEFAULT_TIME_LIMIT_PS);
+        Fidelity fidelity = root.choice("fidelity", Fidelity.AUTO);
         Revisions revisions = revisions(root);
         Options options = options(root.table("opensm"), inputs, notes);
         HostPlan hosts = new HostPlan(root, revisions, inputs, notes);
@@ -80,13 +90,14 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
             }
             jobs.add(job(new WorkloadTable(name, table, selector, servers, inputs, new Notes()), workloadReader));
         }
-        return new Plan<>(cluster, jobs, timeLimitPs, notes);
+        return new Plan<>(cluster, jobs, timeLimitPs, fidelity, notes);
     }
 
     private static <W> Job<W> job(WorkloadTable table, Function<WorkloadTable, W> reader) {
         Section section = table.section();
         long startPs = section.picos("start", 0);
         W workload = reader.apply(table);
+        section.find("sample").ifPresent(key -> table.notes().add(key.origin(), SAMPLE_NOTE));
         section.rejectUnknown();
         return new Job<>(table.name(), section.origin(), startPs, workload, table.notes());
     }

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.results;
 
 import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.util.Collections;
 import java.util.List;
@@ -32,7 +33,14 @@ public record RunResult(
      *
      * @param digest a hash of the run's behaviour, comparable within one model version
      */
-    public record Stamp(int modelVersion, long seed, long simulatedNs, String digest) {}
+    public record Stamp(int modelVersion, long seed, long simulatedNs, String digest, Played played) {}
+
+    /**
+     * How much of a run was played packet by packet.
+     *
+     * @param fidelity the one really used, and so never {@code auto}
+     */
+    public record Played(Fidelity fidelity, long ns, long dataPackets) {}
 
     /** What ports and hosts recorded: their counters, and the hosts' kernel logs. */
     public record Records(List<Counter> counters, List<String> log) {
@@ -70,6 +78,10 @@ public record RunResult(
 
     public long simulatedNs() {
         return stamp.simulatedNs();
+    }
+
+    public Played played() {
+        return stamp.played();
     }
 
     public String digest() {

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.workloads;
 
+import io.ibemu.harness.internal.workloads.latency.Latency;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,7 +23,8 @@ public record Row(
         Map<String, Double> extras) {
 
     /** The JSON fields that are not extras. */
-    public static final Set<String> FIELDS = Set.of("label", "size_bytes", "messages", "gbps", "latency_ns");
+    public static final Set<String> FIELDS =
+            Set.of("label", "size_bytes", "messages", "gbps", "latency_ns", "tails_sampled");
 
     public Row {
         if (!Collections.disjoint(extras.keySet(), FIELDS)) {

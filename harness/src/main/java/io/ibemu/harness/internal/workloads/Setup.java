@@ -1,8 +1,12 @@
 package io.ibemu.harness.internal.workloads;
 
+import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.harness.internal.cluster.RunningCluster;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
+import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.input.Plan;
+import io.ibemu.harness.internal.workloads.skipping.Skipper;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.kapi.Testbed;
 import java.util.ArrayList;
@@ -14,11 +18,15 @@ public final class Setup {
     public record Job(Workload workload, long startPs) {}
 
     private final RunningCluster cluster;
+    private final Skipper skipper;
     private final List<Job> jobs = new ArrayList<>();
 
     /** @param express whether the wire is that of a live cluster */
     public Setup(Plan<WorkloadPlan> plan, Kernel kernel, boolean express) {
-        cluster = new RunningCluster(plan.cluster(), kernel, express, plan.notes());
+        cluster = new RunningCluster(plan.cluster(), kernel, express, plan.timeLimitPs(), plan.notes());
+        // Real time cannot be skipped.
+        Fidelity fidelity = kernel.hostLoop() == kernel.deviceLoop() ? plan.fidelity() : Fidelity.PACKET;
+        skipper = new Skipper(testbed(), ledger(), fidelity);
         for (Plan.Job<WorkloadPlan> job : plan.jobs()) {
             plan.notes().addAll(job.notes());
             job.workload().reserve(contextOf(job));
@@ -36,6 +44,19 @@ public final class Setup {
         return cluster.testbed();
     }
 
+    public Ledger ledger() {
+        return cluster.ledger();
+    }
+
+    public Skipper skipper() {
+        return skipper;
+    }
+
+    /** The cluster as a workload of some name sees it. */
+    public WorkloadContext context(String name, Origin origin) {
+        return new WorkloadContext(name, origin, testbed(), ledger().clock(), skipper);
+    }
+
     public List<Job> jobs() {
         return List.copyOf(jobs);
     }
@@ -46,12 +67,12 @@ public final class Setup {
         List<Workload> all = jobs.stream().map(Job::workload).toList();
         for (Job job : jobs) {
             job.workload().runsBeside(all);
-            testbed().kernel().hostLoop().after(job.startPs(), () -> launch(job.workload()));
+            ledger().clock().after(job.startPs(), () -> launch(job.workload()));
         }
     }
 
     private WorkloadContext contextOf(Plan.Job<WorkloadPlan> job) {
-        return new WorkloadContext(job.name(), job.origin(), testbed());
+        return context(job.name(), job.origin());
     }
 
     private static void launch(Workload workload) {

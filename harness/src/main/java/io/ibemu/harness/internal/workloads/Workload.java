@@ -4,6 +4,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.workloads.skipping.Strands;
 import io.ibemu.hfi1.kapi.Hfi1Module;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ public abstract class Workload {
     }
 
     protected final WorkloadContext context;
+    private final Strands strands;
     private final List<Row> rows = new ArrayList<>();
     private final Set<Flow> flows = new LinkedHashSet<>();
     private List<Workload> others = List.of();
@@ -45,12 +47,12 @@ public abstract class Workload {
     private int awaited;
 
     private long timeoutPs;
-    private long deliveredBytes;
     private boolean ended;
     private @Nullable String error;
 
     protected Workload(WorkloadContext context) {
         this.context = context;
+        strands = context.skipper().join();
     }
 
     public abstract void start();
@@ -62,8 +64,9 @@ public abstract class Workload {
 
     /** Starts it, and the clock of any {@code timeout}. */
     final void launch() {
+        strands.open();
         if (timeoutPs > 0) {
-            context.testbed().kernel().hostLoop().after(timeoutPs, () -> {
+            context.clock().after(timeoutPs, () -> {
                 if (!ended) {
                     timedOut();
                 }
@@ -152,11 +155,11 @@ public abstract class Workload {
 
     /** Payload delivered so far, for timelines. */
     public final long deliveredBytes() {
-        return deliveredBytes;
+        return strands.deliveredBytes.get();
     }
 
     public final void delivered(long bytes) {
-        deliveredBytes += bytes;
+        strands.deliveredBytes.add(bytes);
     }
 
     /** Declares a flow. Only the first 65,536 are kept, which is sample enough. */
@@ -197,12 +200,24 @@ public abstract class Workload {
     public final void finish() {
         if (!ended) {
             ended = true;
+            strands.close();
             onEnd.run();
         }
     }
 
+    /** The scenario's time, for rates, starts and deadlines. */
     public final long nowPs() {
-        return context.testbed().kernel().hostLoop().nowPs();
+        return context.clock().nowPs();
+    }
+
+    /** The same without what was skipped, for the latency of an operation. */
+    public final long playedPs() {
+        return context.clock().playedPs();
+    }
+
+    /** Its part in skipping. One that makes no use of it is played in full, and so is all that runs beside it. */
+    public final Strands strands() {
+        return strands;
     }
 
     /** Payload in 10^9 bit/s. */

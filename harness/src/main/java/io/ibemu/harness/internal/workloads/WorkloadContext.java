@@ -7,7 +7,9 @@ import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.names.HostSelector.Endpoint;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.HostList;
+import io.ibemu.harness.internal.workloads.skipping.Skipper;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
@@ -20,7 +22,7 @@ import java.util.stream.Collectors;
  *
  * @param origin where the workload's table starts
  */
-public record WorkloadContext(String name, Origin origin, Testbed testbed) {
+public record WorkloadContext(String name, Origin origin, Testbed testbed, ScenarioClock clock, Skipper skipper) {
     /** A host that sends, and the host that it sends to. */
     public record Pair(IbDevice client, IbDevice server) {}
 

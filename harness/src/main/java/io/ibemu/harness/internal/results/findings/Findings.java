@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.results.findings;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.wire.WireSettings;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.workloads.Workload;
@@ -26,6 +27,7 @@ public final class Findings {
     private record Running(Span span, Baseline baseline, List<Way> ways) {}
 
     private final Wire wire;
+    private final Ledger ledger;
     private final Wording wording;
     private final Routes routes;
     private final PortHistory history;
@@ -43,15 +45,16 @@ public final class Findings {
     private @Nullable Baseline latest;
     private int started;
 
-    public Findings(Testbed testbed, WireSettings settings, NodeNames names) {
+    public Findings(Testbed testbed, Ledger ledger, WireSettings settings, NodeNames names) {
+        this.ledger = ledger;
         wire = testbed.wire();
         cables = new Cables(wire.topology(), settings);
         wording = new Wording(names, cables);
         routes = new Routes(wire);
-        history = new PortHistory(wire);
-        hosts = new HostLimits(testbed);
-        losses = new LinkLosses(testbed, wording, routes.tables());
-        silence = new Silence(wire);
+        history = new PortHistory(wire, ledger);
+        hosts = new HostLimits(testbed, ledger);
+        losses = new LinkLosses(testbed, ledger, wording, routes.tables());
+        silence = new Silence(ledger);
         linksByPort = new Link[wire.topology().ports().size()];
     }
 
@@ -96,7 +99,7 @@ public final class Findings {
         Span span = own.span();
         boolean failed = workload.result().error() != null;
         span.endPs = failed ? workload.nowPs() : silence.since(span.startPs);
-        Traffic traffic = new Traffic(wire, own.baseline(), span, routes.follow(), cables, linksByPort);
+        Traffic traffic = new Traffic(wire, ledger, own.baseline(), span, routes.follow(), cables, linksByPort);
         Diagnosis diagnosis = new Diagnosis(span, traffic, hosts, cables, wording);
         List<RunFinding> findings = diagnosis.findings(own.ways());
         spreaders.addAll(diagnosis.spreaders());

@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.topology.Node;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbHost;
@@ -30,11 +31,13 @@ final class HostLimits {
     }
 
     private final Testbed testbed;
+    private final Ledger ledger;
     private final @Nullable Adapter[] byNode;
     private boolean stopped;
     private @Nullable List<Limit> lastRefusals;
 
-    HostLimits(Testbed testbed) {
+    HostLimits(Testbed testbed, Ledger ledger) {
+        this.ledger = ledger;
         this.testbed = testbed;
         byNode = new Adapter[testbed.wire().topology().nodes().size()];
     }
@@ -96,10 +99,12 @@ final class HostLimits {
     }
 
     private List<Limit> read(Adapter adapter) {
-        long nowPs = testbed.kernel().nowPs();
+        long nowPs = ledger.nowPs();
         long activePs = adapter.time.activePs(nowPs);
         return HostEvidence.judge(
-                adapter.host.machine(), adapter.host.settings().revisions(), activePs == 0 ? nowPs : activePs);
+                ledger.counters(adapter.host.machine()),
+                adapter.host.settings().revisions(),
+                activePs == 0 ? nowPs : activePs);
     }
 
     private static boolean serves(Readings part, int node) {

@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.Share;
@@ -42,13 +43,15 @@ final class LinkLosses {
 
     private final Testbed testbed;
     private final Wire wire;
+    private final Ledger ledger;
     private final Wording wording;
     private final Tables healthy;
     private final Map<Port, Set<String>> victims = new HashMap<>();
 
     /** @param healthy the tables before any fault has been routed round */
-    LinkLosses(Testbed testbed, Wording wording, Tables healthy) {
+    LinkLosses(Testbed testbed, Ledger ledger, Wording wording, Tables healthy) {
         this.testbed = testbed;
+        this.ledger = ledger;
         wire = testbed.wire();
         this.wording = wording;
         this.healthy = healthy;
@@ -76,12 +79,12 @@ final class LinkLosses {
                     .flatMap(host -> host.topologyHost().adapters().stream())
                     .forEach(adapter -> ends.addAll(adapter.cabledPorts()));
         }
-        exits.removeIf(port -> wire.counters(port).xmitDiscards == start.at(port).xmitDiscards
-                && wire.counters(port.peer()).rcvErrors == start.at(port.peer()).rcvErrors);
+        exits.removeIf(port -> ledger.counters(port).xmitDiscards == start.at(port).xmitDiscards
+                && ledger.counters(port.peer()).rcvErrors == start.at(port.peer()).rcvErrors);
         // A host that finds no path or no neighbour sends nothing that the fabric could lose.
-        boolean gaveUp = failed || wire.loop().trace().drops(DropCause.TX_DROPPED) > 0;
+        boolean gaveUp = failed || ledger.drops(DropCause.TX_DROPPED) > 0;
         for (Port end : ends) {
-            PortCounters now = wire.counters(end);
+            PortCounters now = ledger.counters(end);
             boolean wasDown = now.down || now.downPs > start.at(end).downPs;
             if (now.unroutedPackets > start.at(end).unroutedPackets || (gaveUp && wasDown)) {
                 cutOff(end).ifPresent(exits::add);
@@ -105,8 +108,7 @@ final class LinkLosses {
                     wording.name(worst.port()),
                     message(cause, worst) + Wording.alike(losses, loss -> wording.name(loss.port())),
                     RunFinding.Severity.WARNING,
-                    Wording.rounded(Share.of(
-                            wire.counters(worst.port()).xmitWaitPs, wire.loop().nowPs())),
+                    Wording.rounded(Share.of(ledger.counters(worst.port()).xmitWaitPs, ledger.nowPs())),
                     losses.stream()
                             .flatMap(loss -> victims.getOrDefault(loss.port(), Set.of()).stream())
                             .distinct()
@@ -121,18 +123,18 @@ final class LinkLosses {
                 wire.topology().ports().stream().filter(Port::isCabled).toList();
         Map<Port, Long> unrouted = new HashMap<>();
         for (Port port : cabled) {
-            long packets = wire.counters(port).unroutedPackets;
+            long packets = ledger.counters(port).unroutedPackets;
             if (packets > 0) {
                 cutOff(port).ifPresent(link -> unrouted.merge(link, packets, Long::sum));
             }
         }
         // A port counts its discards without their causes, so one that never went down gets the run's commonest.
         DropCause commonest = Stream.of(DropCause.HEAD_OF_QUEUE, DropCause.UNMAPPED_SL, DropCause.OVER_MTU)
-                .max(Comparator.comparingLong(wire.loop().trace()::drops))
+                .max(Comparator.comparingLong(ledger::drops))
                 .orElseThrow();
         Map<DropCause, List<Loss>> byCause = new EnumMap<>(DropCause.class);
         for (Port port : cabled) {
-            PortCounters counters = wire.counters(port);
+            PortCounters counters = ledger.counters(port);
             long beyond = unrouted.getOrDefault(port, 0L);
             Loss loss = new Loss(port, counters.xmitDiscards + beyond, beyond);
             if (counters.linkDowned > 0 && (loss.packets() > 0 || victims.containsKey(port))) {
@@ -150,7 +152,7 @@ final class LinkLosses {
     /** The link towards a port that cut it off: its own cable or, failing that, one between it and the subnet manager. */
     private Optional<Port> cutOff(Port end) {
         Port inward = wire.topology().ports().get(end.index()).peer();
-        return wire.counters(inward).linkDowned > 0
+        return ledger.counters(inward).linkDowned > 0
                 ? Optional.of(inward)
                 : healthy
                         .exits(
@@ -159,13 +161,13 @@ final class LinkLosses {
                                         .get(wire.subnet().smPort().index()),
                                 end)
                         .stream()
-                        .filter(port -> wire.counters(port).linkDowned > 0)
-                        .max(Comparator.comparingLong(port -> wire.counters(port).downPs));
+                        .filter(port -> ledger.counters(port).linkDowned > 0)
+                        .max(Comparator.comparingLong(port -> ledger.counters(port).downPs));
     }
 
     private boolean isLossless() {
         for (DropCause cause : CAUSES) {
-            if (wire.loop().trace().drops(cause) > 0) {
+            if (ledger.drops(cause) > 0) {
                 return false;
             }
         }
@@ -181,7 +183,7 @@ final class LinkLosses {
     }
 
     private String outage(Loss loss) {
-        PortCounters counters = wire.counters(loss.port());
+        PortCounters counters = ledger.counters(loss.port());
         return "this link was down for " + Quantities.formatPicos((double) (counters.downPs - counters.initPs))
                 + (counters.initPs > 0
                         ? ", waited " + Quantities.formatPicos((double) counters.initPs)

@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.results.findings;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import java.util.Arrays;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ final class PortHistory {
     private static final PortCounters UNUSED = new PortCounters();
 
     private final Wire wire;
+    private final Ledger ledger;
 
     /** The times that are still wanted, and by how many. */
     private final TreeMap<Long, Integer> held = new TreeMap<>();
@@ -19,13 +21,14 @@ final class PortHistory {
     private @Nullable Versions[] byPort = {};
     private long lastReadPs;
 
-    PortHistory(Wire wire) {
+    PortHistory(Wire wire, Ledger ledger) {
+        this.ledger = ledger;
         this.wire = wire;
     }
 
     /** Keeps the present counters until their time is released. All who ask in one instant get those of the first. */
     void hold() {
-        long nowPs = wire.loop().nowPs();
+        long nowPs = ledger.nowPs();
         held.put(nowPs, held.getOrDefault(nowPs, 0) + 1);
         if (nowPs == lastReadPs) {
             return;
@@ -53,7 +56,7 @@ final class PortHistory {
             versions = new Versions();
             byPort[port.index()] = versions;
         }
-        versions.add(wire.counters(port));
+        versions.add(ledger.counters(port));
     }
 
     /** One port's counters, oldest first. Each holds from its time until the next one's. */

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import java.util.List;
 
 /**
@@ -14,14 +14,14 @@ final class Silence {
     private static final long MIN_STEP_PS = 100 * Time.NANOSECOND;
     private static final List<DropCause> CAUSES = List.of(DropCause.values());
 
-    private final Wire wire;
+    private final Ledger ledger;
     private long originPs;
     private long nextLookPs = Long.MAX_VALUE;
     private long packets;
     private long sincePs;
 
-    Silence(Wire wire) {
-        this.wire = wire;
+    Silence(Ledger ledger) {
+        this.ledger = ledger;
     }
 
     long nextLookPs() {
@@ -30,11 +30,12 @@ final class Silence {
 
     /** A workload starts, so the looks are frequent again. */
     void restart() {
-        originPs = wire.loop().nowPs();
+        originPs = ledger.nowPs();
         nextLookPs = originPs + MIN_STEP_PS;
     }
 
     void look() {
+        nextLookPs = Math.max(nextLookPs, ledger.nowPs());
         long ended = endedPackets();
         if (packets != ended) {
             packets = ended;
@@ -45,15 +46,13 @@ final class Silence {
 
     /** When the silence began; the present, if there is none or it began before the given time. */
     long since(long startPs) {
-        return packets == endedPackets() && sincePs > startPs
-                ? sincePs
-                : wire.loop().nowPs();
+        return packets == endedPackets() && sincePs > startPs ? sincePs : ledger.nowPs();
     }
 
     private long endedPackets() {
-        long ended = wire.dataPacketsDelivered();
+        long ended = ledger.dataPacketsDelivered();
         for (DropCause cause : CAUSES) {
-            ended += wire.loop().trace().drops(cause);
+            ended += ledger.drops(cause);
         }
         return ended;
     }

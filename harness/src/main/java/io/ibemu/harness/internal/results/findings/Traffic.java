@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.findings.Crossings.Crossing;
 import io.ibemu.harness.internal.workloads.Workload;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ final class Traffic {
     }
 
     private final Wire wire;
+    private final Ledger ledger;
     private final Baseline baseline;
     private final Span own;
     private final Crossings crossings;
@@ -30,14 +32,22 @@ final class Traffic {
     private final Map<Port, Link> loops = new HashMap<>();
 
     /** @param byPort room for a link at each port, which may still hold those of other workloads */
-    Traffic(Wire wire, Baseline baseline, Span own, Crossings crossings, Cables cables, @Nullable Link[] byPort) {
+    Traffic(
+            Wire wire,
+            Ledger ledger,
+            Baseline baseline,
+            Span own,
+            Crossings crossings,
+            Cables cables,
+            @Nullable Link[] byPort) {
         this.wire = wire;
+        this.ledger = ledger;
         this.baseline = baseline;
         this.own = own;
         this.crossings = crossings;
         this.cables = cables;
         this.byPort = byPort;
-        nowPs = wire.loop().nowPs();
+        nowPs = ledger.nowPs();
         elapsedPs = own.endPs - own.startPs;
     }
 
@@ -68,7 +78,7 @@ final class Traffic {
     /** The turn that a flow within one port takes. */
     Link loop(Port port) {
         return loops.computeIfAbsent(
-                port, unused -> new Link(this, port, true, 0, baseline.at(port), wire.counters(port), elapsedPs));
+                port, unused -> new Link(this, port, true, 0, baseline.at(port), ledger.counters(port), elapsedPs));
     }
 
     /** Sums up the flows over a link: the workload's own, and those of all that ran beside it. */
@@ -126,7 +136,7 @@ final class Traffic {
     private Link read(int portIndex) {
         Port port = wire.topology().ports().get(portIndex);
         Link link =
-                new Link(this, port, false, cables.delayPs(port), baseline.at(port), wire.counters(port), elapsedPs);
+                new Link(this, port, false, cables.delayPs(port), baseline.at(port), ledger.counters(port), elapsedPs);
         byPort[portIndex] = link;
         return link;
     }

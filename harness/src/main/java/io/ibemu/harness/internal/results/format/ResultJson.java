@@ -7,12 +7,13 @@ import com.google.gson.JsonParser;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.text.TextFile;
+import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
-import io.ibemu.harness.internal.workloads.Latency;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
+import io.ibemu.harness.internal.workloads.latency.Latency;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,6 +36,14 @@ public final class ResultJson {
         json.put("model_version", result.stamp().modelVersion());
         json.put("seed", result.seed());
         json.put("simulated_ns", result.simulatedNs());
+        json.put("fidelity", result.played().fidelity().label());
+        json.put(
+                "played",
+                Json.object(
+                        "ns",
+                        result.played().ns(),
+                        "data_packets",
+                        result.played().dataPackets()));
         json.put("digest", result.digest());
         json.put("fabric", result.fabric());
         json.put("totals", result.totals());
@@ -87,6 +96,9 @@ public final class ResultJson {
                     Json.object("mean", latency.meanNs(), "p50", latency.p50Ns(), "p99", latency.p99Ns());
             ns.putAll(Json.object("p99_9", latency.p999Ns(), "p99_99", latency.p9999Ns(), "max", latency.maxNs()));
             json.put("latency_ns", ns);
+            if (latency.sampled()) {
+                json.put("tails_sampled", true);
+            }
         }
         json.putAll(row.extras());
         return json;
@@ -99,7 +111,8 @@ public final class ResultJson {
                         field(json, "model_version").getAsInt(),
                         whole(json, "seed"),
                         whole(json, "simulated_ns"),
-                        text(json, "digest")),
+                        text(json, "digest"),
+                        played(json)),
                 new RunResult.FabricSize(
                         field(fabric, "switches").getAsInt(),
                         field(fabric, "adapters").getAsInt(),
@@ -118,6 +131,18 @@ public final class ResultJson {
                                 "counters",
                                 c -> new RunResult.Counter(text(c, "where"), text(c, "name"), whole(c, "value"))),
                         list(json, "log", JsonElement::getAsString)));
+    }
+
+    /** A result that does not say was played in full. */
+    private static RunResult.Played played(JsonObject json) {
+        if (!json.has("played")) {
+            long packets = whole(field(json, "totals"), "data_packets_delivered");
+            return new RunResult.Played(Fidelity.PACKET, whole(json, "simulated_ns"), packets);
+        }
+        return new RunResult.Played(
+                Fidelity.valueOf(text(json, "fidelity").toUpperCase(Locale.ROOT)),
+                whole(field(json, "played"), "ns"),
+                whole(field(json, "played"), "data_packets"));
     }
 
     private static RunFinding finding(JsonElement json) {
@@ -153,7 +178,8 @@ public final class ResultJson {
                         number(ns, "p99"),
                         number(ns, "p99_9"),
                         number(ns, "p99_99"),
-                        number(ns, "max"));
+                        number(ns, "max"),
+                        json.getAsJsonObject().has("tails_sampled"));
         return new Row(
                 optional(json, "label"),
                 whole(json, "size_bytes"),

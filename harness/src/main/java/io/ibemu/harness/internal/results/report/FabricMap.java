@@ -7,6 +7,7 @@ import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.results.format.PlainText;
@@ -35,7 +36,7 @@ record FabricMap(
     private static final int ADAPTER = -1;
     private static final int UNPLACED = -2;
 
-    static FabricMap of(Wire wire, NodeNames names, long elapsedPs, List<RunFinding> findings) {
+    static FabricMap of(Wire wire, Ledger ledger, NodeNames names, long elapsedPs, List<RunFinding> findings) {
         Topology topology = wire.topology();
         Set<String> places = new HashSet<>();
         findings.stream().filter(RunFinding::isWarning).forEach(finding -> places.add(finding.where()));
@@ -50,7 +51,7 @@ record FabricMap(
                     || places.contains(names.name(far) + " -> " + names.name(near))) {
                 marked.add(cables.size());
             }
-            cables.add(IntStream.concat(end(wire, near, elapsedPs), end(wire, far, elapsedPs))
+            cables.add(IntStream.concat(end(ledger, near, elapsedPs), end(ledger, far, elapsedPs))
                     .toArray());
         }
         int[] tiers = new int[topology.nodes().size()];
@@ -65,8 +66,8 @@ record FabricMap(
                 marked);
     }
 
-    private static IntStream end(Wire wire, Port port, long elapsedPs) {
-        PortCounters counters = wire.counters(port);
+    private static IntStream end(Ledger ledger, Port port, long elapsedPs) {
+        PortCounters counters = ledger.counters(port);
         return IntStream.of(
                 port.node().index(), port.number(), (int) Math.round(100 * Share.of(counters.busyPs, elapsedPs)), (int)
                         Math.round(100 * Share.of(counters.xmitWaitPs, elapsedPs)));

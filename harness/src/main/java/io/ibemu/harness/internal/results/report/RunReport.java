@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
@@ -11,10 +12,10 @@ import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.results.format.ResultText;
 import io.ibemu.harness.internal.results.format.TextTable;
 import io.ibemu.harness.internal.results.run.Simulation;
-import io.ibemu.harness.internal.workloads.Latency;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
+import io.ibemu.harness.internal.workloads.latency.Latency;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -74,16 +75,17 @@ public final class RunReport {
 
     private void fabric(Page page, RunResult result) {
         Wire wire = simulation.setup().testbed().wire();
+        Ledger ledger = simulation.setup().ledger();
         NodeNames names = new NodeNames(wire.topology());
-        long elapsedPs = wire.loop().nowPs() - timelines.startPs();
-        page.map(FabricMap.of(wire, names, elapsedPs, result.findings()))
+        long elapsedPs = ledger.nowPs() - timelines.startPs();
+        page.map(FabricMap.of(wire, ledger, names, elapsedPs, result.findings()))
                 .paragraph(
                         "Switches stand in tiers, with a cell for each host's port below its leaf. Each takes the colour of its hottest link over the whole run. Congestion has its root where links send without waiting. Point at anything for its figures.");
         TextTable table =
                 new TextTable("busiest links", "rate", "sending", "waiting for credits", "Gb/s", "packets", "discards");
         wire.topology().ports().stream()
                 .filter(Port::isCabled)
-                .map(port -> Map.entry(port, wire.counters(port)))
+                .map(port -> Map.entry(port, ledger.counters(port)))
                 .filter(link -> link.getValue().xmitPackets > 0)
                 .sorted(Comparator.comparingLong(link -> -link.getValue().busyPs))
                 .limit(LISTED_LINKS)

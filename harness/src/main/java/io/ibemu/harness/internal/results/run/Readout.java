@@ -6,8 +6,8 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.wire.PortCounters;
-import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbHost;
@@ -28,13 +28,15 @@ final class Readout {
 
     private record Line(String host, Machine.LogLine line) {}
 
+    private final Ledger ledger;
     private final HostCounters hosts = new HostCounters();
     private final PortCounts ports;
     private final List<Line> lines = new ArrayList<>();
 
     /** Visits each host and each port once. */
-    Readout(Testbed testbed) {
-        ports = new PortCounts(testbed.wire());
+    Readout(Testbed testbed, Ledger ledger) {
+        this.ledger = ledger;
+        ports = new PortCounts(ledger);
         for (IbHost host : testbed.hostsInUse()) {
             read(host);
         }
@@ -73,7 +75,7 @@ final class Readout {
             text.add(String.format(
                     Locale.ROOT,
                     "[%11.6f] %s: %s",
-                    (double) each.line().timePs() / Time.SECOND,
+                    (double) ledger.clock().scenarioPs(each.line().timePs()) / Time.SECOND,
                     each.host(),
                     each.line().text()));
         }
@@ -85,7 +87,7 @@ final class Readout {
 
     private void read(IbHost host) {
         Machine machine = host.machine();
-        machine.counters(hosts);
+        ledger.counters(machine).counters(hosts);
         for (Machine.LogLine line : machine.logLines()) {
             lines.add(new Line(machine.name(), line));
         }
@@ -93,7 +95,7 @@ final class Readout {
 
     /** Ports are named only once chosen, since there can be a quarter of a million. */
     private static final class PortCounts implements Consumer<Port> {
-        private final Wire wire;
+        private final Ledger ledger;
         private final Largest<Port> packets = new Largest<>();
         private final Largest<Port> bytes = new Largest<>();
         private final Largest<Port> waits = new Largest<>();
@@ -103,8 +105,8 @@ final class Readout {
         private int adapters;
         private int cableEnds;
 
-        PortCounts(Wire wire) {
-            this.wire = wire;
+        PortCounts(Ledger ledger) {
+            this.ledger = ledger;
         }
 
         @Override
@@ -115,7 +117,7 @@ final class Readout {
                 adapters++;
             } else if (port.isCabled()) {
                 cableEnds++;
-                PortCounters counters = wire.counters(port);
+                PortCounters counters = ledger.counters(port);
                 packets.offer(port, counters.xmitPackets);
                 bytes.offer(port, counters.xmitWords * Integer.BYTES);
                 waits.offer(port, Metric.PORT_XMIT_WAIT.shown(counters.xmitWaitPs));

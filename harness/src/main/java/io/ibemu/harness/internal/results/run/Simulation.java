@@ -8,6 +8,8 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of a scenario on the virtual kernel. */
 public final class Simulation {
     /** Raise this with any change that alters a digest. */
-    public static final int MODEL_VERSION = 3;
+    public static final int MODEL_VERSION = 4;
 
     private static final int EVENTS_PER_BATCH = 1 << 12;
 
@@ -35,6 +37,8 @@ public final class Simulation {
     private static final int WORKLOADS_ASKED_PER_BATCH = 16;
 
     private final EventLoop loop;
+    private final Ledger ledger;
+    private final ScenarioClock clock;
     private final long timeLimitPs;
     private final Setup setup;
     private final List<Workload> workloads;
@@ -50,9 +54,11 @@ public final class Simulation {
         Plan<WorkloadPlan> plan = Workloads.resolve(scenario);
         timeLimitPs = plan.timeLimitPs();
         setup = new Setup(plan, kernel, false);
+        ledger = setup.ledger();
+        clock = ledger.clock();
         workloads = setup.jobs().stream().map(Setup.Job::workload).toList();
         names = new NodeNames(setup.testbed().wire().topology());
-        findings = new Findings(setup.testbed(), plan.cluster().fabric().wire(), names);
+        findings = new Findings(setup.testbed(), ledger, plan.cluster().fabric().wire(), names);
     }
 
     public static RunResult run(Scenario scenario) {
@@ -72,7 +78,7 @@ public final class Simulation {
     public RunResult run(DoubleConsumer progress) {
         running = workloads.size();
         for (Setup.Job job : setup.jobs()) {
-            loop.after(job.startPs(), () -> workloadStarting(job.workload()));
+            clock.after(job.startPs(), () -> workloadStarting(job.workload()));
             job.workload().onMeasured(() -> findings.ended(job.workload()));
             job.workload().onEnd(() -> workloadEnded(job.workload()));
         }
@@ -103,7 +109,7 @@ public final class Simulation {
         long samplePs = sampler == null ? Long.MAX_VALUE : sampler.nextPs();
         long untilPs = Math.min(timeLimitPs, Math.min(samplePs, findings.nextLookPs()));
         int budget = sampler == null ? EVENTS_PER_BATCH : sampler.eventsPerGlance();
-        int fired = loop.run(untilPs, budget);
+        int fired = loop.run(untilPs - clock.skippedPs(), budget);
         if (sampler != null && fired == budget) {
             sampler.glance();
         }
@@ -146,21 +152,26 @@ public final class Simulation {
     private RunResult result() {
         Testbed testbed = setup.testbed();
         Wire wire = testbed.wire();
-        Readout readout = new Readout(testbed);
+        Readout readout = new Readout(testbed, ledger);
         Map<String, Long> drops = new LinkedHashMap<>();
         for (DropCause cause : DropCause.values()) {
-            if (loop.trace().drops(cause) > 0) {
-                drops.put(cause.label(), loop.trace().drops(cause));
+            if (ledger.drops(cause) > 0) {
+                drops.put(cause.label(), ledger.drops(cause));
             }
         }
         return new RunResult(
                 new RunResult.Stamp(
                         MODEL_VERSION,
                         testbed.seed(),
-                        loop.nowPs() / Time.NANOSECOND,
-                        HexFormat.of().toHexDigits(loop.trace().digest())),
+                        clock.nowPs() / Time.NANOSECOND,
+                        HexFormat.of().toHexDigits(loop.trace().digest()),
+                        new RunResult.Played(
+                                setup.skipper().used(),
+                                clock.playedPs() / Time.NANOSECOND,
+                                wire.dataPacketsDelivered())),
                 readout.size(),
-                new RunResult.Totals(wire.dataPacketsDelivered(), wire.acksDelivered(), wire.linkTraversals(), drops),
+                new RunResult.Totals(
+                        ledger.dataPacketsDelivered(), ledger.acksDelivered(), ledger.linkTraversals(), drops),
                 workloads.stream().map(Workload::result).toList(),
                 findings.list(),
                 setup.cluster().finalNotes(),

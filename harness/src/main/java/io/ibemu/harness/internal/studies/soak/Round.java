@@ -52,7 +52,7 @@ public final class Round {
         this.kernel = kernel;
         patiencePs = live ? LIVE_PATIENCE_PS : VIRTUAL_PATIENCE_PS;
         drawn = new RandomScenario(seed);
-        setup = new Setup(Workloads.resolve(drawn.scenario()), kernel, new Dice(seed, "wire").flip());
+        setup = new Setup(Workloads.resolve(drawn.scenario()).inFull(), kernel, new Dice(seed, "wire").flip());
         wire = setup.testbed().wire();
         setup.jobs().forEach(job -> watch(job.workload()));
         setup.start();
@@ -162,7 +162,7 @@ public final class Round {
     }
 
     private WorkloadContext context(String name) {
-        return new WorkloadContext(name, Origin.NONE, setup.testbed());
+        return setup.context(name, Origin.NONE);
     }
 
     /** Two hosts, or now and then one that talks to itself. */

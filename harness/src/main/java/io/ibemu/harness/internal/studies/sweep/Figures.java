@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.studies.sweep;
 
-import io.ibemu.harness.internal.workloads.Latency;
 import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.latency.Latency;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -3,8 +3,8 @@ package io.ibemu.harness.internal.studies.tune;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.results.format.TextTable;
-import io.ibemu.harness.internal.workloads.Latency;
 import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.latency.Latency;
 import java.util.Locale;
 import java.util.OptionalDouble;
 

@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workloads.fio;
 
-import io.ibemu.harness.internal.workloads.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -19,14 +19,8 @@ import java.util.Map;
 record Agenda(ImbOptions options, Map<Benchmark, Algorithms> algorithms, int ranks, Notes notes) {
     private static final int MAX_REPORTED_GROUPS = 1024;
 
-    /** The benchmarks of a shortened run share what one alone may send, down to this part each. */
-    private static final int MOST_SHARES = 8;
-
     List<Sample> samples() {
         List<Sample> samples = new ArrayList<>();
-        if (options.repetitions().areShortened()) {
-            notes.add(options.origin(), "IMB-MPI1 runs fewer repetitions than IMB does; -iter sets them");
-        }
         int columns = options.grouping().map().map(this::columns).orElse(1);
         for (Benchmark benchmark : options.benchmarks()) {
             for (int size : groupSizes(benchmark)) {
@@ -75,9 +69,6 @@ record Agenda(ImbOptions options, Map<Benchmark, Algorithms> algorithms, int ran
     private void addLengths(Benchmark benchmark, Groups groups, List<Sample> samples) {
         checkLimits(benchmark, groups);
         Algorithms own = algorithms.get(benchmark);
-        long messages = benchmark.messages(groups.size(), options.window())
-                * groups.count()
-                * Math.min(options.benchmarks().size(), MOST_SHARES);
         ImbOptions.Type type =
                 benchmark.adds() ? options.buffers().added() : options.buffers().sent();
         for (int bytes :
@@ -99,7 +90,6 @@ record Agenda(ImbOptions options, Map<Benchmark, Algorithms> algorithms, int ran
                             .loop(
                                     benchmark,
                                     groups.size(),
-                                    messages,
                                     bytes,
                                     options.lengths().largestBytes()),
                     own == null ? null : own.call(groups.size(), bytes, false)));

@@ -62,6 +62,11 @@ record ImbSample(
     }
 
     @Override
+    public int streamingPairs() {
+        return benchmark.hasWindow() ? groups.size() / 2 : 0;
+    }
+
+    @Override
     public boolean reportsEachGroup() {
         return options.grouping().multi() == ImbOptions.Multi.EACH_OF_ALL;
     }

@@ -11,7 +11,7 @@ import java.util.List;
 /**
  * How IMB repeats a sample.
  *
- * @param most repetitions of a short message, or 0 if the line leaves them open
+ * @param most repetitions of a short message
  * @param volumeBytes a long one is repeated only until so much has been sent
  * @param limitPs the time that a sample should keep to
  * @param syncs whether a barrier parts the calls of a collective
@@ -40,11 +40,6 @@ record Repetitions(
     /** IMB's tenth is of the repetitions that its time allows, which are not known before the warm-up. */
     private static final int MOST_WARM_UPS = USUAL_MOST / WARM_UP_SHARE;
 
-    /** Runs that no barrier parts need so many, or so much data, to outweigh the ranks' uneven start. */
-    private static final int STEADY_MOST = 300;
-
-    private static final int STEADY_BYTES = 512 << 10;
-
     static Repetitions read(ToolArguments arguments) {
         List<Setting> counts = new ArrayList<>(arguments
                 .find("--iter")
@@ -58,13 +53,12 @@ record Repetitions(
                 .find("--time")
                 .map(time -> time.decimal(1e-6, Integer.MAX_VALUE))
                 .orElse(USUAL_SECONDS);
-        int usualMost = arguments.has("--iter") || arguments.has("--iter_policy") ? USUAL_MOST : 0;
         return new Repetitions(
                 arguments
                         .find("--iter_policy")
                         .map(name -> name.choice(Policy.class))
                         .orElse(policy),
-                counts.isEmpty() ? usualMost : (int) counts.get(0).integer(1, MAX_MOST),
+                counts.isEmpty() ? USUAL_MOST : (int) counts.get(0).integer(1, MAX_MOST),
                 (counts.size() < 2 ? USUAL_VOLUME_MIB : counts.get(1).integer(0, Integer.MAX_VALUE)) << 20,
                 Math.min(NO_LIMIT_PS, Math.round(seconds * Time.SECOND)),
                 ImbOptions.flag(arguments, "--warm_up", true),
@@ -72,22 +66,12 @@ record Repetitions(
                 ImbOptions.flag(arguments, "--root_shift", false));
     }
 
-    boolean areShortened() {
-        return most == 0;
-    }
-
-    /** @param messages what one repetition counts for, if they are shortened */
-    Loop loop(Benchmark benchmark, int ranks, long messages, int sizeBytes, int largestBytes) {
+    Loop loop(Benchmark benchmark, int ranks, int sizeBytes, int largestBytes) {
         Collective collective = benchmark.collective;
         boolean rooted = collective != null && collective.hasRoot();
         boolean dynamic = policy == Policy.DYNAMIC || (policy == Policy.AUTO && !rooted);
         boolean parted = syncs && collective != null && collective != Collective.BARRIER;
         int count = most;
-        if (areShortened()) {
-            int fewest =
-                    parted || benchmark.hasWindow() ? 1 : Math.min(STEADY_MOST, STEADY_BYTES / Math.max(1, sizeBytes));
-            count = Math.max(fewest, Loop.shortIterations(USUAL_MOST, messages, sizeBytes));
-        }
         if (dynamic && sizeBytes > 0) {
             count = (int) Math.max(1, Math.min(count, volumeBytes / sizeBytes));
         } else if (!dynamic && policy != Policy.OFF) {
@@ -95,9 +79,8 @@ record Repetitions(
             int share = (int) Math.round((double) most * largestBytes / (allBytes + largestBytes));
             count = Math.max(ranks, share / ranks * ranks);
         }
-        int warmUps = areShortened() ? Loop.shortWarmUps(count) : warmUps(count, dynamic);
         return new Loop(
-                warmUps,
+                warmUps(count, dynamic),
                 count,
                 0,
                 parted ? Loop.Barriers.EACH_RUN : Loop.Barriers.NONE,

@@ -2,10 +2,10 @@ package io.ibemu.harness.internal.workloads.iperf;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
-import io.ibemu.harness.internal.workloads.LatencyRecorder;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
+import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import io.ibemu.ipoib.kapi.net.DatagramSocket;
 import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.ipoib.kapi.net.TcpConnection;

@@ -13,25 +13,28 @@ import org.jspecify.annotations.Nullable;
  * @param collective what it times, if its kind is that
  */
 record Benchmark(String program, Kind kind, @Nullable Collective collective) {
+    /** How often one size is run. */
+    record Counts(int iterations, int warmUps) {}
+
     /** The point-to-point programs by name, and all the others. */
     enum Kind {
-        LATENCY(0, 4 << 20, 10_000, 1000),
-        MULTI_LAT(0, 4 << 20, 10_000, 1000),
-        BW(1, 4 << 20, 100, 20),
-        BIBW(1, 4 << 20, 100, 20),
-        MBW_MR(1, 4 << 20, 100, 20),
-        COLLECTIVE(1, 1 << 20, 1000, 100);
+        LATENCY(0, 4 << 20, new Counts(10_000, 100), new Counts(1000, 10)),
+        MULTI_LAT(0, 4 << 20, new Counts(10_000, 100), new Counts(1000, 10)),
+        BW(1, 4 << 20, new Counts(100, 10), new Counts(20, 2)),
+        BIBW(1, 4 << 20, new Counts(100, 10), new Counts(20, 2)),
+        MBW_MR(1, 4 << 20, new Counts(100, 10), new Counts(20, 2)),
+        COLLECTIVE(1, 1 << 20, new Counts(1000, 100), new Counts(100, 10));
 
         final int smallestBytes;
         final int largestBytes;
-        private final int smallIterations;
-        private final int largeIterations;
+        private final Counts small;
+        private final Counts large;
 
-        Kind(int smallestBytes, int largestBytes, int smallIterations, int largeIterations) {
+        Kind(int smallestBytes, int largestBytes, Counts small, Counts large) {
             this.smallestBytes = smallestBytes;
             this.largestBytes = largestBytes;
-            this.smallIterations = smallIterations;
-            this.largeIterations = largeIterations;
+            this.small = small;
+            this.large = large;
         }
     }
 
@@ -66,8 +69,8 @@ record Benchmark(String program, Kind kind, @Nullable Collective collective) {
         return kind == Kind.LATENCY || kind == Kind.BW || kind == Kind.BIBW ? 2 : 0;
     }
 
-    int usualIterations(int sizeBytes) {
-        return sizeBytes <= LARGEST_SMALL_BYTES ? kind.smallIterations : kind.largeIterations;
+    Counts usualCounts(int sizeBytes) {
+        return sizeBytes <= LARGEST_SMALL_BYTES ? kind.small : kind.large;
     }
 
     private static String programOf(Enum<?> name) {

@@ -100,9 +100,6 @@ record OsuOptions(
                 (int) arguments.integer("-x", UNSET, 0, MAX_ITERATIONS),
                 arguments.has("-c") ? rehearsals : UNSET,
                 manyPairs && arguments.has("-V") ? VARIED_WINDOWS : List.of(window));
-        if (!arguments.has("-i")) {
-            notes.add(command.origin(), command.program() + " runs fewer iterations than OSU does; -i sets them");
-        }
         return new OsuOptions(
                 command.origin(),
                 benchmark,

@@ -84,6 +84,11 @@ final class OsuSample implements Sample {
     }
 
     @Override
+    public int streamingPairs() {
+        return benchmark.isBandwidth() ? scale.pairs() : 0;
+    }
+
+    @Override
     public Row row(Timings timings, int group) {
         long messages = timings.iterations() * scale.messagesPerIteration();
         long elapsedPs = timings.longestPs();

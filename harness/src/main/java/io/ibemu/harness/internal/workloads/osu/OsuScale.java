@@ -50,10 +50,10 @@ record OsuScale(OsuOptions options, int ranks, int pairs, int window) {
     }
 
     Loop loopOf(int sizeBytes) {
-        int iterations = iterationsOf(sizeBytes);
-        int warmUps = options.counts().warmUps() != OsuOptions.UNSET
-                ? options.counts().warmUps()
-                : Loop.shortWarmUps(iterations);
+        Benchmark.Counts usual = options.benchmark().usualCounts(sizeBytes);
+        OsuOptions.Counts asked = options.counts();
+        int iterations = asked.iterations() != OsuOptions.UNSET ? asked.iterations() : usual.iterations();
+        int warmUps = asked.warmUps() != OsuOptions.UNSET ? asked.warmUps() : usual.warmUps();
         boolean rotates =
                 options.root().isPresent() && options.root().get().text().equalsIgnoreCase("rotate");
         int root = rotates ? 0 : options.root().map(this::fixedRoot).orElse(0);
@@ -70,13 +70,6 @@ record OsuScale(OsuOptions options, int ranks, int pairs, int window) {
         boolean oneWay =
                 options.benchmark().isBandwidth() && options.benchmark().kind() != Benchmark.Kind.BIBW;
         return (oneWay ? 1L : 2L) * pairs * window;
-    }
-
-    private int iterationsOf(int sizeBytes) {
-        if (options.counts().iterations() != OsuOptions.UNSET) {
-            return options.counts().iterations();
-        }
-        return Loop.shortIterations(options.benchmark().usualIterations(sizeBytes), messagesPerIteration(), sizeBytes);
     }
 
     private Loop.Barriers barriers() {

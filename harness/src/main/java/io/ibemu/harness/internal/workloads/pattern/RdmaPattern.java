@@ -2,13 +2,14 @@ package io.ibemu.harness.internal.workloads.pattern;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.workloads.LatencyRecorder;
 import io.ibemu.harness.internal.workloads.PollingThread;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.skipping.Skip;
+import io.ibemu.harness.internal.workloads.skipping.Strand;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.QueuePair;
@@ -19,6 +20,7 @@ import io.ibemu.verbs.kapi.device.IbQp;
 import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +78,8 @@ final class RdmaPattern extends Workload {
             members.add(new Member(context.testbed().device(port), members.size(), flows));
             totalFlows += flows;
         }
-        members.forEach(Task::wake);
+        members.forEach(Member::start);
+        strands().allowSkips(true);
     }
 
     /** Flows of equal length all end late, so packets tell more than completions. */
@@ -104,7 +107,7 @@ final class RdmaPattern extends Workload {
     }
 
     private void flowEnded(long postedPs) {
-        latency.record(nowPs() - postedPs);
+        latency.record(playedPs() - postedPs);
         delivered(sizeBytes);
         if (latency.count() == totalFlows) {
             addRow(new Row(
@@ -119,12 +122,16 @@ final class RdmaPattern extends Workload {
     /** One adapter's thread. Each place in its window has one connection, which is replaced when the destination changes. */
     private final class Member extends PollingThread {
         private final int rank;
-        private final long flows;
+        private final Sender sender = new Sender();
         private final IbPd pd;
         private final MemoryRegion memory;
         private final SendRequest request = new SendRequest();
         private final Slot[] slots;
         private final ArrayDeque<Slot> freeSlots;
+
+        /** Those that it is to play, which are fewer after a skip. */
+        private long flows;
+
         private long started;
 
         Member(IbDevice device, int rank, long flows) {
@@ -139,6 +146,13 @@ final class RdmaPattern extends Workload {
                 slots[id] = new Slot(id);
                 freeSlots.add(slots[id]);
             }
+        }
+
+        void start() {
+            if (flows > 0) {
+                sender.begin();
+            }
+            wake();
         }
 
         @Override
@@ -160,7 +174,7 @@ final class RdmaPattern extends Workload {
                 connection = connectTo(peer);
                 slot.connection = connection;
             }
-            slot.postedPs = nowPs();
+            slot.postedPs = playedPs();
             connection
                     .near()
                     .postSend(request.write(slot.id, memory, 0, sizeBytes)
@@ -171,7 +185,13 @@ final class RdmaPattern extends Workload {
         protected void completed(Completion completion) {
             Slot slot = slots[(int) completion.id];
             freeSlots.addLast(slot);
-            flowEnded(slot.postedPs);
+            long postedPs = slot.postedPs;
+            slot.postedPs = Slot.FREE;
+            sender.advance(1);
+            if (started == flows && freeSlots.size() == slots.length) {
+                sender.end();
+            }
+            flowEnded(postedPs);
         }
 
         private Connection connectTo(Member peer) {
@@ -185,17 +205,59 @@ final class RdmaPattern extends Workload {
         private IbQp newQp() {
             return pd.createQueuePair(QueuePair.Type.RC, cq, 1, cq, 0);
         }
+
+        private final class Sender extends Strand {
+            Sender() {
+                super(strands());
+            }
+
+            @Override
+            protected long turn() {
+                return Math.max(window, pattern.flowsPerRound(rank, cast.members()));
+            }
+
+            @Override
+            protected long left() {
+                return Math.max(0, flows - started - 1);
+            }
+
+            @Override
+            protected void credit(Skip skip) {
+                flows -= skip.operations();
+                latency.credit(skip.operations());
+            }
+
+            @Override
+            protected List<LatencyRecorder> recorders() {
+                return List.of(latency);
+            }
+
+            @Override
+            protected long waitingSincePs() {
+                return Arrays.stream(slots)
+                        .mapToLong(slot -> slot.postedPs)
+                        .min()
+                        .orElseThrow();
+            }
+
+            @Override
+            protected long timeoutPs() {
+                return ackTimeoutPs(choice.retries());
+            }
+        }
     }
 
     private record Connection(Member peer, IbQp near, IbQp far) {}
 
     private static final class Slot {
+        static final long FREE = Long.MAX_VALUE;
+
         final int id;
 
         @Nullable
         Connection connection;
 
-        long postedPs;
+        long postedPs = FREE;
 
         Slot(int id) {
             this.id = id;

@@ -14,6 +14,7 @@ final class BandwidthSide extends Side {
     private static final int INDEX_BITS = 16;
 
     private final @Nullable Pacer pacer;
+    private final QpStrand[] strands;
     private final long[] posted;
     private final long[] completed;
 
@@ -45,6 +46,13 @@ final class BandwidthSide extends Side {
         quota = new long[qps.length];
         usedReceives = new int[qps.length];
         postedPs = new long[program.issues ? qps.length : 0][queues.txDepth];
+        strands = new QpStrand[postedPs.length];
+        Arrays.setAll(strands, index -> new QpStrand(this) {
+            @Override
+            long posted() {
+                return posted[index];
+            }
+        });
     }
 
     @Override
@@ -55,6 +63,7 @@ final class BandwidthSide extends Side {
         activeQps = postedPs.length;
         for (int index = 0; index < activeQps; index++) {
             qpsWithRoom.addInt(index);
+            strands[index].start();
         }
         super.start(round);
     }
@@ -89,24 +98,27 @@ final class BandwidthSide extends Side {
         }
         long number = completion.id >>> INDEX_BITS;
         boolean hadRoom = hasRoom(index);
-        program.completed(number - completed[index], test.nowPs() - postedPs[index][(int) (number % queues.txDepth)]);
+        strands[index].completed(
+                number - completed[index], test.playedPs() - postedPs[index][(int) (number % queues.txDepth)]);
         completed[index] = number;
         if (!hadRoom && hasRoom(index)) {
             qpsWithRoom.addInt(index);
         }
-        if (number == quota[index] && --activeQps == 0) {
-            program.sideDone();
+        if (number == quota[index]) {
+            strands[index].end();
+            if (--activeQps == 0) {
+                program.sideDone();
+            }
         }
     }
 
     private void post(int index) {
-        long nowPs = test.nowPs();
-        if (!test.round().wantsMore(posted[index] + queues.sendList, nowPs)) {
+        if (!test.round().wantsMore(strands[index].skipped + posted[index] + queues.sendList, test.nowPs())) {
             quota[index] = posted[index] + queues.sendList;
         }
         for (int slot = 0; slot < queues.sendList; slot++) {
             long number = ++posted[index];
-            postedPs[index][(int) (number % queues.txDepth)] = nowPs;
+            postedPs[index][(int) (number % queues.txDepth)] = test.playedPs();
             prepare(
                     slot,
                     index,

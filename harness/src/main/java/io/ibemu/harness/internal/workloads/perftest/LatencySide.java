@@ -15,6 +15,7 @@ final class LatencySide extends Side {
 
     private final boolean reads;
     private final Timer gap;
+    private final QpStrand strand;
     private boolean myTurn;
     private boolean repostDue;
     private boolean sawWrite;
@@ -26,13 +27,20 @@ final class LatencySide extends Side {
         super(program, device, SEND_DEPTH, true);
         reads = options.operation == Operation.RDMA_READ;
         gap = new Timer(device.machine().loop(), this::wake);
+        strand = new QpStrand(this) {
+            @Override
+            long posted() {
+                return trips;
+            }
+        };
     }
 
     @Override
     void start(Round round) {
         trips = 0;
-        tripStartPs = test.nowPs();
+        tripStartPs = test.playedPs();
         if (program.issues) {
+            strand.start();
             takeTurn();
         }
         super.start(round);
@@ -85,10 +93,11 @@ final class LatencySide extends Side {
 
     private void answered() {
         if (program.issues) {
-            long tripPs = test.nowPs() - tripStartPs;
-            tripStartPs = test.nowPs();
-            program.completed(1, reads ? tripPs : tripPs / 2);
-            if (!test.round().wantsMore(++trips, test.nowPs())) {
+            long tripPs = test.playedPs() - tripStartPs;
+            tripStartPs = test.playedPs();
+            strand.completed(1, reads ? tripPs : tripPs / 2);
+            if (!test.round().wantsMore(++trips + strand.skipped, test.nowPs())) {
+                strand.end();
                 program.sideDone();
                 return;
             }

@@ -38,7 +38,7 @@ final class Paths {
     private final boolean global;
     private final int maxReads;
     private final double staticGbps;
-    private final QueuePair.Retries retries;
+    final QueuePair.Retries retries;
 
     /** As {@code -m} asks; 0 to leave it to the adapter. */
     private final int mtuBytes;

@@ -1,12 +1,11 @@
 package io.ibemu.harness.internal.workloads.perftest;
 
-import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
-import io.ibemu.harness.internal.workloads.LatencyRecorder;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.QueuePair;
 import java.util.ArrayList;
@@ -23,7 +22,7 @@ final class Perftest extends Workload {
     private final List<Integer> sizes;
 
     /** Whether messages stream with no acknowledgement, so that those which complete may still be lost. */
-    private final boolean datagrams;
+    final boolean datagrams;
 
     private final List<Pair> pairs = new ArrayList<>();
     private final List<Program> programs = new ArrayList<>();
@@ -123,6 +122,10 @@ final class Perftest extends Workload {
         delivered(count * round.sizeBytes);
     }
 
+    void credit(long count) {
+        messages += count;
+    }
+
     /** A sender has completed all its messages of this round. */
     void senderDone() {
         if (--running > 0) {
@@ -131,6 +134,7 @@ final class Perftest extends Workload {
         if (round.warmUp) {
             startRound(false);
         } else if (datagrams) {
+            strands().allowSkips(false);
             awaitLastDatagrams(-1);
         } else {
             endRound(0);
@@ -160,8 +164,15 @@ final class Perftest extends Workload {
         running = senders;
         latency.reset();
         programs.forEach(program -> program.start(round));
+        strands().allowSkips(true);
+        if (length.marginPs() > 0) {
+            context.clock().mark(length.marginPs());
+            context.clock().mark(length.durationPs() - length.marginPs());
+        }
         if (length.isTimed() && sizeIndex == sizes.size() - 1) {
-            loop().after(length.durationPs(), this::timeIsUp);
+            context.clock().after(length.durationPs(), this::timeIsUp);
+        } else if (length.isTimed()) {
+            context.clock().mark(length.durationPs());
         }
     }
 
@@ -172,7 +183,7 @@ final class Perftest extends Workload {
         }
         if (isEndless() && othersRemain()) {
             round.prolong();
-            loop().after(round.length.durationPs(), this::timeIsUp);
+            context.clock().after(round.length.durationPs(), this::timeIsUp);
         } else if (!datagrams && !options.latency) {
             kill();
             endRound(0);
@@ -184,12 +195,13 @@ final class Perftest extends Workload {
         long received = programs.stream()
                 .mapToLong(program -> program.received().total())
                 .sum();
-        boolean behind =
-                programs.stream().flatMap(program -> program.sides.stream()).anyMatch(Side::hasCompletionsWaiting);
+        boolean behind = programs.stream()
+                .flatMap(program -> program.sides.stream())
+                .anyMatch(side -> side.completionsWaiting() > 0);
         if (received == messages || (received == receivedBefore && !behind)) {
             endRound(messages - received);
         } else {
-            loop().after(Time.MILLISECOND, () -> awaitLastDatagrams(received));
+            context.clock().after(Time.MILLISECOND, () -> awaitLastDatagrams(received));
         }
     }
 
@@ -269,9 +281,5 @@ final class Perftest extends Workload {
 
     private int qpsPerProgram() {
         return options.queues.qps * ends.get(0).client().size();
-    }
-
-    private EventLoop loop() {
-        return context.testbed().kernel().hostLoop();
     }
 }

@@ -67,14 +67,6 @@ final class Program {
         return Objects.requireNonNull(received);
     }
 
-    /** One of its operations has completed, and with it so many messages. */
-    void completed(long messages, long latencyPs) {
-        test.completed(messages);
-        if (sent().add(messages, test.nowPs())) {
-            test.latency.record(latencyPs);
-        }
-    }
-
     /** One of its sides has completed all its messages of this round. */
     void sideDone() {
         if (--busySides == 0) {

@@ -29,7 +29,12 @@ final class Round {
 
     /** Whether a QP that has started so many messages should start another. */
     boolean wantsMore(long started, long nowPs) {
-        return length.isTimed() ? nowPs < endPs : started < length.iterations();
+        return left(started, nowPs) > 0;
+    }
+
+    /** The messages that a QP has yet to start. */
+    long left(long started, long nowPs) {
+        return !length.isTimed() ? length.iterations() - started : nowPs < endPs ? Long.MAX_VALUE : 0;
     }
 
     /** Whether a completion at this time counts. */

@@ -18,6 +18,7 @@ import io.ibemu.verbs.kapi.device.VerbsCosts;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a perftest program has on one port: its QPs, its buffer, and the receives that it keeps posted. */
@@ -34,6 +35,7 @@ abstract class Side extends PollingThread {
     private final int[] peerQpNumbers;
     private final int receivesPerQp;
     private final int receiveBytes;
+    private @Nullable Side peer;
     private long postPs;
 
     /** @param receives whether the peer's messages consume receives */
@@ -96,6 +98,7 @@ abstract class Side extends PollingThread {
 
     /** Learns the peer's address, buffer and QPs, and fills the receive queues, all before the clock starts. */
     final void meet(Side peer, PathRecord path, int qkey) {
+        this.peer = peer;
         for (SendRequest request : list) {
             request.remote(peer.memory.address(), peer.memory.rkey()).to(path, 0, qkey);
         }
@@ -105,8 +108,12 @@ abstract class Side extends PollingThread {
         }
     }
 
-    final boolean hasCompletionsWaiting() {
-        return cq.size() > 0;
+    final Side peer() {
+        return Objects.requireNonNull(peer);
+    }
+
+    final int completionsWaiting() {
+        return cq.size();
     }
 
     final IbDevice device() {

@@ -1,14 +1,18 @@
 package io.ibemu.harness.internal.workloads.perftest;
 
 import io.ibemu.core.kapi.event.Time;
+import io.ibemu.harness.internal.workloads.skipping.Count;
 
 /** The messages that one program has completed in one round, and the time that they count against. */
 final class Tally {
     private final Round round;
-    private long total;
+    final Count total = new Count();
     private long sampled;
     private long lastSampledPs;
     private long longestWaitPs;
+
+    /** Several QPs are credited for one skip, whose time passes once. */
+    private long skipEndPs;
 
     Tally(Round round) {
         this.round = round;
@@ -17,7 +21,7 @@ final class Tally {
 
     /** Returns whether they count. */
     boolean add(long messages, long nowPs) {
-        total += messages;
+        total.add(messages);
         if (!round.samples(nowPs)) {
             return false;
         }
@@ -27,8 +31,20 @@ final class Tally {
         return true;
     }
 
+    /** Counts messages of a skip that has just ended, and returns whether they count. */
+    boolean credit(long messages, long skipPs, long nowPs) {
+        total.credit(messages);
+        if (!round.samples(nowPs - skipPs / 2)) {
+            return false;
+        }
+        sampled += messages;
+        lastSampledPs += skipEndPs == nowPs ? 0 : skipPs;
+        skipEndPs = nowPs;
+        return true;
+    }
+
     long total() {
-        return total;
+        return total.get();
     }
 
     long sampled() {

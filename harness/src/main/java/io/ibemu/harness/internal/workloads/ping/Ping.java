@@ -2,11 +2,11 @@ package io.ibemu.harness.internal.workloads.ping;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
-import io.ibemu.harness.internal.workloads.LatencyRecorder;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import io.ibemu.harness.internal.workloads.ip.IpWorkload;
+import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import io.ibemu.ipoib.kapi.net.DatagramSocket;
 import java.util.ArrayList;
 import java.util.List;

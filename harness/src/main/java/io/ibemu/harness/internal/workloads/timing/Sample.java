@@ -22,6 +22,9 @@ public interface Sample {
     /** Whether a run is a round trip, of which half is reported. */
     boolean isRoundTrip();
 
+    /** If pairs of ranks stream windows of messages, and no latency is reported: how many pairs a group has. Otherwise 0. */
+    int streamingPairs();
+
     /** Whether each group gets a row. If not, all share one. */
     default boolean reportsEachGroup() {
         return false;

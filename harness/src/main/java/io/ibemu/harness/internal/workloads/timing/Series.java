@@ -11,6 +11,10 @@ import java.util.List;
 public final class Series extends MpiJob {
     final List<Sample> samples;
     private Timings[] timings = new Timings[0];
+
+    /** That of the rank at each place. */
+    private Party[] parties = new Party[0];
+
     private int done;
     private int ranksDone;
     private long iterationsDone;
@@ -19,7 +23,12 @@ public final class Series extends MpiJob {
     public Series(WorkloadContext context, Launch launch, List<Sample> samples) {
         super(context, launch, false);
         this.samples = samples;
+    }
+
+    @Override
+    protected void starting() {
         openSample();
+        strands().allowSkips(true);
     }
 
     @Override
@@ -44,6 +53,9 @@ public final class Series extends MpiJob {
     /** A rank has ended its warm-up, whose iterations took so long each. */
     void warmedUp(long iterationPs) {
         slowestWarmUpPs = Math.max(slowestWarmUpPs, iterationPs);
+        if (sample().loop().limitPs() > 0) {
+            strands().changed();
+        }
     }
 
     /** Those of this sample. If it has a limit of time, the number holds once all ranks have warmed up. */
@@ -53,11 +65,27 @@ public final class Series extends MpiJob {
         return limited ? (int) Math.min(loop.iterations(), 1 + loop.limitPs() / slowestWarmUpPs) : loop.iterations();
     }
 
-    /** The rank at a place of the groups has run an iteration, past the warm-up. */
-    void timed(int place, long elapsedPs) {
-        iterationsDone++;
-        if (isClocked(place)) {
+    /** The rank at a place of the groups begins the sample. */
+    void joined(int place, TimingLoop rank) {
+        parties[place].join(rank);
+    }
+
+    /** It has run an iteration, which is timed or part of the warm-up. */
+    void ran(int place, long elapsedPs, boolean timed) {
+        iterationsDone += timed ? 1 : 0;
+        if (hasLatency(place) && timed) {
             timingsOf(place).addIteration(elapsedPs);
+        } else if (hasLatency(place)) {
+            timingsOf(place).addWarmUp(elapsedPs);
+        }
+        parties[place].ran();
+    }
+
+    /** It has skipped so many timed iterations. */
+    void skipped(int place, int iterations) {
+        iterationsDone += iterations;
+        if (hasLatency(place)) {
+            timingsOf(place).latency.credit(iterations);
         }
     }
 
@@ -66,6 +94,7 @@ public final class Series extends MpiJob {
         if (isClocked(place)) {
             timingsOf(place).addRank(iterations(), timedPs);
         }
+        parties[place].rankFinished();
         if (++ranksDone < sample().groups().members()) {
             return;
         }
@@ -82,13 +111,32 @@ public final class Series extends MpiJob {
         for (int group = 0; group < timings.length; group++) {
             timings[group] = new Timings(sample().isRoundTrip());
         }
+        formParties();
         ranksDone = 0;
         iterationsDone = 0;
         slowestWarmUpPs = 0;
     }
 
+    /** A party goes by its first place. */
+    private void formParties() {
+        parties = new Party[sample().groups().members()];
+        int[] sizes = new int[parties.length];
+        for (int place = 0; place < parties.length; place++) {
+            sizes[Party.of(place, sample())]++;
+        }
+        for (int place = 0; place < parties.length; place++) {
+            int first = Party.of(place, sample());
+            parties[place] = first < place ? parties[first] : new Party(this, sample(), timingsOf(place), sizes[place]);
+            parties[place].begin();
+        }
+    }
+
     private Sample sample() {
         return samples.get(done);
+    }
+
+    private boolean hasLatency(int place) {
+        return isClocked(place) && sample().streamingPairs() == 0;
     }
 
     private boolean isClocked(int place) {

@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.workloads.collectives.Exchange;
 import io.ibemu.harness.internal.workloads.collectives.Groups;
 import io.ibemu.harness.internal.workloads.mpi.rank.Program;
 import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
+import io.ibemu.harness.internal.workloads.skipping.Count;
 
 /** One rank's way through the samples and their iterations. */
 final class TimingLoop implements Program {
@@ -22,6 +23,8 @@ final class TimingLoop implements Program {
     private final Rank rank;
     private final Communicator world;
     private final Exchange worldBarrier;
+    private final Count runs = new Count();
+    private final Count runsPs = new Count();
     private Communicator group;
     private Exchange groupBarrier;
     private Exchange measured;
@@ -35,6 +38,7 @@ final class TimingLoop implements Program {
     /** Negative during the warm-up. */
     private int iteration;
 
+    private int root;
     private int rehearsed;
     private long startPs;
     private long timedPs;
@@ -65,6 +69,31 @@ final class TimingLoop implements Program {
     @Override
     public String waitingFor() {
         return stage == Stage.RUN ? group.pending() + " operations of " + sample.title() : "a barrier";
+    }
+
+    int iteration() {
+        return iteration;
+    }
+
+    /** The iterations after the present one, up to the end or to the meeting that follows the warm-up. */
+    long left() {
+        boolean meets = loop.limitPs() > 0 && (iteration < 0 || stage == Stage.SETTLING);
+        return Math.max(0, (meets ? 0L : series.iterations()) - iteration - 1);
+    }
+
+    void mark() {
+        runs.mark();
+        runsPs.mark();
+    }
+
+    /** Takes so many iterations as done, each as long as those since the {@link #mark}. The root stays in its turn. */
+    void skip(int iterations) {
+        double meanPs = (double) runsPs.inSample() / (double) Math.max(1, runs.inSample());
+        int timed = Math.max(0, iteration + iterations) - Math.max(0, iteration);
+        boolean endsWarmUp = iteration < 0 && iteration + iterations >= 0;
+        timedPs = endsWarmUp ? Math.round(timed * meanPs) : timedPs + Math.round(iterations * meanPs);
+        iteration += iterations;
+        series.skipped(place, timed);
     }
 
     private Communicator current() {
@@ -105,7 +134,9 @@ final class TimingLoop implements Program {
             measured = sample.exchange(group);
             iteration = -loop.warmUps();
             timedPs = 0;
-            moveRoot();
+            root = loop.firstRoot();
+            group.root(root);
+            series.joined(place, this);
             begin(iteration == 0 && loop.limitPs() > 0 ? Stage.SETTLING : Stage.RUN);
         } else if (loop.limitPs() > 0) {
             begin(Stage.SETTLING);
@@ -120,11 +151,13 @@ final class TimingLoop implements Program {
             return;
         }
         rehearsed = 0;
-        timedPs += series.nowPs() - startPs;
-        if (iteration++ >= 0) {
-            series.timed(place, series.nowPs() - startPs);
-        }
-        moveRoot();
+        long elapsedPs = series.playedPs() - startPs;
+        timedPs += elapsedPs;
+        runs.add(1);
+        runsPs.add(elapsedPs);
+        series.ran(place, elapsedPs, iteration++ >= 0);
+        root += loop.rootStep();
+        group.root(root);
         if (iteration == 0) {
             series.warmedUp(timedPs / loop.warmUps());
             timedPs = 0;
@@ -146,10 +179,6 @@ final class TimingLoop implements Program {
         }
     }
 
-    private void moveRoot() {
-        group.root(loop.firstRoot() + loop.rootStep() * (iteration + loop.warmUps()));
-    }
-
     private boolean isMember() {
         return place < sample.groups().members();
     }
@@ -157,6 +186,6 @@ final class TimingLoop implements Program {
     private void begin(Stage next) {
         stage = next;
         round = 0;
-        startPs = series.nowPs();
+        startPs = series.playedPs();
     }
 }

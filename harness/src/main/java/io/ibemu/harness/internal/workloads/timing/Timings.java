@@ -1,14 +1,14 @@
 package io.ibemu.harness.internal.workloads.timing;
 
 import io.ibemu.core.kapi.event.Time;
-import io.ibemu.harness.internal.workloads.Latency;
-import io.ibemu.harness.internal.workloads.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.latency.Latency;
+import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /** What the clocks of some ranks showed for one sample. Of a round trip, the figures of an iteration are for half. */
 public final class Timings {
-    private final LatencyRecorder latency = new LatencyRecorder();
+    final LatencyRecorder latency = new LatencyRecorder();
     private final LongSummaryStatistics totalsPs = new LongSummaryStatistics();
     private final int legs;
     private int iterations;
@@ -47,6 +47,10 @@ public final class Timings {
 
     void addIteration(long elapsedPs) {
         latency.record(elapsedPs / legs);
+    }
+
+    void addWarmUp(long elapsedPs) {
+        latency.watch(elapsedPs / legs);
     }
 
     void addRank(int itsIterations, long timedPs) {

@@ -8,15 +8,16 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Inputs;
 import io.ibemu.core.Origin;
 import io.ibemu.harness.Damage;
+import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.files.OutputFolder;
 import io.ibemu.harness.internal.results.files.Overwrite;
-import io.ibemu.harness.internal.workloads.Latency;
-import io.ibemu.harness.internal.workloads.LatencyRecorder;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
+import io.ibemu.harness.internal.workloads.latency.Latency;
+import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -31,14 +32,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ResultTest {
     private static final RunResult RESULT = new RunResult(
-            new RunResult.Stamp(3, 7, 1_500_000, "00ff"),
+            new RunResult.Stamp(3, 7, 1_500_000, "00ff", new RunResult.Played(Fidelity.PACKET, 1_500_000, 0)),
             new RunResult.FabricSize(1, 2, 2),
             new RunResult.Totals(10, 1, 22, Map.of("recv-ring", 4L)),
             List.of(
                     new WorkloadResult("bw", List.of(new Row(65536, 5000, 97.123, null))),
                     new WorkloadResult(
                             "io\033",
-                            List.of(new Row(512, 9, 0.1 + 0.2, new Latency(1e3, 900, 2e3, 3e3, 4e3, 5e6))
+                            List.of(new Row(512, 9, 0.1 + 0.2, new Latency(1e3, 900, 2e3, 3e3, 4e3, 5e6, false))
                                     .labelled("read")
                                     .with("iops", 2e5)),
                             "timed out")),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.gson.JsonObject;
 import io.ibemu.harness.Cli;
+import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.harness.internal.results.RunResult;
@@ -163,7 +164,7 @@ class TuneTest {
                 .toList();
         RunResult.Totals totals = new RunResult.Totals(0, 0, 0, Map.of());
         return new RunResult(
-                new RunResult.Stamp(1, 1, 0, ""),
+                new RunResult.Stamp(1, 1, 0, "", new RunResult.Played(Fidelity.PACKET, 0, 0)),
                 new RunResult.FabricSize(1, 2, 2),
                 totals,
                 workloads,

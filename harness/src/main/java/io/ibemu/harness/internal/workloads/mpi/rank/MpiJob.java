@@ -36,6 +36,9 @@ public abstract class MpiJob extends Workload {
         }
     }
 
+    /** The job is about to start its ranks. */
+    protected void starting() {}
+
     /** The program of one rank. It is asked for as the job starts. */
     protected abstract Program program(Rank rank);
 
@@ -67,6 +70,7 @@ public abstract class MpiJob extends Workload {
     public final void start() {
         channels = transport.open(this);
         running = ranks.length;
+        starting();
         if (Arrays.stream(ranks)
                 .allMatch(rank -> rank.device().machine() == ranks[0].device().machine())) {
             // A job that never leaves its host has this flow, by which the host is examined.

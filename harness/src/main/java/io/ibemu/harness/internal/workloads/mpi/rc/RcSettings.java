@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a rank's variables say of its use of verbs. Where they are silent, these are UCX's defaults. */
 public final class RcSettings {
+    /** 1.07 s, 7 retries, and RNR for ever at 0.96 ms. */
+    public static final QueuePair.Retries USUAL_RETRIES = new QueuePair.Retries(18, 7, 7, 13);
+
     static final int UNSET = Transport.Home.FROM_PROFILE;
     static final int PKEY_MASK = 0x7fff;
 
@@ -55,8 +58,7 @@ public final class RcSettings {
     /** Without its membership bit. Without one, the first of which the port is a full member. */
     int pkey = UNSET;
 
-    /** 1.07 s, 7 retries, and RNR for ever at 0.96 ms. */
-    QueuePair.Retries retries = new QueuePair.Retries(18, 7, 7, 13);
+    QueuePair.Retries retries = USUAL_RETRIES;
 
     private RcSettings() {}
 

@@ -1,4 +1,0 @@
-package io.ibemu.harness.internal.workloads;
-
-/** A summary of latencies. {@code p999Ns} is the 99.9th percentile, and {@code p9999Ns} the 99.99th. */
-public record Latency(double meanNs, double p50Ns, double p99Ns, double p999Ns, double p9999Ns, double maxNs) {}

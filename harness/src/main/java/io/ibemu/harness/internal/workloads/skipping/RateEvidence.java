@@ -1,0 +1,64 @@
+package io.ibemu.harness.internal.workloads.skipping;
+
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
+
+/** One strand's rate. It is taken from completion to completion, so a few operations that repeat give it exactly. */
+final class RateEvidence implements Evidence {
+    /** With 99% confidence, and so well inside the 2% that results may be off. */
+    private static final double TOLERANCE = 0.0125;
+
+    /** A strand stands still if it has waited for longer than so many turns, and than this share of the window. */
+    private static final int STALLED_TURNS = 2;
+
+    private static final double STALLED_SHARE = 0.01;
+
+    final Strand strand;
+    private final ScenarioClock clock;
+    private final Scatter rates = new Scatter();
+    private final Creep backlog;
+    private final long firstPs;
+    private long cutCount;
+    private long cutPs;
+
+    RateEvidence(Strand strand, ScenarioClock clock) {
+        this.strand = strand;
+        this.clock = clock;
+        backlog = new Creep((double) strand.backlog());
+        firstPs = strand.lastDonePs;
+        cutPs = firstPs;
+        cutCount = strand.played;
+    }
+
+    long inSlice() {
+        return strand.played - cutCount;
+    }
+
+    boolean hasTurned() {
+        return inSlice() >= strand.turn() && strand.lastDonePs > cutPs;
+    }
+
+    /** Operations in a picosecond. */
+    double rate() {
+        return (double) strand.inSample() / (double) (strand.lastDonePs - firstPs);
+    }
+
+    @Override
+    public void cut() {
+        rates.add((double) inSlice() / (double) (strand.lastDonePs - cutPs));
+        backlog.add((double) strand.backlog());
+        cutCount = strand.played;
+        cutPs = strand.lastDonePs;
+    }
+
+    @Override
+    public boolean isSteady() {
+        double waited = (double) (clock.playedPs() - strand.waitingSincePs()) * rate();
+        double patience = Math.max(STALLED_TURNS * (double) strand.turn(), STALLED_SHARE * (double) strand.inSample());
+        return rates.isWithin(TOLERANCE) && waited <= patience && !backlog.exceeds(0);
+    }
+
+    @Override
+    public boolean maySettle() {
+        return rates.mayComeWithin(TOLERANCE);
+    }
+}

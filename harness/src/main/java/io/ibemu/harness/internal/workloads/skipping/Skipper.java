@@ -1,0 +1,250 @@
+package io.ibemu.harness.internal.workloads.skipping;
+
+import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
+import io.ibemu.harness.internal.input.Fidelity;
+import io.ibemu.verbs.kapi.Testbed;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Skips the steady stretches of a run. After each change it lets every strand turn its queue over, and then plays
+ * {@link Window}s, each with slices twice as large as the last, until one is steady. That one is repeated up to the next
+ * change. The skipper only wakes when a strand has got on, so one that stands still, as in a retry, holds every skip up.
+ *
+ * <p>All its choices go by <i>work</i>: packets delivered plus operations completed.
+ */
+public final class Skipper {
+    /** Under {@code auto}, a run is long from this much work on. That takes a second or two. */
+    private static final long LONG_RUN_WORK = 2_000_000;
+
+    /** A sample is at least this share of what it stands for, unless it is as large as the next. */
+    private static final double LEAST_SAMPLE_SHARE = 0.01;
+
+    private static final long AMPLE_WORK = 200_000;
+
+    /** A window is laid out for this many slices. */
+    private static final int USUAL_SLICES = 4;
+
+    /** A slice has this much work, and more in a large cluster, so that reading the counters is a small part of it. */
+    private static final long LEAST_SLICE_WORK = 2000;
+
+    private static final long SLICE_WORK_PER_HOST = 16;
+
+    final ScenarioClock clock;
+    long changes;
+    long operations;
+
+    private final Testbed testbed;
+    private final Ledger ledger;
+    private final Fidelity fidelity;
+    private final Timer look;
+    private final Set<Strand> strands = new LinkedHashSet<>();
+    private int holds;
+    private long skippedWork;
+    private @Nullable Strand awaited;
+    private @Nullable Settling settling;
+
+    public Skipper(Testbed testbed, Ledger ledger, Fidelity fidelity) {
+        this.testbed = testbed;
+        this.ledger = ledger;
+        this.fidelity = fidelity;
+        clock = ledger.clock();
+        look = new Timer(testbed.kernel().hostLoop(), this::look);
+        clock.onItem(this::changed);
+    }
+
+    /** Takes a workload in. */
+    public Strands join() {
+        return new Strands(this);
+    }
+
+    /** The fidelity really used so far. */
+    public Fidelity used() {
+        return fidelity != Fidelity.AUTO ? fidelity : ledger.isAllPlayed() ? Fidelity.PACKET : Fidelity.FAST;
+    }
+
+    void add(Strand strand) {
+        if (fidelity != Fidelity.PACKET && !strand.owner.isClosed() && strands.add(strand)) {
+            changed();
+        }
+    }
+
+    void remove(Strand strand) {
+        if (strands.remove(strand)) {
+            changed();
+        }
+    }
+
+    void hold(boolean held) {
+        holds += held ? 1 : -1;
+        changed();
+    }
+
+    void leave(Strands workload) {
+        strands.removeIf(strand -> strand.owner == workload);
+        changed();
+    }
+
+    /** Forgets what it has seen. Many changes can come at once, so it does nothing more until the next event. */
+    void changed() {
+        changes++;
+        if (settling != null) {
+            settling.closeWindow();
+            settling = null;
+        }
+        if (holds == 0 && !strands.isEmpty()) {
+            wake();
+        }
+    }
+
+    void wake() {
+        if (awaited != null) {
+            awaited.awaitedCount = Long.MAX_VALUE;
+        }
+        look.setAfter(0);
+    }
+
+    private void look() {
+        if (holds == 0 && !strands.isEmpty()) {
+            settling = settling == null ? new Settling() : settling;
+            settling.look();
+        }
+    }
+
+    private void await(Strand strand, long moreOperations) {
+        awaited = strand;
+        strand.awaitedCount = strand.played + Math.max(1, moreOperations);
+    }
+
+    private long work() {
+        return testbed.wire().dataPacketsDelivered() + operations;
+    }
+
+    /** Whether the fidelity lets so much work be skipped. */
+    private boolean maySkip(double work) {
+        return fidelity == Fidelity.FAST || (double) (work() + skippedWork) + work >= LONG_RUN_WORK;
+    }
+
+    private long leastSliceWork() {
+        return LEAST_SLICE_WORK
+                + testbed.wire().topology().ports().size() / USUAL_SLICES
+                + SLICE_WORK_PER_HOST * testbed.hostsInUse().size();
+    }
+
+    private static double sampleWorkFor(double skippedWork) {
+        return Math.min(AMPLE_WORK, LEAST_SAMPLE_SHARE * skippedWork);
+    }
+
+    /** The run since its last change. */
+    private final class Settling {
+        private final long startPs = clock.playedPs();
+        private final long startWork = work();
+        private final Iterator<Strand> unturned = strands.iterator();
+        private Strand pacemaker = unturned.next();
+        private boolean turned;
+        private long sliceWork = leastSliceWork();
+        private @Nullable Window window;
+        private long windowStartWork;
+        private long sliceStartWork;
+
+        /** The work, since the change, by the end of the last window that had drops. */
+        private long lossyWork;
+
+        void look() {
+            if (window != null) {
+                sample(window);
+            } else if (turned || turnOver()) {
+                openWindow();
+            }
+        }
+
+        void closeWindow() {
+            if (window != null) {
+                window.close();
+                window = null;
+            }
+        }
+
+        /** Waits for each strand in turn. The last that it has had to wait for sets the pace. */
+        private boolean turnOver() {
+            Strand strand = pacemaker;
+            while (strand.sinceChange() >= strand.turn() && unturned.hasNext()) {
+                strand = unturned.next();
+            }
+            turned = strand.sinceChange() >= strand.turn();
+            if (!turned) {
+                pacemaker = strand;
+                await(strand, strand.turn() - strand.sinceChange());
+            }
+            return turned;
+        }
+
+        /** A window is only worth its cost if there will be more to skip than it takes. */
+        private void openWindow() {
+            long worked = work() - startWork;
+            long elapsedPs = clock.playedPs() - startPs;
+            double aheadWork =
+                    worked < leastSliceWork() ? 0 : (double) worked * aheadPs(elapsedPs) / (double) elapsedPs;
+            double turnWork = (double) worked * (double) pacemaker.turn() / (double) pacemaker.sinceChange();
+            if (!(aheadWork > 3 * Math.max((double) sliceWork, turnWork) && maySkip(aheadWork))) {
+                await(pacemaker, pacemaker.sinceChange() / 2);
+                return;
+            }
+            sliceWork = Math.max(sliceWork, (long) (sampleWorkFor(aheadWork) / USUAL_SLICES));
+            window = new Window(strands, pacemaker, ledger, testbed.wire());
+            windowStartWork = work();
+            sliceStartWork = windowStartWork;
+            await(pacemaker, pacemaker.turn());
+        }
+
+        /** About how long it will be until the next change. */
+        private double aheadPs(long elapsedPs) {
+            double aheadPs = (double) clock.freePs();
+            for (Strand strand : strands) {
+                aheadPs =
+                        Math.min(aheadPs, (double) strand.left() * (double) elapsedPs / (double) strand.sinceChange());
+            }
+            return aheadPs;
+        }
+
+        private void sample(Window open) {
+            long inSlice = work() - sliceStartWork;
+            if (inSlice < sliceWork || !open.haveAllTurned()) {
+                double lacking = Math.max(0.25, (double) (sliceWork - inSlice) / (double) Math.max(1, inSlice));
+                long turn = pacemaker.turn();
+                await(pacemaker, turn * (long) Math.ceil(lacking * (double) open.pacedInSlice() / (double) turn));
+                return;
+            }
+            open.cut();
+            sliceStartWork = work();
+            if (open.isSteady() && skip(open)) {
+                changed();
+            } else if (open.maySettle()) {
+                await(pacemaker, pacemaker.turn());
+            } else {
+                lossyWork = open.isLossless() ? lossyWork : work() - startWork;
+                sliceWork = Math.max(2 * sliceWork, inSlice);
+                closeWindow();
+                openWindow();
+            }
+        }
+
+        /** Drops that came once may come again, so a window without any counts only after a quiet as long as their time. */
+        private boolean skip(Window steady) {
+            long skipPs = steady.reachPs();
+            double sampleWork = (double) (work() - windowStartWork);
+            double work = sampleWork * (double) skipPs / (double) steady.lengthPs();
+            boolean isEarly = steady.isLossless() && work() - startWork < 2 * lossyWork;
+            if (skipPs == 0 || sampleWork < sampleWorkFor(work) || isEarly || !maySkip(work)) {
+                return false;
+            }
+            steady.repeat(skipPs);
+            skippedWork += (long) work;
+            return true;
+        }
+    }
+}
