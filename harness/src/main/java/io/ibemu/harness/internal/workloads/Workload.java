@@ -80,7 +80,7 @@ public abstract class Workload {
         fail("timeout ended it after " + Quantities.formatPicos((double) timeoutPs) + ": " + waitingFor());
     }
 
-    /** The part done, from 0 to 1. */
+    /** The part of its work that is done, from 0 to 1. */
     public abstract double progress();
 
     /** What it still waits for, in case the run can go no further. */
@@ -99,6 +99,11 @@ public abstract class Workload {
     /** Whether the real program would run until it is stopped. It should then keep up its load for {@link #othersRemain}. */
     protected boolean isEndless() {
         return false;
+    }
+
+    /** Whether it now runs only for as long as others do, so that its own progress tells nothing. */
+    public final boolean isBackground() {
+        return isEndless() && others.size() > 1;
     }
 
     final void runsBeside(List<Workload> all) {

@@ -34,6 +34,9 @@ public final class Skipper {
 
     private static final long SLICE_WORK_PER_HOST = 16;
 
+    /** About how many turns of its queues a steady stretch plays: to settle, as its window, and to drain. */
+    private static final int USUAL_TURNS = 8;
+
     final ScenarioClock clock;
     long changes;
     long operations;
@@ -45,6 +48,7 @@ public final class Skipper {
     private final Set<Strand> strands = new LinkedHashSet<>();
     private int holds;
     private long skippedWork;
+    private long windows;
     private @Nullable Strand awaited;
     private @Nullable Settling settling;
 
@@ -65,6 +69,16 @@ public final class Skipper {
     /** The fidelity really used so far. */
     public Fidelity used() {
         return fidelity != Fidelity.AUTO ? fidelity : ledger.isAllPlayed() ? Fidelity.PACKET : Fidelity.FAST;
+    }
+
+    /** How many windows have been opened. A skip repeats the last. */
+    public long windows() {
+        return windows;
+    }
+
+    /** A guess, for progress bars, at how much of a stretch will be played if it turns steady. */
+    public double likelyPlayed(double work, double turnWork) {
+        return fidelity == Fidelity.PACKET || holds > 0 ? work : Math.min(work, AMPLE_WORK + USUAL_TURNS * turnWork);
     }
 
     void add(Strand strand) {
@@ -196,6 +210,7 @@ public final class Skipper {
             }
             sliceWork = Math.max(sliceWork, (long) (sampleWorkFor(aheadWork) / USUAL_SLICES));
             window = new Window(strands, pacemaker, ledger, testbed.wire());
+            windows++;
             windowStartWork = work();
             sliceStartWork = windowStartWork;
             await(pacemaker, pacemaker.turn());
