@@ -118,6 +118,9 @@ public abstract class Workload {
         return awaited < others.size();
     }
 
+    /** Another workload has ended. */
+    protected void otherEnded() {}
+
     /** How many of its rows could be run alone. */
     public int separableRows() {
         return rows.size();
@@ -207,6 +210,7 @@ public abstract class Workload {
             ended = true;
             strands.close();
             onEnd.run();
+            others.stream().filter(other -> !other.ended).forEach(Workload::otherEnded);
         }
     }
 

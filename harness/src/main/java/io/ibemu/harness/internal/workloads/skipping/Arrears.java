@@ -19,6 +19,10 @@ public final class Arrears {
         inStep = true;
     }
 
+    public boolean isInStep() {
+        return inStep;
+    }
+
     /** The operations after which it will have caught up, if it did so many in the sample. */
     public long left(long behindPs, long inSample) {
         boolean catchesUp = !inStep && inSample > 0 && behindPs < markedPs;

@@ -54,7 +54,7 @@ final class RateEvidence implements Evidence {
     public boolean isSteady() {
         double waited = (double) (clock.playedPs() - strand.waitingSincePs()) * rate();
         double patience = Math.max(STALLED_TURNS * (double) strand.turn(), STALLED_SHARE * (double) strand.inSample());
-        return rates.isWithin(TOLERANCE) && waited <= patience && !backlog.exceeds(0);
+        return rates.isWithin(TOLERANCE) && waited <= patience && !backlog.exceeds(0) && strand.isSettled();
     }
 
     @Override

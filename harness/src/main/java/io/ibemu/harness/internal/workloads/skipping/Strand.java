@@ -80,6 +80,11 @@ public abstract class Strand {
         return 0;
     }
 
+    /** Whether the open window shows all that it will do, as far as that depends on a state which its rate hides. */
+    protected boolean isSettled() {
+        return true;
+    }
+
     /** The loop's time since which it has waited. One whose operations can overtake each other gives that of the oldest. */
     protected long waitingSincePs() {
         return lastDonePs;
