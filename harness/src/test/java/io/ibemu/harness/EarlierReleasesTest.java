@@ -28,7 +28,10 @@ class EarlierReleasesTest {
     @ValueSource(strings = {"mixed.json", "congested.json"})
     void aResultIsReadWithNothingLost(String name) throws IOException {
         Path file = RELEASE.resolve(name);
-        assertThat(ResultJson.write(ResultJson.read(file))).isEqualTo(Files.readString(file));
+        String written = ResultJson.write(ResultJson.read(file));
+        String played = "  \"fidelity\": \"packet\",\n  \"played\": \\{[^}]*},\n";
+        assertThat(written).containsPattern(played);
+        assertThat(written.replaceFirst(played, "")).isEqualTo(Files.readString(file));
     }
 
     @Test

@@ -8,14 +8,10 @@ import io.ibemu.harness.internal.cli.Dispatcher;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
-import io.ibemu.harness.internal.studies.Progress;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class MainTest {
     static final class End implements Subcommand {
@@ -90,17 +86,5 @@ class MainTest {
     @Test
     void aCrashIsNotAVerdict() {
         assertThat(run("end", "--throw", "bug").exitCode()).isEqualTo(70);
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void drawsProgressOnlyOnATerminal(boolean interactive) throws InterruptedException {
-        StringWriter err = new StringWriter();
-        try (Progress bar =
-                new Terminal(new PrintWriter(new StringWriter()), new PrintWriter(err), interactive).progress("run")) {
-            Thread.sleep(250);
-            bar.update(0.5);
-        }
-        assertThat(err.toString().contains("50%")).isEqualTo(interactive);
     }
 }

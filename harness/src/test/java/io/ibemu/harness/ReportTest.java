@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.ibemu.core.kapi.CoreModule;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.input.Examples;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
@@ -107,6 +109,71 @@ class ReportTest {
                 .isBetween(110.0, 128.0);
     }
 
+    /** The last link is shared from 2 s to 4 s, and has a quarter of its rate from 6 s on. */
+    @Test
+    void aFastRunsTimelineIsFlatWithEachChangeAtItsTimeAndChangesNothing() {
+        Scenario scenario = Runs.scenario("""
+                fidelity = "fast"
+                hosts.device = "ideal"
+                fabric = {generate = "star:hosts=3", sweep_delay = "1ms"}
+                workload = [
+                  {command = "ib_write_bw -D 8 -f 0 -t 16", from = "node1", to = "node0"},
+                  {command = "ib_write_bw -D 2 -f 0 -t 16", from = "node2", to = "node0", start = "2s"}]
+                fault = [{link = "switch0[1]", action = "degrade", rate = "1xEDR", at = "6s"}]
+                """);
+        Simulation simulation = new Simulation(scenario);
+        RunReport report = new RunReport(simulation, scenario);
+        RunResult result = simulation.run(fraction -> {});
+        assertThat(result).isEqualTo(Simulation.run(scenario));
+        assertThat(result.played().ns()).isLessThan(result.simulatedNs() / 10);
+        for (String title : List.of("Payload of completed messages", "Arriving at hosts")) {
+            double[] gbps = firstLine(report.html(result), title).toArray();
+            double[] timesNs = numbers(report.html(result), title, "x").toArray();
+            assertThat(timesNs[timesNs.length - 1]).isBetween(7.9e9, 8e9);
+            for (int i = 0; i < gbps.length; i++) {
+                double seconds = timesNs[i] / 1e9;
+                boolean halved = title.startsWith("Payload") && seconds > 2 && seconds < 4;
+                if (Math.abs(seconds - 2 * Math.max(1, Math.round(seconds / 2))) > 0.15) {
+                    assertThat(gbps[i]).isCloseTo(seconds > 6 ? 25 : halved ? 50 : 100, withinPercentage(1.5));
+                }
+            }
+        }
+    }
+
+    @Test
+    void levelsHoldOverASkip() {
+        Scenario scenario = Runs.scenario("""
+                fidelity = "fast"
+                hosts.device = "omni-path-100"
+                workload = [{command = "ib_write_bw -D 1 -t 16"}]
+                """);
+        Simulation simulation = new Simulation(scenario);
+        RunReport report = new RunReport(simulation, scenario);
+        RunResult result = simulation.run(fraction -> {});
+        assertThat(result.played().ns()).isLessThan(result.simulatedNs() / 10);
+        assertThat(firstLine(report.html(result), "sdma descriptors").skip(1).boxed())
+                .hasSizeGreaterThan(100)
+                .allMatch(level -> level > 0);
+    }
+
+    /** Half of the first 2 ms is taken back, and all its traffic. Shortly before the end, the clock skips on. */
+    @Test
+    void aTimelineSurvivesAStepBackAndASkipAtTheEnd() {
+        Scenario scenario = Runs.ideal("star:hosts=2", "ib_write_bw -n 1000", "node1", "node0");
+        Simulation simulation = new Simulation(scenario);
+        RunReport report = new RunReport(simulation, scenario);
+        Ledger ledger = simulation.setup().ledger();
+        ledger.clock().after(2 * Time.MILLISECOND, () -> {
+            ledger.credit(ledger.played(), -1);
+            ledger.clock().skip(-Time.MILLISECOND);
+        });
+        ledger.clock().after(4 * Time.MILLISECOND, () -> ledger.clock().skip(3 * Time.MILLISECOND));
+        String html = report.html(simulation.run(fraction -> {}));
+        assertThat(firstLine(html, "Arriving at hosts").boxed()).allMatch(gbps -> gbps >= 0 && gbps < 105);
+        assertThat(numbers(html, "Arriving at hosts", "x").max().orElseThrow())
+                .isCloseTo((double) ledger.nowPs() / Time.NANOSECOND, withinPercentage(1));
+    }
+
     @Test
     void reproduceWritesAReportToo() {
         Cli.run("reproduce", "tavor-mtu", "--out", folder);
@@ -143,8 +210,12 @@ class ReportTest {
     }
 
     private static DoubleStream firstLine(String html, String title) {
+        return numbers(html, title, "y");
+    }
+
+    private static DoubleStream numbers(String html, String title, String axis) {
         String figure = html.substring(html.lastIndexOf("<figure", html.indexOf("<figcaption>" + title)));
-        String values = figure.split("&quot;y&quot;:\\[", 2)[1].split("]", 2)[0];
+        String values = figure.split("&quot;" + axis + "&quot;:\\[", 2)[1].split("]", 2)[0];
         return Stream.of(values.split(",", -1)).mapToDouble(Double::parseDouble);
     }
 

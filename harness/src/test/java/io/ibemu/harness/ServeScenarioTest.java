@@ -11,16 +11,18 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ServeScenarioTest {
     @TempDir
     Path folder;
 
     /** Two hosts write to a third, so each sends for half of the time and waits for the other half. */
-    @Test
-    void perfqueryShowsTheRunsTrafficAndWait() throws Exception {
+    @ParameterizedTest
+    @CsvSource({"100, packet, 0", "10000, fast, 0.1"})
+    void perfqueryShowsTheWholeRunsTrafficAndWait(long messages, String fidelity, double percent) throws Exception {
         Prerequisites.program("ibsim-run");
         Path scenario = Files.writeString(folder.resolve("incast.toml"), """
                 fabric = {generate = "star:hosts=4", link = "4xSDR"}
@@ -41,7 +43,9 @@ class ServeScenarioTest {
                         "--mtu-cap",
                         2048,
                         "--set",
-                        "workload.bw.command=ib_write_bw -n 100")
+                        "workload.bw.command=ib_write_bw -n " + messages,
+                        "--set",
+                        "fidelity=" + fidelity)
                 .start();
         try (BufferedReader printed = server.inputReader()) {
             String port = printed.lines()
@@ -50,13 +54,14 @@ class ServeScenarioTest {
                     .orElseThrow()
                     .substring("export ".length());
             Map<String, Long> sender = perfquery(port, "node1");
-            long wireBytes = 100 * (65_536 + 16 + 32 * 24);
-            assertThat(sender).containsEntry("PortXmitPkts", 3200L).containsEntry("PortXmitData", wireBytes / 4);
+            long wireBytes = messages * (65_536 + 16 + 32 * 24);
+            assertThat(sender.get("PortXmitPkts")).isCloseTo(32 * messages, withinPercentage(percent));
+            assertThat(sender.get("PortXmitData")).isCloseTo(wireBytes / 4, withinPercentage(percent));
             // At QDR a tick is 1 ns, in which four lanes carry four bytes.
             assertThat(sender.get("PortXmitWait")).isCloseTo(wireBytes / 4, withinPercentage(3));
-            assertThat(perfquery(port, "node0"))
-                    .containsEntry("PortRcvPkts", 6400L)
-                    .containsEntry("PortXmitWait", 0L);
+            Map<String, Long> receiver = perfquery(port, "node0");
+            assertThat(receiver.get("PortRcvPkts")).isCloseTo(64 * messages, withinPercentage(percent));
+            assertThat(receiver).containsEntry("PortXmitWait", 0L);
             assertThat(perfquery(port, "node3")).containsEntry("PortRcvPkts", 0L);
         } finally {
             server.destroyForcibly();

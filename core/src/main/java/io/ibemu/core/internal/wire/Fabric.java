@@ -23,6 +23,7 @@ import io.ibemu.core.topology.Topology;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The links and switches of a subnet. A port's transmitter comes into being when the first packet needs it. */
@@ -99,6 +100,11 @@ public final class Fabric implements Wire {
     @Override
     public ManagementAgents agents() {
         return agents;
+    }
+
+    @Override
+    public ManagementAgents agents(Function<Port, PortCounters> reported) {
+        return new MadRouter(registers, tables, reported);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The links and switches of a subnet. */
 public interface Wire {
@@ -16,6 +17,9 @@ public interface Wire {
 
     /** The agents of its nodes, through which its state is read and written. */
     ManagementAgents agents();
+
+    /** Agents of the same ports and tables, which report other counters. */
+    ManagementAgents agents(Function<Port, PortCounters> reported);
 
     /** By node, the exit port of each LID as it is now, unsigned. Later writes leave the result alone; do not change it. */
     byte[][] forwardingTables();

@@ -5,6 +5,8 @@ import io.ibemu.harness.internal.studies.Monitor;
 import io.ibemu.harness.internal.studies.Progress;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a command writes.
@@ -12,8 +14,13 @@ import java.util.List;
  * @param out results
  * @param err notes, progress and errors
  * @param interactive whether {@code err} is a terminal that someone is watching
+ * @param wallNs the clock of progress messages
  */
-public record Terminal(PrintWriter out, PrintWriter err, boolean interactive) implements Monitor {
+public record Terminal(PrintWriter out, PrintWriter err, boolean interactive, LongSupplier wallNs) implements Monitor {
+    public Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
+        this(out, err, interactive, System::nanoTime);
+    }
+
     /** Says what was ignored, clamped or assumed. */
     public void notes(List<String> notes) {
         for (String note : notes) {
@@ -29,9 +36,19 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean interactive) im
         err.flush();
     }
 
-    /** A bar on a terminal, and nothing elsewhere. */
     @Override
     public Progress progress(String task) {
-        return interactive ? new ProgressBar(err, task) : fraction -> {};
+        return new ProgressBar(this, task, false, "");
+    }
+
+    /**
+     * Follows a single run.
+     *
+     * @param inFullCause why it is played in full; null if its steady stretches may be skipped
+     */
+    public Progress progress(String task, @Nullable String inFullCause) {
+        return inFullCause == null
+                ? new ProgressBar(this, task, true, "; what turns steady is skipped")
+                : new ProgressBar(this, task, false, "; it is played in full because of " + inFullCause);
     }
 }

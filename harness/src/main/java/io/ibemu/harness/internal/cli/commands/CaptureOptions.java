@@ -22,7 +22,12 @@ final class CaptureOptions {
     private @Nullable String limit;
 
     void declare(Syntax syntax) {
-        syntax.option("--pcap", "FILE", Path.class, "Captures packets for Wireshark.", value -> file = value);
+        syntax.option(
+                "--pcap",
+                "FILE",
+                Path.class,
+                "Captures packets for Wireshark. The run is then played in full.",
+                value -> file = value);
         syntax.repeated(
                 "--pcap-port",
                 "PORT",
@@ -34,6 +39,10 @@ final class CaptureOptions {
                 String.class,
                 "Ends the capture at this size. Default: 64MiB.",
                 value -> limit = value);
+    }
+
+    boolean isWanted() {
+        return file != null;
     }
 
     /** Refuses a capture that would take the place of another output of the same run. */

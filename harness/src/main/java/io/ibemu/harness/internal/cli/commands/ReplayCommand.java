@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.results.format.PlainText;
 import io.ibemu.harness.internal.results.journal.EventFilter;
 import io.ibemu.harness.internal.results.journal.Journal;
+import io.ibemu.harness.internal.results.journal.JournalWriter;
 import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.studies.Progress;
 import java.io.PrintWriter;
@@ -91,7 +92,7 @@ public final class ReplayCommand implements Subcommand {
             return true;
         }
         Optional<String> difference;
-        try (Progress progress = terminal.progress("verify")) {
+        try (Progress progress = terminal.progress("verify", JournalWriter.WITNESS)) {
             difference = journal.firstDifference(progress::update);
         }
         terminal.out().println(PlainText.lines(difference.orElse("Verified: a new run gives the same events.")));

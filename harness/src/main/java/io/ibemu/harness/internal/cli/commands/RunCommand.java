@@ -38,13 +38,14 @@ public final class RunCommand implements Subcommand {
     @Override
     public void declare(Syntax syntax) {
         syntax.describe(
-                "Runs workloads on a fabric, and prints their throughput, their latency and what limited them. Words after -- are a workload's command line.");
+                "Runs workloads on a fabric, and prints their throughput, their latency and what limited them. Words after -- are a workload's command line. The steady stretches of a long run are skipped, unless the scenario's fidelity is packet.");
         syntax.examples(
                 "Examples:",
                 "ibemu run",
                 "ibemu run --topology cluster.topo",
                 "ibemu run incast.toml --set opensm.routing_engine=updn --out results",
                 "ibemu run --pcap node0.pcap --pcap-port node0 -- ib_send_lat -n 10",
+                "ibemu run --set fidelity=packet -- ib_write_bw -D 1",
                 "ibemu run --set hosts.device=connectx-6 -- ib_write_lat -a");
         input.declare(syntax);
         syntax.flag("--json", "Prints the result as JSON.", on -> json = on);
@@ -59,7 +60,7 @@ public final class RunCommand implements Subcommand {
                 "--journal",
                 "DIR",
                 Path.class,
-                "Records the inputs and the events, for 'ibemu replay'.",
+                "Records the inputs and the events, for 'ibemu replay'. The run is then played in full.",
                 value -> journalFolder = value);
         syntax.flag("--force", "Replaces earlier output.", on -> force = on);
     }
@@ -72,7 +73,8 @@ public final class RunCommand implements Subcommand {
     @Override
     public int run(Terminal terminal) {
         Scenario scenario = input.scenario(command);
-        Simulation simulation = new Simulation(scenario);
+        Simulation simulation = new Simulation(
+                scenario, pcap.isWanted() ? "the capture" : journalFolder != null ? JournalWriter.WITNESS : null);
         pcap.checkApartFrom(out, OUT_FILES);
         pcap.checkApartFrom(journalFolder, JournalWriter.FILES);
         Overwrite overwrite = new Overwrite(force, scenario.inputs());
@@ -115,7 +117,7 @@ public final class RunCommand implements Subcommand {
 
     private RunResult runAndPrint(Simulation simulation, Terminal terminal) {
         RunResult result;
-        try (Progress progress = terminal.progress("run")) {
+        try (Progress progress = terminal.progress("run", simulation.inFullCause())) {
             result = simulation.run(progress::update);
         }
         terminal.notes(result.notes());

@@ -55,7 +55,7 @@ public final class ServeCommand implements Subcommand {
         Optional<Scenario> scenario = subnet.scenario();
         if (scenario.isPresent()) {
             Setup setup = runScenario(scenario.get(), terminal);
-            serve(setup.cluster().subnet(), setup.testbed().wire().agents(), terminal);
+            serve(setup.cluster().subnet(), setup.testbed().wire().agents(setup.ledger()::counters), terminal);
         } else {
             Notes notes = new Notes();
             SubnetManager sm = subnet.start(notes);
@@ -69,7 +69,7 @@ public final class ServeCommand implements Subcommand {
     private static Setup runScenario(Scenario scenario, Terminal terminal) {
         Simulation simulation = new Simulation(ScenarioOptions.withTraffic(scenario));
         RunResult result;
-        try (Progress progress = terminal.progress("run")) {
+        try (Progress progress = terminal.progress("run", simulation.inFullCause())) {
             result = simulation.run(progress::update);
         }
         terminal.notes(result.notes());

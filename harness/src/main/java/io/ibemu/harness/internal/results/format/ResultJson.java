@@ -179,7 +179,8 @@ public final class ResultJson {
                         number(ns, "p99_9"),
                         number(ns, "p99_99"),
                         number(ns, "max"),
-                        json.getAsJsonObject().has("tails_sampled"));
+                        json.getAsJsonObject().has("tails_sampled")
+                                && field(json, "tails_sampled").getAsBoolean());
         return new Row(
                 optional(json, "label"),
                 whole(json, "size_bytes"),

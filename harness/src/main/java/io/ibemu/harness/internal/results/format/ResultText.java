@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 
@@ -31,7 +32,8 @@ public final class ResultText {
         StringBuilder text = new StringBuilder();
         text.append(summary(result)).append("\n\n");
         if (result.workloads().stream().anyMatch(workload -> !workload.rows().isEmpty())) {
-            text.append(table(result.workloads())).append('\n');
+            text.append(table(result.workloads()));
+            text.append(hasSampledTails(result) ? Tails.LEGEND + "\n\n" : "\n");
         }
         for (WorkloadResult workload : result.workloads()) {
             if (workload.error() != null) {
@@ -39,6 +41,7 @@ public final class ResultText {
             }
         }
         text.append(totals(result.totals())).append('\n');
+        played(result).ifPresent(line -> text.append(line).append('\n'));
         text.append(section(
                 "Findings",
                 result.findings().stream().filter(RunFinding::isWarning).toList()));
@@ -54,6 +57,29 @@ public final class ResultText {
     public static String summary(RunResult result) {
         return fabric(result.fabric()) + "; seed " + result.seed() + "; "
                 + Quantities.formatPicos((double) result.simulatedNs() * 1000) + " simulated";
+    }
+
+    /** How much was played; empty if all was. */
+    public static Optional<String> played(RunResult result) {
+        RunResult.Played played = result.played();
+        long packets = result.totals().dataPacketsDelivered();
+        if (played.ns() == result.simulatedNs() && played.dataPackets() == packets) {
+            return Optional.empty();
+        }
+        return Optional.of("Fast run: " + Quantities.formatPicos((double) played.ns() * 1000) + " and "
+                + TextTable.figure(100.0 * (double) played.dataPackets() / (double) Math.max(1, packets))
+                + "% of the data packets were played; the rest is extrapolated");
+    }
+
+    public static boolean hasSampledTails(RunResult result) {
+        for (WorkloadResult workload : result.workloads()) {
+            for (Row row : workload.rows()) {
+                if (Tails.areSampled(row)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Such as "1 switch, 8 adapters, 8 links". */
@@ -119,19 +145,18 @@ public final class ResultText {
         if (latency == null) {
             cells.addAll(Collections.nCopies(COLUMNS.size() - cells.size(), ""));
         } else {
-            for (double ns : List.of(
-                    latency.meanNs(),
-                    latency.p50Ns(),
-                    latency.p99Ns(),
-                    latency.p999Ns(),
-                    latency.p9999Ns(),
-                    latency.maxNs())) {
-                cells.add(Quantities.formatPicos(ns * 1000));
+            cells.add(Quantities.formatPicos(latency.meanNs() * 1000));
+            cells.add(Quantities.formatPicos(latency.p50Ns() * 1000));
+            for (double ns : List.of(latency.p99Ns(), latency.p999Ns(), latency.p9999Ns(), latency.maxNs())) {
+                cells.add(Tails.marked(Quantities.formatPicos(ns * 1000), latency.sampled()));
             }
         }
         for (String name : extras) {
             Double value = row.extras().get(name);
-            cells.add(value == null ? "" : TextTable.figure(value));
+            cells.add(
+                    value == null
+                            ? ""
+                            : Tails.marked(TextTable.figure(value), Tails.areSampled(row) && Tails.isTail(name)));
         }
         return cells;
     }

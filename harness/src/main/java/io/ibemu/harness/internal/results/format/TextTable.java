@@ -9,6 +9,7 @@ import java.util.List;
 /** Aligned columns: figures to the right, and text to the left. A column with no value at all is left out. */
 public final class TextTable {
     private static final String GAP = "  ";
+    private static final String NUMBER_STARTS = "0123456789+-" + Tails.MARK;
 
     /** A column's text. It is numeric if every cell begins as a number does, but not as a GUID. */
     public record Column(String heading, List<String> cells, boolean numeric) {}
@@ -61,7 +62,7 @@ public final class TextTable {
                 String cell = row.get(i);
                 cells.add(cell);
                 empty &= cell.isEmpty();
-                numeric &= cell.isEmpty() || ("0123456789+-".indexOf(cell.charAt(0)) >= 0 && !cell.startsWith("0x"));
+                numeric &= cell.isEmpty() || (NUMBER_STARTS.indexOf(cell.charAt(0)) >= 0 && !cell.startsWith("0x"));
             }
             if (!empty) {
                 columns.add(new Column(headings.get(i), cells, numeric));

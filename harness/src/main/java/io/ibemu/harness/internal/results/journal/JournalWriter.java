@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class JournalWriter implements Trace.Listener, AutoCloseable {
     public static final List<String> FILES = List.of(Archive.FILE, QueueFiles.METADATA_FILE, QueueFiles.QUEUE_FILE);
 
+    /** What a {@link Simulation} that is recorded or verified is played in full for. */
+    public static final String WITNESS = "the journal";
+
     /** Events are gathered into records of about this size, which is the most that a crash can lose. */
     private static final int RECORD_BYTES = 2048;
 

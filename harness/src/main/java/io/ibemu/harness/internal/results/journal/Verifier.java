@@ -30,7 +30,7 @@ final class Verifier implements Trace.Listener {
     static Optional<String> firstDifference(
             JournalReader journal, Scenario scenario, List<Archive.NodeName> nodes, DoubleConsumer progress) {
         Verifier verifier = new Verifier(journal, nodes);
-        Simulation simulation = new Simulation(scenario);
+        Simulation simulation = new Simulation(scenario, JournalWriter.WITNESS);
         simulation.setup().testbed().kernel().hostLoop().trace().listen(verifier);
         try {
             String digest = simulation.run(progress).digest();

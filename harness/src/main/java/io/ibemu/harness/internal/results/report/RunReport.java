@@ -10,6 +10,7 @@ import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.results.format.ResultText;
+import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.results.format.TextTable;
 import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.workloads.Row;
@@ -44,16 +45,20 @@ public final class RunReport {
                 "ibemu run",
                 ResultText.summary(result) + "; digest " + result.digest() + " of model version "
                         + result.stamp().modelVersion());
+        ResultText.played(result).ifPresent(line -> page.paragraph(line + "."));
         findings(page.heading("Findings"), result);
         fabric(page.heading("Fabric"), result);
         workloads(page.heading("Throughput and latency"), result);
         page.heading("Timelines")
-                .paragraph(
-                        "Sampled every " + Quantities.formatPicos((double) timelines.intervalPs())
-                                + (simulation.setup().testbed().hostsInUse().size() > Timelines.MAX_HOSTS
-                                        ? ", on " + Timelines.MAX_HOSTS + " of the hosts with the most flows"
-                                        : "")
-                                + ". A level is the highest seen since the sample before. Drag to zoom, and double-click to go back.");
+                .paragraph("Sampled every " + Quantities.formatPicos((double) timelines.intervalPs())
+                        + (simulation.setup().testbed().hostsInUse().size() > Timelines.MAX_HOSTS
+                                ? ", on " + Timelines.MAX_HOSTS + " of the hosts with the most flows"
+                                : "")
+                        + ". A level is the highest seen since the sample before."
+                        + (ResultText.played(result).isPresent()
+                                ? " A skipped stretch is drawn with the rates and levels of the part played for it."
+                                : "")
+                        + " Drag to zoom, and double-click to go back.");
         timelines.charts().forEach(page::chart);
         page.heading("Kernel log")
                 .code(result.log().isEmpty() ? "No host logged anything." : String.join("\n", result.log()));
@@ -102,7 +107,11 @@ public final class RunReport {
     }
 
     private static void workloads(Page page, RunResult result) {
-        page.table(ResultText.table(result.workloads())).paragraph(ResultText.totals(result.totals()) + ".");
+        page.table(ResultText.table(result.workloads()));
+        if (ResultText.hasSampledTails(result)) {
+            page.paragraph(Tails.LEGEND + ".");
+        }
+        page.paragraph(ResultText.totals(result.totals()) + ".");
         Chart percentiles = Chart.over("Latency percentiles", "percentile", PERCENTILES, Chart.NANOSECONDS)
                 .logarithmic();
         List<Chart> bySize = new ArrayList<>();
@@ -119,7 +128,8 @@ public final class RunReport {
                 if (ns != null && lines++ < MAX_LINES) {
                     String which = Objects.requireNonNullElse(row.label(), Quantities.formatBytes(row.sizeBytes()));
                     percentiles.line(
-                            rows.size() == 1 ? workload.name() : workload.name() + ", " + which,
+                            Tails.marked(
+                                    rows.size() == 1 ? workload.name() : workload.name() + ", " + which, ns.sampled()),
                             ns.p50Ns(),
                             ns.p99Ns(),
                             ns.p999Ns(),
@@ -154,7 +164,7 @@ public final class RunReport {
                                 "p50",
                                 latencies.stream().mapToDouble(Latency::p50Ns).toArray())
                         .line(
-                                "p99",
+                                Tails.marked("p99", rows.stream().anyMatch(Tails::areSampled)),
                                 latencies.stream().mapToDouble(Latency::p99Ns).toArray()));
     }
 

@@ -5,9 +5,11 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.run.Sampler;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
+import io.ibemu.harness.internal.workloads.skipping.Skipper;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.ArrayList;
@@ -21,9 +23,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Samples a run at even intervals. Whenever its memory is full it drops every other sample and doubles the interval. */
+/**
+ * Samples a run at even intervals of the scenario's time. Whenever its memory is full it drops every other sample and doubles
+ * the interval. In a skip, totals rise evenly, and levels stay at the highest of the window that is repeated.
+ */
 final class Timelines implements Sampler {
     private static final int MAX_SAMPLES = 256;
     private static final long FIRST_INTERVAL_PS = 100 * Time.NANOSECOND;
@@ -44,23 +51,50 @@ final class Timelines implements Sampler {
 
     private static final int MIN_EVENTS_PER_GLANCE = 256;
 
+    /** A count that only rises, with its last two readings. */
+    private static final class Total {
+        final long[] values = new long[MAX_SAMPLES];
+        long earlier;
+        long latest;
+
+        void read(long value) {
+            earlier = latest;
+            latest = value;
+        }
+    }
+
+    /** A gauge's highest readings: since the sample before, and since the skipper's last window began. */
+    private static final class Level {
+        final long[] peaks = new long[MAX_SAMPLES];
+        long windowPeak;
+    }
+
     private final Testbed testbed;
+    private final Ledger ledger;
+    private final Skipper skipper;
     private final List<Workload> workloads;
-    private final Map<String, long[]> completedBytes = new LinkedHashMap<>();
-    private final Map<String, long[]> receivedBytes = new LinkedHashMap<>();
-    private final long[] deliveredPackets = new long[MAX_SAMPLES];
-    private final Map<Metric, Map<String, long[]>> gauges = new TreeMap<>(Comparator.comparing(Metric::name));
+    private final Map<String, Total> completedBytes = new LinkedHashMap<>();
+    private final Map<String, Total> receivedBytes = new LinkedHashMap<>();
+    private final Total deliveredPackets = new Total();
+    private final List<Total> totals = new ArrayList<>(List.of(deliveredPackets));
+    private final Map<Metric, Map<String, Level>> gauges = new TreeMap<>(Comparator.comparing(Metric::name));
+    private final List<Level> levels = new ArrayList<>();
     private final Set<IbHost> watched = new LinkedHashSet<>();
     private final long startPs;
     private long intervalPs = FIRST_INTERVAL_PS;
     private int samples;
     private int readings;
+    private long totalsReadPs;
+    private long window;
 
     Timelines(Setup setup) {
         testbed = setup.testbed();
+        ledger = setup.ledger();
+        skipper = setup.skipper();
         workloads = setup.jobs().stream().map(Setup.Job::workload).toList();
         startPs = setup.jobs().stream().mapToLong(Setup.Job::startPs).min().orElse(0);
-        workloads.stream().limit(MAX_RECORDED).forEach(each -> completedBytes.put(each.name(), new long[MAX_SAMPLES]));
+        workloads.stream().limit(MAX_RECORDED).forEach(each -> completedBytes.put(each.name(), new Total()));
+        totals.addAll(completedBytes.values());
     }
 
     @Override
@@ -70,18 +104,25 @@ final class Timelines implements Sampler {
 
     @Override
     public void sample() {
-        watchMoreHosts();
-        workloads.forEach(workload -> record(completedBytes, workload.name(), workload.deliveredBytes()));
-        deliveredPackets[samples] = testbed.wire().dataPacketsDelivered();
-        watched.forEach(host -> record(receivedBytes, host.topologyHost().name(), receivedBytes(host.topologyHost())));
+        readTotals(nextPs());
         readGauges();
-        if (++samples == MAX_SAMPLES) {
-            completedBytes.values().forEach(Timelines::halve);
-            receivedBytes.values().forEach(Timelines::halve);
-            halve(deliveredPackets);
-            gauges.values().forEach(series -> series.values().forEach(Timelines::halvePeaks));
-            samples /= 2;
-            intervalPs *= 2;
+        store(1);
+    }
+
+    @Override
+    public void jumped() {
+        long fromPs = totalsReadPs;
+        long nowPs = ledger.nowPs();
+        while (samples > 0 && nextPs() - intervalPs > nowPs) {
+            levels.forEach(level -> level.peaks[samples] = 0);
+            samples--;
+        }
+        readTotals(nowPs);
+        readGauges();
+        holdLevels();
+        while (nextPs() < nowPs) {
+            store((double) (nextPs() - fromPs) / (double) (nowPs - fromPs));
+            holdLevels();
         }
     }
 
@@ -95,6 +136,10 @@ final class Timelines implements Sampler {
         if (watched.size() < testbed.hostsInUse().size() && testbed.hostsInUse().size() <= MAX_HOSTS) {
             watchMoreHosts();
         }
+        if (window != skipper.windows()) {
+            // A skip is then drawn from within the steady part, and takes up nothing of what came before.
+            readTotals(ledger.nowPs());
+        }
         readGauges();
     }
 
@@ -105,23 +150,22 @@ final class Timelines implements Sampler {
             return charts;
         }
         double gbpsPerByte = Workload.gbps(1, intervalPs);
-        addChart(charts, "Payload of completed messages", "Gb/s", completedBytes, totals -> rates(totals, gbpsPerByte));
-        addChart(
-                charts, "Arriving at hosts, with headers", "Gb/s", receivedBytes, totals -> rates(totals, gbpsPerByte));
+        addChart(charts, "Payload of completed messages", "Gb/s", completedBytes, total -> rates(total, gbpsPerByte));
+        addChart(charts, "Arriving at hosts, with headers", "Gb/s", receivedBytes, total -> rates(total, gbpsPerByte));
         if (testbed.hostsInUse().size() > MAX_HOSTS) {
             addChart(
                     charts,
                     "Data packets delivered",
                     "million/s",
                     Map.of("whole fabric", deliveredPackets),
-                    totals -> rates(totals, (double) Time.MICROSECOND / intervalPs));
+                    total -> rates(total, (double) Time.MICROSECOND / intervalPs));
         }
         gauges.forEach((gauge, series) -> addChart(
                 charts,
                 gauge.label().replace('_', ' '),
                 "",
                 series,
-                levels -> Arrays.stream(levels, 0, samples).asDoubleStream().toArray()));
+                level -> Arrays.stream(level.peaks, 0, samples).asDoubleStream().toArray()));
         return charts;
     }
 
@@ -133,13 +177,43 @@ final class Timelines implements Sampler {
         return intervalPs;
     }
 
+    /** Takes the next sample, whose time lies so far along from the totals' earlier reading to their latest. */
+    private void store(double share) {
+        for (Total total : totals) {
+            total.values[samples] = total.earlier + Math.round(share * (double) (total.latest - total.earlier));
+        }
+        if (++samples == MAX_SAMPLES) {
+            totals.forEach(total -> halve(total.values));
+            levels.forEach(level -> halvePeaks(level.peaks));
+            samples /= 2;
+            intervalPs *= 2;
+        }
+    }
+
+    private void holdLevels() {
+        levels.forEach(level -> level.peaks[samples] = Math.max(level.peaks[samples], level.windowPeak));
+    }
+
+    private void readTotals(long atPs) {
+        watchMoreHosts();
+        totalsReadPs = atPs;
+        workloads.forEach(workload -> readTotal(completedBytes, workload.name(), workload.deliveredBytes()));
+        deliveredPackets.read(ledger.dataPacketsDelivered());
+        watched.forEach(
+                host -> readTotal(receivedBytes, host.topologyHost().name(), receivedBytes(host.topologyHost())));
+    }
+
     private void readGauges() {
+        if (window != skipper.windows()) {
+            window = skipper.windows();
+            levels.forEach(level -> level.windowPeak = 0);
+        }
         readings = watched.size();
         for (IbHost host : watched) {
             host.machine()
                     .gauges(part -> part.forEach(Metric.Role.GAUGE, (gauge, value) -> {
                         readings++;
-                        record(gauges.computeIfAbsent(gauge, unused -> new LinkedHashMap<>()), part.where(), value);
+                        readLevel(gauges.computeIfAbsent(gauge, unused -> new LinkedHashMap<>()), part.where(), value);
                     }));
         }
     }
@@ -171,18 +245,37 @@ final class Timelines implements Sampler {
         long words = 0;
         for (Node adapter : host.adapters()) {
             for (Port port : adapter.cabledPorts()) {
-                words += testbed.wire().counters(port).rcvWords;
+                words += ledger.counters(port).rcvWords;
             }
         }
         return words * Integer.BYTES;
     }
 
-    /** Keeps the highest value since the last sample. */
-    private void record(Map<String, long[]> series, String where, long value) {
-        if (series.containsKey(where) || (value != 0 && series.size() < MAX_RECORDED)) {
-            long[] values = series.computeIfAbsent(where, unused -> new long[MAX_SAMPLES]);
-            values[samples] = Math.max(values[samples], value);
+    private void readTotal(Map<String, Total> series, String where, long value) {
+        Total total = recorded(series, where, value, totals, Total::new);
+        if (total != null) {
+            total.read(value);
         }
+    }
+
+    private void readLevel(Map<String, Level> series, String where, long value) {
+        Level level = recorded(series, where, value, levels, Level::new);
+        if (level != null) {
+            level.peaks[samples] = Math.max(level.peaks[samples], value);
+            level.windowPeak = Math.max(level.windowPeak, value);
+        }
+    }
+
+    /** A place is recorded from its first value other than 0 on, if there is room. */
+    private static <T> @Nullable T recorded(
+            Map<String, T> series, String where, long value, List<T> all, Supplier<T> maker) {
+        T line = series.get(where);
+        if (line == null && value != 0 && series.size() < MAX_RECORDED) {
+            line = maker.get();
+            series.put(where, line);
+            all.add(line);
+        }
+        return line;
     }
 
     private static void halve(long[] values) {
@@ -199,23 +292,22 @@ final class Timelines implements Sampler {
         }
     }
 
-    /** Each is the mean over a few intervals, since whole packets and messages make a single one jump. */
-    private double[] rates(long[] totals, double scale) {
+    /**
+     * Each is the mean over a few intervals, since whole packets and messages make a single one jump. A total falls only
+     * where a trial was struck out.
+     */
+    private double[] rates(Total total, double scale) {
         double[] rates = new double[samples];
         for (int i = 0; i < samples; i++) {
             int from = Math.max(0, i - SMOOTHING);
             int to = Math.min(samples - 1, i + SMOOTHING);
-            rates[i] = (totals[to] - totals[from]) * scale / (to - from);
+            rates[i] = Math.max(0, total.values[to] - total.values[from]) * scale / (to - from);
         }
         return rates;
     }
 
-    private void addChart(
-            List<Chart> charts,
-            String title,
-            String unit,
-            Map<String, long[]> series,
-            Function<long[], double[]> reading) {
+    private <T> void addChart(
+            List<Chart> charts, String title, String unit, Map<String, T> series, Function<T, double[]> reading) {
         List<Map.Entry<String, double[]>> lines = series.entrySet().stream()
                 .map(each -> Map.entry(each.getKey(), reading.apply(each.getValue())))
                 .filter(line -> Arrays.stream(line.getValue()).anyMatch(value -> value > 0))

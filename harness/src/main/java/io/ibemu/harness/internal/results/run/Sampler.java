@@ -13,4 +13,7 @@ public interface Sampler {
 
     /** Called between samples, more often the busier the run is, so that a burst is not missed. */
     void glance();
+
+    /** Called right after the clock has skipped on, or stepped back. */
+    void jumped();
 }

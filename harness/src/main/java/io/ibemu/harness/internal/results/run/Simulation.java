@@ -10,6 +10,7 @@ import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
+import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
@@ -33,7 +34,7 @@ public final class Simulation {
 
     private static final int EVENTS_PER_BATCH = 1 << 12;
 
-    /** Progress is that of the slowest workload, so the more there are, the less often they are asked. */
+    /** Progress needs every workload's word, so the more there are, the less often they are asked. */
     private static final int WORKLOADS_ASKED_PER_BATCH = 16;
 
     private final EventLoop loop;
@@ -44,16 +45,31 @@ public final class Simulation {
     private final List<Workload> workloads;
     private final NodeNames names;
     private final Findings findings;
+    private final Completion completion;
+    private final @Nullable String inFullCause;
     private @Nullable Sampler sampler;
     private int running;
+    private long events;
 
     /** Reads and checks everything, so that bad input is refused before any time passes. */
     public Simulation(Scenario scenario) {
+        this(scenario, null);
+    }
+
+    /** @param witness what needs every packet played, whatever the scenario's fidelity, such as "the capture" */
+    public Simulation(Scenario scenario, @Nullable String witness) {
         Kernel kernel = CoreModule.virtualKernel();
         loop = kernel.hostLoop();
         Plan<WorkloadPlan> plan = Workloads.resolve(scenario);
         timeLimitPs = plan.timeLimitPs();
-        setup = new Setup(plan, kernel, false);
+        if (witness != null && plan.fidelity() == Fidelity.FAST) {
+            plan.notes()
+                    .add("fidelity = \"fast\" is passed over: the run is played in full, since " + witness
+                            + " needs every packet");
+        }
+        inFullCause = witness == null && plan.fidelity() == Fidelity.PACKET ? "fidelity = \"packet\"" : witness;
+        setup = new Setup(witness == null ? plan : plan.inFull(), kernel, false);
+        completion = new Completion(setup.jobs(), timeLimitPs);
         ledger = setup.ledger();
         clock = ledger.clock();
         workloads = setup.jobs().stream().map(Setup.Job::workload).toList();
@@ -67,6 +83,11 @@ public final class Simulation {
 
     public Setup setup() {
         return setup;
+    }
+
+    /** Why nothing may be skipped; null if steady stretches may. */
+    public @Nullable String inFullCause() {
+        return inFullCause;
     }
 
     /** Call it before the run. */
@@ -86,7 +107,7 @@ public final class Simulation {
         double done = 0;
         for (long batch = 0; running > 0 && advance(); batch++) {
             if (batch % (1 + workloads.size() / WORKLOADS_ASKED_PER_BATCH) == 0) {
-                done = progress();
+                done = completion.estimate(clock.nowPs(), events);
             }
             progress.accept(done);
         }
@@ -109,8 +130,12 @@ public final class Simulation {
         long samplePs = sampler == null ? Long.MAX_VALUE : sampler.nextPs();
         long untilPs = Math.min(timeLimitPs, Math.min(samplePs, findings.nextLookPs()));
         int budget = sampler == null ? EVENTS_PER_BATCH : sampler.eventsPerGlance();
-        int fired = loop.run(untilPs - clock.skippedPs(), budget);
-        if (sampler != null && fired == budget) {
+        long skippedPs = clock.skippedPs();
+        int fired = loop.run(untilPs - skippedPs, budget);
+        events += fired;
+        if (sampler != null && clock.skippedPs() != skippedPs) {
+            sampler.jumped();
+        } else if (sampler != null && fired == budget) {
             sampler.glance();
         }
         if (fired > 0) {
@@ -130,6 +155,7 @@ public final class Simulation {
     /** The batch ends here, since findings now want to look sooner than it was told. */
     private void workloadStarting(Workload workload) {
         findings.starting(workload);
+        completion.starting(workload, events);
         loop.interrupt();
     }
 
@@ -138,15 +164,6 @@ public final class Simulation {
         if (--running == 0) {
             loop.interrupt();
         }
-    }
-
-    private double progress() {
-        double slowest = 1;
-        for (int i = 0; i < workloads.size(); i++) {
-            slowest = Math.min(
-                    slowest, workloads.get(i).hasEnded() ? 1 : workloads.get(i).progress());
-        }
-        return slowest;
     }
 
     private RunResult result() {

@@ -28,7 +28,7 @@ record LoadSwitch(Row heavy, Row light, double periodAtFallUs, double adaptMs, b
     private record Change(double timeMs, List<Integer> cq, long periodUs) {}
 
     static LoadSwitch run(Scenario scenario) {
-        Simulation simulation = new Simulation(scenario);
+        Simulation simulation = new Simulation(scenario, "the time to adapt");
         List<Change> changes = new ArrayList<>();
         simulation.setup().testbed().kernel().hostLoop().trace().listen((timePs, kind, node, cq, count, periodUs) -> {
             if (kind == Trace.Kind.MODERATION) {

@@ -8,6 +8,7 @@ import io.ibemu.harness.internal.results.run.Batch;
 import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.studies.Progress;
 import java.util.List;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes runs on this machine's cores, and saves each as it ends. */
@@ -23,14 +24,14 @@ final class LocalRunner implements Runner {
     }
 
     /** Runs a saved scenario, unless it is no longer the run that {@code id} names. */
-    static RunResult simulate(String id, Scenario scenario, Fingerprint fingerprint) {
+    static RunResult simulate(String id, Scenario scenario, Fingerprint fingerprint, DoubleConsumer progress) {
         Simulation simulation = new Simulation(scenario);
         if (!fingerprint.of(scenario).equals(id)) {
             throw new InputException(
                     Origin.NONE,
                     "an input folder, or ibemu itself, changed after the sweep began; start the sweep again");
         }
-        return simulation.run(fraction -> {});
+        return simulation.run(progress);
     }
 
     @Override
@@ -38,14 +39,15 @@ final class LocalRunner implements Runner {
         return Batch.map(runs, this::sample, atOnce, progress::update);
     }
 
-    private Sample sample(SweepPlan.Run run) {
+    private Sample sample(SweepPlan.Run run, DoubleConsumer progress) {
         RunResult result;
         try {
             result = simulate(
                     run.id(),
                     Scenario.parse(run.toml(), "")
                             .readingThrough(run.scenario().inputs().fork()),
-                    fingerprint);
+                    fingerprint,
+                    progress);
         } catch (InputException e) {
             return Sample.failed(String.valueOf(e.getMessage()));
         }

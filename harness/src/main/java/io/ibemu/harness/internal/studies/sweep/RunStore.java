@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.studies.sweep;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Inputs;
+import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.files.OutputFolder;
@@ -57,10 +58,11 @@ final class RunStore {
     /** Empty if the result is missing or damaged: either way, the run has to be made. */
     Optional<Sample> load(String id) {
         try {
-            RunResult result = ResultJson.read(folder.resolve(id + RESULT_SUFFIX));
+            Path file = folder.resolve(id + RESULT_SUFFIX);
+            String json = TextFile.read(file, TextFile.LARGE_LIMIT_BYTES).text();
             TextFile checksum = TextFile.read(folder.resolve(id + CHECKSUM_SUFFIX), TextFile.SMALL_LIMIT_BYTES);
-            return checksum.text().equals(checksumOf(id, ResultJson.write(result)))
-                    ? Optional.of(Sample.of(result))
+            return checksum.text().equals(checksumOf(id, json))
+                    ? Optional.of(Sample.of(ResultJson.parse(json, Origin.of(file))))
                     : Optional.empty();
         } catch (InputException e) {
             return Optional.empty();

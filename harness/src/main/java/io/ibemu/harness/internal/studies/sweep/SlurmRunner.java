@@ -52,8 +52,8 @@ final class SlurmRunner implements Runner {
         String id = String.valueOf(scenarioFile.getFileName()).replace(RunStore.SCENARIO_SUFFIX, "");
         String toml = TextFile.read(scenarioFile, TextFile.SMALL_LIMIT_BYTES).text();
         try (FileSystem files = FileSystems.newFileSystem(inputArchive)) {
-            RunResult result =
-                    LocalRunner.simulate(id, Scenario.parse(toml, "", files.getPath("/")), new Fingerprint());
+            RunResult result = LocalRunner.simulate(
+                    id, Scenario.parse(toml, "", files.getPath("/")), new Fingerprint(), done -> {});
             new RunStore(scenarioFile.toAbsolutePath().resolveSibling(""), new Inputs()).saveResult(id, result);
         } catch (IOException e) {
             throw new InputException(Origin.of(inputArchive), "cannot be read (" + e + "); start the sweep again");

@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.studies.sweep;
 
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ public record Summary(String id, List<String> keys, int seeds, List<Point> point
      * One row of one workload.
      *
      * @param seeds the runs in which the workload finished
+     * @param tailsSampled whether its latencies from p99 up rest on a sample in any run
      * @param finding what limited it in most runs, if they agree
      */
     record Line(
@@ -42,6 +44,7 @@ public record Summary(String id, List<String> keys, int seeds, List<Point> point
             long sizeBytes,
             int seeds,
             Map<String, Spread> figures,
+            boolean tailsSampled,
             @Nullable RunFinding finding) {}
 
     /** One run. */
@@ -96,6 +99,10 @@ public record Summary(String id, List<String> keys, int seeds, List<Point> point
                 .toList();
     }
 
+    boolean hasSampledTails() {
+        return points.stream().flatMap(point -> point.lines().stream()).anyMatch(Line::tailsSampled);
+    }
+
     private static List<Line> lines(List<Seeded> runs) {
         Map<Place, List<Row>> rows = new LinkedHashMap<>();
         for (Seeded run : runs) {
@@ -127,6 +134,7 @@ public record Summary(String id, List<String> keys, int seeds, List<Point> point
                 first.sizeBytes(),
                 rows.size(),
                 figures,
+                rows.stream().anyMatch(Tails::areSampled),
                 commonFinding(workload, runs));
     }
 

@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.studies.sweep;
 
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.util.ArrayList;
@@ -18,6 +19,9 @@ final class SweepCsv {
     /** How the cells begin that a spreadsheet would work out instead of showing. */
     private static final Pattern FORMULA = Pattern.compile("(?U)\\s*[=+@-]|[\t\r\n]");
 
+    /** The last column, in a sweep that has such tails. */
+    private static final String TAILS_SAMPLED = "tails_sampled";
+
     private SweepCsv() {}
 
     static String summary(Summary summary) {
@@ -26,6 +30,8 @@ final class SweepCsv {
         headings.addAll(List.of("workload", "case", "size_bytes", "seeds"));
         names.forEach(name -> headings.addAll(List.of(name, name + "_sd", name + "_min", name + "_max")));
         headings.addAll(List.of("finding", "where"));
+        boolean marksTails = summary.hasSampledTails();
+        headings.addAll(marksTails ? List.of(TAILS_SAMPLED) : List.of());
         StringBuilder csv = new StringBuilder(record(headings));
         for (Summary.Point point : summary.points()) {
             for (Summary.Line line : point.lines()) {
@@ -43,6 +49,7 @@ final class SweepCsv {
                         finding == null
                                 ? List.of("", "")
                                 : List.of(finding.kind().toString(), finding.where()));
+                cells.addAll(marksTails ? List.of(line.tailsSampled()) : List.of());
                 csv.append(record(cells));
             }
         }
@@ -50,7 +57,8 @@ final class SweepCsv {
     }
 
     static String runs(Summary summary) {
-        List<String> names = summary.figureNames();
+        List<String> names = new ArrayList<>(summary.figureNames());
+        names.addAll(summary.hasSampledTails() ? List.of(TAILS_SAMPLED) : List.of());
         List<Object> headings = new ArrayList<>(summary.keys());
         headings.addAll(List.of("seed", "id", "digest", "error", "workload", "case", "size_bytes", "messages"));
         headings.addAll(names);
@@ -79,6 +87,7 @@ final class SweepCsv {
                 List<Object> cells =
                         new ArrayList<>(List.of("", workload.name(), label, row.sizeBytes(), row.messages()));
                 Map<String, Object> figures = new HashMap<>(Figures.of(row));
+                figures.put(TAILS_SAMPLED, Tails.areSampled(row));
                 names.forEach(name -> cells.add(figures.getOrDefault(name, "")));
                 outcomes.add(cells);
             }

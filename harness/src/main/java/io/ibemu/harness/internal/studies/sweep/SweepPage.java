@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.studies.sweep;
 
 import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.results.report.Chart;
 import io.ibemu.harness.internal.results.report.Page;
 import java.util.HashMap;
@@ -45,6 +46,9 @@ final class SweepPage {
                     .table(
                             SweepText.headings(summary, shown),
                             rows.stream().limit(MAX_TABLE_ROWS).toList());
+            if (summary.hasSampledTails()) {
+                page.paragraph(Tails.LEGEND + ".");
+            }
             noteCut(page, rows.size(), MAX_TABLE_ROWS, "rows");
         }
         if (!summary.notes().isEmpty()) {
@@ -106,8 +110,10 @@ final class SweepPage {
                     .map(curve.getValue()::get)
                     .map(line -> line == null ? gap : line.figures().getOrDefault(figure, gap))
                     .toList();
+            boolean sampled =
+                    Tails.isTail(figure) && curve.getValue().values().stream().anyMatch(Summary.Line::tailsSampled);
             chart.line(
-                    curve.getKey(),
+                    Tails.marked(curve.getKey(), sampled),
                     spreads.stream().mapToDouble(Spread::mean).toArray(),
                     spreads.stream().mapToDouble(Spread::min).toArray(),
                     spreads.stream().mapToDouble(Spread::max).toArray());

@@ -102,7 +102,7 @@ record SweepPlan(List<Axis> axes, int seeds, List<Point> points, Fingerprint fin
 
     private static Map<List<String>, Scenario> setUp(
             List<List<String>> combinations, Function<List<String>, Scenario> job, int atOnce) {
-        List<Scenario> made = Batch.map(combinations, job, atOnce, done -> {});
+        List<Scenario> made = Batch.map(combinations, (values, own) -> job.apply(values), atOnce, done -> {});
         Map<List<String>, Scenario> scenarios = new HashMap<>();
         for (int i = 0; i < made.size(); i++) {
             scenarios.put(combinations.get(i), made.get(i));

@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.format.PlainText;
+import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.results.format.TextTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ public final class SweepText {
         List<List<String>> rows = rows(summary, shown);
         rows.forEach(table::add);
         text.append(rows.isEmpty() ? "No workload finished.\n" : table);
+        text.append(summary.hasSampledTails() ? Tails.LEGEND + "\n" : "");
         if (!summary.failures().isEmpty()) {
             text.append("\nFailed\n");
             summary.failures().forEach(failure -> text.append("  " + PlainText.line(failure) + "\n"));
@@ -76,12 +78,17 @@ public final class SweepText {
                 cell(line, Figures.GBPS, figure),
                 cell(line, Figures.GBPS, deviation),
                 cell(line, Figures.P50, time),
-                cell(line, Figures.P99, time),
+                marked(line, Figures.P99, time),
                 cell(line, Figures.P99, deviation)));
-        shown.forEach(name -> cells.add(cell(line, name, figure)));
+        shown.forEach(name -> cells.add(marked(line, name, figure)));
         RunFinding finding = line.finding();
         cells.add(finding == null ? "" : finding.kind() + ": " + finding.where());
         return cells;
+    }
+
+    private static String marked(Summary.Line line, String name, Function<Spread, String> format) {
+        return cell(
+                line, name, spread -> Tails.marked(format.apply(spread), line.tailsSampled() && Tails.isTail(name)));
     }
 
     private static String cell(Summary.Line line, String name, Function<Spread, String> format) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -47,7 +48,7 @@ final class Trials {
                 .filter(key -> !results.containsKey(key))
                 .toList();
         try (Progress progress = bars.apply(task)) {
-            List<Optional<RunResult>> made = Batch.map(missing, this::simulate, progress::update);
+            List<Optional<RunResult>> made = Batch.map(missing, this::simulate, Integer.MAX_VALUE, progress::update);
             IntStream.range(0, made.size()).forEach(i -> results.put(missing.get(i), made.get(i)));
         }
     }
@@ -57,13 +58,13 @@ final class Trials {
         return Objects.requireNonNull(results.get(new Key(changes, seed)));
     }
 
-    private Optional<RunResult> simulate(Key key) {
+    private Optional<RunResult> simulate(Key key, DoubleConsumer progress) {
         Scenario scenario = base.with("seed", Long.toString(seed(key.seed())), Origin.NONE);
         try {
             for (Change change : key.changes()) {
                 scenario = change.apply(scenario);
             }
-            return Optional.of(Simulation.run(scenario));
+            return Optional.of(new Simulation(scenario).run(progress));
         } catch (InputException e) {
             if (key.changes().isEmpty()) {
                 throw e;

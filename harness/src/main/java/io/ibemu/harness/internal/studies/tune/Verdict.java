@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.studies.tune;
 
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.studies.sweep.Spread;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,14 +27,19 @@ public record Verdict(Objective objective, RunResult start, List<Try> tried, Lis
     /** One seed without and with the changes. */
     record Pair(RunResult before, RunResult after) {}
 
-    /** One figure of one row over the fresh seeds. A side is null if its workload failed on all of them. */
+    /**
+     * One figure of one row over the fresh seeds. A side is null if its workload failed on all of them.
+     *
+     * @param tailsSampled whether it is a p99 that rests on a sample in any of those runs
+     */
     record Comparison(
             String workload,
             String label,
             long sizeBytes,
             Goal figure,
             @Nullable Spread before,
-            @Nullable Spread after) {
+            @Nullable Spread after,
+            boolean tailsSampled) {
         /** Above 1 is better, whichever the figure. */
         double gain() {
             return ratio(merit(after), merit(before));
@@ -98,7 +105,10 @@ public record Verdict(Objective objective, RunResult start, List<Try> tried, Lis
                                 row.sizeBytes(),
                                 figure,
                                 spread(Pair::before, w, r, figure),
-                                spread(Pair::after, w, r, figure)));
+                                spread(Pair::after, w, r, figure),
+                                figure == Goal.P99
+                                        && Stream.concat(rows(Pair::before, w, r), rows(Pair::after, w, r))
+                                                .anyMatch(Tails::areSampled)));
                     }
                 }
             }
@@ -107,12 +117,18 @@ public record Verdict(Objective objective, RunResult start, List<Try> tried, Lis
     }
 
     private @Nullable Spread spread(Function<Pair, RunResult> side, int workload, int row, Goal figure) {
-        double[] values = pairs.stream()
-                .map(pair -> side.apply(pair).workloads().get(workload))
-                .filter(result -> result.error() == null && row < result.rows().size())
-                .flatMapToDouble(result -> figure.of(result.rows().get(row)).stream())
+        double[] values = rows(side, workload, row)
+                .flatMapToDouble(each -> figure.of(each).stream())
                 .toArray();
         return values.length == 0 ? null : Spread.of(values);
+    }
+
+    /** One row, from each seed on which its workload finished. */
+    private Stream<Row> rows(Function<Pair, RunResult> side, int workload, int row) {
+        return pairs.stream()
+                .map(pair -> side.apply(pair).workloads().get(workload))
+                .filter(result -> result.error() == null && row < result.rows().size())
+                .map(result -> result.rows().get(row));
     }
 
     private double meanMerit(Function<Pair, RunResult> side) {

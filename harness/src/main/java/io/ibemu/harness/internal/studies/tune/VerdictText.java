@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.format.PlainText;
 import io.ibemu.harness.internal.results.format.ResultText;
+import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.results.format.TextTable;
 import io.ibemu.harness.internal.studies.sweep.Spread;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
@@ -27,6 +28,9 @@ public final class VerdictText {
                     .append(cost(verdict))
                     .append('\n')
                     .append(comparison(verdict));
+            if (verdict.comparisons().stream().anyMatch(Verdict.Comparison::tailsSampled)) {
+                text.append(Tails.LEGEND).append('\n');
+            }
         }
         if (!verdict.tried().isEmpty()) {
             TextTable table =
@@ -99,8 +103,8 @@ public final class VerdictText {
                 .min(Comparator.comparingDouble(Verdict.Comparison::gain))
                 .map(row ->
                         PlainText.line("It has a cost: the " + row.figure() + " of " + row.workload() + " goes from "
-                                        + cells(row.figure(), row.before()).get(0) + " to "
-                                        + cells(row.figure(), row.after()).get(0))
+                                        + cells(row, row.before()).get(0) + " to "
+                                        + cells(row, row.after()).get(0))
                                 + ".\n")
                 .orElse("");
     }
@@ -113,16 +117,18 @@ public final class VerdictText {
                     row.label(),
                     Quantities.formatBytes(row.sizeBytes()),
                     row.figure().toString()));
-            cells.addAll(cells(row.figure(), row.before()));
-            cells.addAll(cells(row.figure(), row.after()));
+            cells.addAll(cells(row, row.before()));
+            cells.addAll(cells(row, row.after()));
             cells.add(gain(row.gain()));
             table.add(cells);
         }
         return table;
     }
 
-    private static List<String> cells(Goal figure, @Nullable Spread spread) {
-        return spread == null ? List.of("failed", "") : List.of(figure.format(spread.mean()), spread.relativeSd());
+    private static List<String> cells(Verdict.Comparison row, @Nullable Spread spread) {
+        return spread == null
+                ? List.of("failed", "")
+                : List.of(Tails.marked(row.figure().format(spread.mean()), row.tailsSampled()), spread.relativeSd());
     }
 
     private static String names(List<Change> changes) {

@@ -84,7 +84,7 @@ final class RankReplay implements Program {
 
     private void complete(int index) {
         unmet[index] = COMPLETE;
-        replay.operationCompleted();
+        replay.operationCompleted(operations.get(index));
         release(index, false);
         if (--left == 0) {
             rank.exit();

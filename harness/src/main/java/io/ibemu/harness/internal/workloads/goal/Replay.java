@@ -47,18 +47,20 @@ final class Replay extends MpiJob {
         }
     }
 
+    private static final int USUAL_MTU_BYTES = 4096;
+
     private final Schedule schedule;
     private final Rows rows;
-    private final long operations;
+    private final long work;
     private final Tally all = new Tally();
     private final @Nullable Tally[] groups;
-    private long completed;
+    private long workDone;
     private long startPs;
 
     Replay(WorkloadContext context, Schedule schedule, Rows rows, Launch launch) {
         super(context, launch, operationsOf(schedule).anyMatch(Operation::hasWildcard));
         this.schedule = schedule;
-        operations = operationsOf(schedule).count();
+        work = operationsOf(schedule).mapToLong(Replay::workOf).sum();
         this.rows = rows;
         groups = new Tally[rows == Rows.SIZE ? Integer.SIZE : size()];
         for (int rank = 0; rank < size(); rank++) {
@@ -93,7 +95,7 @@ final class Replay extends MpiJob {
 
     @Override
     public double progress() {
-        return (double) completed / Math.max(1, operations);
+        return (double) workDone / (double) Math.max(1, work);
     }
 
     @Override
@@ -128,8 +130,13 @@ final class Replay extends MpiJob {
         }
     }
 
-    void operationCompleted() {
-        completed++;
+    void operationCompleted(Operation operation) {
+        workDone += workOf(operation);
+    }
+
+    /** An operation counts as one packet, beside those that it sends. */
+    private static long workOf(Operation operation) {
+        return 1 + (operation.kind == Operation.Kind.SEND ? operation.amount / USUAL_MTU_BYTES : 0);
     }
 
     private static Stream<Operation> operationsOf(Schedule schedule) {

@@ -15,6 +15,9 @@ import java.util.Optional;
 
 /** One perftest program on every pair of hosts. The pairs go through the sizes together, and share one row for each. */
 final class Perftest extends Workload {
+    /** A message's post, ACK and completion take about as long to simulate as so many packets. */
+    private static final int PACKETS_LIKE_MESSAGE = 4;
+
     final PerftestOptions options;
     final LatencyRecorder latency = new LatencyRecorder();
     private final Placement placement;
@@ -71,7 +74,26 @@ final class Perftest extends Workload {
         double done = length.isTimed()
                 ? (double) (nowPs() - round.startPs) / length.durationPs()
                 : (double) messages / Math.max(1, length.iterations() * qpsPerProgram() * senders);
-        return (sizeIndex + (round.warmUp ? 0 : Math.min(1, done))) / sizes.size();
+        double doneWork = round.warmUp ? 0 : Math.min(1, done) * workOf(round.sizeBytes);
+        double allWork = 0;
+        for (int i = 0; i < sizes.size(); i++) {
+            double work = workOf(sizes.get(i));
+            allWork += work;
+            doneWork += i < sizeIndex ? work : 0;
+        }
+        return doneWork / allWork;
+    }
+
+    /** What will be played of a size, in packets. Timed rounds are alike: many messages, or as many packets. */
+    private double workOf(int sizeBytes) {
+        if (options.length.isTimed()) {
+            return 1;
+        }
+        double ofEach = (PACKETS_LIKE_MESSAGE + Math.ceil((double) sizeBytes / mtuBytes)) * qpsPerProgram() * senders;
+        return context.skipper()
+                .likelyPlayed(
+                        ofEach * (double) options.length.iterations(),
+                        ofEach * (options.latency ? 1 : options.queues.txDepth));
     }
 
     @Override

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ResultTest {
     private static final RunResult RESULT = new RunResult(
-            new RunResult.Stamp(3, 7, 1_500_000, "00ff", new RunResult.Played(Fidelity.PACKET, 1_500_000, 0)),
+            new RunResult.Stamp(3, 7, 1_500_000, "00ff", new RunResult.Played(Fidelity.PACKET, 1_500_000, 10)),
             new RunResult.FabricSize(1, 2, 2),
             new RunResult.Totals(10, 1, 22, Map.of("recv-ring", 4L)),
             List.of(

@@ -9,6 +9,7 @@ import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
@@ -75,6 +76,24 @@ class TuneTest {
         assertThat(modprobe).content().contains("options ib_ipoib recvq_size=");
         assertThat(gbps(scenario.without("hosts.ib_ipoib").with("hosts.modprobe=" + modprobe)))
                 .isGreaterThan(2 * gbps(scenario));
+    }
+
+    @Test
+    void marksAP99ThatRestsOnASample() throws IOException {
+        Cli tune = Cli.run(
+                "tune",
+                example("tavor-mtu"),
+                "--set",
+                "opensm.enable_quirks=false",
+                "--set",
+                "fidelity=fast",
+                "--seeds=1",
+                "--set",
+                "workload.to-tavor.command=ib_write_bw -R -t 8 -n 3000");
+        assertThat(tune.out())
+                .containsPattern("to-tavor .* p99 +~.* ~")
+                .doesNotContainPattern("throughput .*~")
+                .contains(Tails.LEGEND);
     }
 
     @Test
