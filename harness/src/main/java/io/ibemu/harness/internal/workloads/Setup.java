@@ -26,7 +26,8 @@ public final class Setup {
         cluster = new RunningCluster(plan.cluster(), kernel, express, plan.timeLimitPs(), plan.notes());
         // Real time cannot be skipped.
         Fidelity fidelity = kernel.hostLoop() == kernel.deviceLoop() ? plan.fidelity() : Fidelity.PACKET;
-        skipper = new Skipper(testbed(), ledger(), fidelity);
+        skipper = new Skipper(
+                testbed(), ledger(), fidelity, !plan.cluster().faults().isEmpty());
         for (Plan.Job<WorkloadPlan> job : plan.jobs()) {
             plan.notes().addAll(job.notes());
             job.workload().reserve(contextOf(job));

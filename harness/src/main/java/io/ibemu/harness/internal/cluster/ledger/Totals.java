@@ -9,6 +9,7 @@ import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.IbHost;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,19 @@ public final class Totals {
             });
         }
         return totals;
+    }
+
+    /** The sum of two stretches, each counted so many times. A total that would fall below 0 stays there. */
+    public static Totals mix(Totals one, double weight, Totals other, double otherWeight) {
+        Totals sum = new Totals();
+        sum.add(one, weight);
+        sum.add(other, otherWeight);
+        sum.byPlace.values().forEach(values -> Arrays.setAll(values, i -> Math.max(0, values[i])));
+        return sum;
+    }
+
+    public boolean hasDrops() {
+        return Arrays.stream(DropCause.values()).anyMatch(cause -> drops(cause) > 0);
     }
 
     void add(Totals other, double weight) {

@@ -6,6 +6,7 @@ import io.ibemu.core.Origin;
 /** A call of a collective with one size, on a group of a known number of ranks, and the algorithm that serves it. */
 public final class Call {
     private static final int SCATTERED_PARTNERS = 32;
+    private static final double GOLDEN_RATIO = 1.618033988749895;
 
     /** Where every rank talks to every other, connections grow with the square of this. */
     private static final int MAX_ALL_PAIRS_RANKS = 4096;
@@ -53,6 +54,41 @@ public final class Call {
         };
     }
 
+    /** The same algorithm, on another size. */
+    public Call withBytes(int otherBytes) {
+        return new Call(collective, algorithm, otherBytes, inPlace);
+    }
+
+    /** Into how many messages it may cut its size, at most. */
+    public int pieces(int ranks) {
+        boolean cuts = algorithm == Algorithm.RING
+                || algorithm == Algorithm.RABENSEIFNER
+                || (collective == Collective.BCAST && algorithm == Algorithm.RECURSIVE_DOUBLING);
+        return cuts && !collective.hasBlocks() ? ranks : 1;
+    }
+
+    /** About how many messages all ranks send. */
+    public long messages(int ranks) {
+        boolean toEach = algorithm == Algorithm.RING || isAllPairs();
+        return (long) ranks * (toEach && bytes > 0 ? ranks - 1 : Integer.SIZE - Integer.numberOfLeadingZeros(ranks));
+    }
+
+    /** If its rounds only differ in whom they pair, so that some can stand for all: how many it has. Otherwise 0. */
+    public int likeRounds(int ranks) {
+        return bytes > 0 && collective.isAllToAll() && isAllPairs() ? (ranks - 2) / partners(ranks) + 1 : 0;
+    }
+
+    /**
+     * Some of its {@link #likeRounds}: one from each of so many equal stretches. The place in the stretch moves on by the
+     * golden ratio, so that it keeps step neither with a fabric's powers of two nor with another excerpt.
+     */
+    public Exchange excerpt(Communicator comm, int rounds, int number) {
+        Exchange all = Rings.direct(comm, bytes, partners(comm.size), false);
+        double stretch = (double) likeRounds(comm.size) / rounds;
+        return round -> round < rounds
+                && all.post((int) (stretch * (round + (round + number * (rounds + 1.0)) * GOLDEN_RATIO % 1)));
+    }
+
     void checkLimits(int ranks, Origin origin) {
         if (collective.hasBlocks() && (long) ranks * bytes > Integer.MAX_VALUE) {
             throw new InputException(
@@ -60,14 +96,22 @@ public final class Call {
                     "blocks of " + bytes + " bytes for " + ranks
                             + " ranks make a buffer of 2 GiB or more, which is the limit; use smaller sizes");
         }
-        boolean allPairs = collective.isAllToAll() ? algorithm != Algorithm.BRUCK : algorithm == Algorithm.PAIRWISE;
-        if (allPairs && bytes > 0 && ranks > MAX_ALL_PAIRS_RANKS) {
+        if (isAllPairs() && bytes > 0 && ranks > MAX_ALL_PAIRS_RANKS) {
             throw new InputException(
                     origin,
                     "blocks of " + bytes + " bytes go straight between every pair of ranks, and the limit for that is "
                             + MAX_ALL_PAIRS_RANKS + " ranks; use fewer, or an all-to-all of at most "
                             + Collective.SHORT_ALLTOALL_BYTES + " bytes");
         }
+    }
+
+    private boolean isAllPairs() {
+        return collective.isAllToAll() ? algorithm != Algorithm.BRUCK : algorithm == Algorithm.PAIRWISE;
+    }
+
+    /** Those of each round of an all-to-all. */
+    private int partners(int ranks) {
+        return algorithm == Algorithm.LINEAR ? ranks : algorithm == Algorithm.SCATTERED ? SCATTERED_PARTNERS : 1;
     }
 
     private Exchange ownBlock(Communicator comm) {
@@ -100,12 +144,9 @@ public final class Call {
     }
 
     private Exchange allToAll(Communicator comm) {
-        return switch (algorithm) {
-            case BRUCK -> Rings.bruckAllToAll(comm, bytes);
-            case LINEAR -> ownBlock(comm).then(Rings.direct(comm, bytes, comm.size, false));
-            case SCATTERED -> ownBlock(comm).then(Rings.direct(comm, bytes, SCATTERED_PARTNERS, false));
-            default -> ownBlock(comm).then(Rings.direct(comm, bytes, 1, false));
-        };
+        return algorithm == Algorithm.BRUCK
+                ? Rings.bruckAllToAll(comm, bytes)
+                : ownBlock(comm).then(Rings.direct(comm, bytes, partners(comm.size), false));
     }
 
     /** A long message is scattered in pieces, which all then gather. */

@@ -30,19 +30,29 @@ record ImbSample(
     }
 
     @Override
-    public Exchange exchange(Communicator group) {
+    public int messageBytes() {
+        return sizeBytes;
+    }
+
+    @Override
+    public long messages() {
+        return benchmark.messages(groups.size(), options.window());
+    }
+
+    @Override
+    public Exchange exchange(Communicator group, int bytes) {
         if (call != null) {
-            return call.on(group);
+            return call.withBytes(bytes).on(group);
         }
         return switch (benchmark) {
-            case PING_PONG -> Transfers.pingPong(group, sizeBytes);
-            case PING_PING -> Transfers.pingPing(group, sizeBytes);
-            case SENDRECV -> Transfers.shift(group, sizeBytes);
-            case EXCHANGE -> Transfers.neighbours(group, sizeBytes);
+            case PING_PONG -> Transfers.pingPong(group, bytes);
+            case PING_PING -> Transfers.pingPing(group, bytes);
+            case SENDRECV -> Transfers.shift(group, bytes);
+            case EXCHANGE -> Transfers.neighbours(group, bytes);
             default ->
                 Transfers.window(
                         group,
-                        sizeBytes,
+                        bytes,
                         groups.size() / 2,
                         options.window(),
                         benchmark == Benchmark.UNIBAND
@@ -74,9 +84,7 @@ record ImbSample(
     /** IMB works its rates out from the time of the slowest rank. */
     @Override
     public Row row(Timings timings, int group) {
-        long messages = timings.iterations()
-                * benchmark.messages(groups.size(), options.window())
-                * (reportsEachGroup() ? 1 : groups.count());
+        long messages = timings.iterations() * messages() * (reportsEachGroup() ? 1 : groups.count());
         Row row = new Row(
                         sizeBytes,
                         messages,

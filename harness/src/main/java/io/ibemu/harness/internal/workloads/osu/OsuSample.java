@@ -56,17 +56,27 @@ final class OsuSample implements Sample {
     }
 
     @Override
-    public Exchange exchange(Communicator group) {
+    public long messages() {
+        return scale.messagesPerIteration();
+    }
+
+    @Override
+    public @Nullable Call call() {
+        return call;
+    }
+
+    @Override
+    public Exchange exchange(Communicator group, int bytes) {
         if (call != null) {
-            return call.on(group);
+            return call.withBytes(bytes).on(group);
         }
         if (benchmark.isLatency()) {
-            return Transfers.pingPong(group, messageBytes());
+            return Transfers.pingPong(group, bytes);
         }
         boolean twoWay = benchmark.kind() == Benchmark.Kind.BIBW;
         return Transfers.window(
                 group,
-                messageBytes(),
+                bytes,
                 scale.pairs(),
                 scale.window(),
                 twoWay ? Transfers.Window.TWO_WAY : Transfers.Window.ONE_WAY);
@@ -112,7 +122,8 @@ final class OsuSample implements Sample {
     }
 
     /** Whole elements. The size of a reduce-scatter is that of the vector, of which each rank gets a block. */
-    private int messageBytes() {
+    @Override
+    public int messageBytes() {
         int elements = sizeBytes / type.bytes();
         if (benchmark.collective() == Collective.REDUCE_SCATTER) {
             elements = (elements + scale.ranks() - 1) / scale.ranks();

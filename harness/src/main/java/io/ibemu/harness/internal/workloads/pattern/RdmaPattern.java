@@ -3,44 +3,50 @@ package io.ibemu.harness.internal.workloads.pattern;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.workloads.PollingThread;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
-import io.ibemu.harness.internal.workloads.skipping.Skip;
-import io.ibemu.harness.internal.workloads.skipping.Strand;
-import io.ibemu.verbs.Completion;
-import io.ibemu.verbs.MemoryRegion;
-import io.ibemu.verbs.QueuePair;
-import io.ibemu.verbs.SendRequest;
+import io.ibemu.harness.internal.workloads.skipping.Ladder;
+import io.ibemu.harness.internal.workloads.skipping.Rehearsal;
 import io.ibemu.verbs.kapi.device.IbDevice;
-import io.ibemu.verbs.kapi.device.IbPd;
-import io.ibemu.verbs.kapi.device.IbQp;
 import io.ibemu.verbs.kapi.device.PathChoice;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.agrona.collections.LongArrayList;
 
 /** A traffic pattern in which each flow is one RC write. Its latency runs from the post to the completion. */
 final class RdmaPattern extends Workload {
     private static final long MAX_IN_FLIGHT = 1 << 20;
 
+    /** About the fewest that are played of a pattern that is skipped. */
+    private static final int ROUNDS_TO_SETTLE = 4;
+
+    final int sizeBytes;
+    final int window;
+    final PathChoice choice;
+    final LatencyRecorder latency = new LatencyRecorder();
     private final PatternPlan.Cast cast;
     private final TrafficPattern pattern;
     private final TrafficPattern.Destinations destinations;
-    private final int sizeBytes;
     private final long rounds;
-    private final int window;
-    private final PathChoice choice;
-    private final LatencyRecorder latency = new LatencyRecorder();
     private final List<Member> members = new ArrayList<>();
-    private long startPs;
+
+    /** The latencies of the trial in progress. */
+    private final LongArrayList tried = new LongArrayList();
+
+    private LongConsumer onFlowEnded = latencyPs -> {};
     private long totalFlows;
+
+    /** That of the latest connection, and until there is one the largest. */
+    private int mtuBytes = 4096;
+
+    // For the progress: what each flow is expected to play, and the fabric's packets before that.
+    private long expectedBytes;
     private long startPackets;
-    private double packetsPerFlow = 1;
 
     RdmaPattern(
             WorkloadContext context,
@@ -71,196 +77,114 @@ final class RdmaPattern extends Workload {
 
     @Override
     public void start() {
-        startPs = nowPs();
-        startPackets = context.testbed().wire().dataPacketsDelivered();
         for (Port port : cast.ports()) {
-            long flows = rounds * pattern.flowsPerRound(members.size(), cast.members());
-            members.add(new Member(context.testbed().device(port), members.size(), flows));
-            totalFlows += flows;
+            members.add(new Member(this, context.testbed().device(port), members.size(), flowsOf(members.size())));
+            totalFlows += flowsOf(members.size() - 1);
         }
-        members.forEach(Member::start);
-        strands().allowSkips(true);
+        // Many rounds repeat, and are better skipped when steady.
+        boolean isHuge = Ladder.fits(Ladder.LEAST_BYTES, sizeBytes)
+                && rounds * Ladder.leastClimbBytes(Ladder.LEAST_BYTES) < ROUNDS_TO_SETTLE * (long) sizeBytes
+                && totalFlows <= MAX_IN_FLIGHT;
+        Optional<Rehearsal> rehearsal =
+                isHuge ? strands().rehearse((double) totalFlows * sizeBytes / mtuBytes) : Optional.empty();
+        rehearsal.ifPresentOrElse(this::climb, this::playInFull);
     }
 
     /** Flows of equal length all end late, so packets tell more than completions. */
     @Override
     public double progress() {
-        return totalFlows == 0
-                ? 0
-                : (context.testbed().wire().dataPacketsDelivered() - startPackets) / (totalFlows * packetsPerFlow);
+        if (totalFlows == 0) {
+            return 0;
+        }
+        double bytes = (double) (context.testbed().wire().dataPacketsDelivered() - startPackets) * mtuBytes;
+        double byPackets = bytes / (double) totalFlows / (double) Math.max(mtuBytes, expectedBytes);
+        return Math.min(1, Math.max(byPackets, (double) latency.count() / (double) totalFlows));
     }
 
     @Override
     public String waitingFor() {
-        return (totalFlows - latency.count()) + " of " + totalFlows + " flows have not completed";
+        return (totalFlows - flowsEnded()) + " of " + totalFlows + " flows have not completed";
     }
 
     @Override
     protected void kill() {
-        for (Member member : members) {
-            for (Slot slot : member.slots) {
-                if (slot.connection != null) {
-                    slot.connection.near().abandon();
-                }
-            }
-        }
+        members.forEach(Member::abandon);
     }
 
-    private void flowEnded(long postedPs) {
-        latency.record(playedPs() - postedPs);
-        delivered(sizeBytes);
-        if (latency.count() == totalFlows) {
-            addRow(new Row(
-                    sizeBytes,
-                    totalFlows,
-                    gbps((double) totalFlows * sizeBytes, nowPs() - startPs),
-                    latency.summary()));
-            finish();
-        }
+    /** The flows after which a member repeats itself. */
+    long turn(int rank) {
+        return Math.max(window, pattern.flowsPerRound(rank, cast.members()));
     }
 
-    /** One adapter's thread. Each place in its window has one connection, which is replaced when the destination changes. */
-    private final class Member extends PollingThread {
-        private final int rank;
-        private final Sender sender = new Sender();
-        private final IbPd pd;
-        private final MemoryRegion memory;
-        private final SendRequest request = new SendRequest();
-        private final Slot[] slots;
-        private final ArrayDeque<Slot> freeSlots;
-
-        /** Those that it is to play, which are fewer after a skip. */
-        private long flows;
-
-        private long started;
-
-        Member(IbDevice device, int rank, long flows) {
-            super(RdmaPattern.this, device, window, 1);
-            this.rank = rank;
-            this.flows = flows;
-            pd = device.allocateProtectionDomain();
-            memory = pd.registerLengthOnly(sizeBytes);
-            slots = new Slot[(int) Math.min(window, flows)];
-            freeSlots = new ArrayDeque<>(slots.length);
-            for (int id = 0; id < slots.length; id++) {
-                slots[id] = new Slot(id);
-                freeSlots.add(slots[id]);
-            }
-        }
-
-        void start() {
-            if (flows > 0) {
-                sender.begin();
-            }
-            wake();
-        }
-
-        @Override
-        protected long price() {
-            return started < flows && !freeSlots.isEmpty() ? device.costs().postSendPs() : NO_WORK;
-        }
-
-        @Override
-        protected void work() {
-            Member peer = members.get(destinations.of(rank, started++));
-            Slot slot = freeSlots.removeFirst();
-            Connection connection = slot.connection;
-            if (connection == null || connection.peer() != peer) {
-                if (connection != null) {
-                    connection.near().close();
-                    connection.far().close();
-                    slot.connection = null; // There may be no path for the next one.
-                }
-                connection = connectTo(peer);
-                slot.connection = connection;
-            }
-            slot.postedPs = playedPs();
-            connection
-                    .near()
-                    .postSend(request.write(slot.id, memory, 0, sizeBytes)
-                            .remote(peer.memory.address(), peer.memory.rkey()));
-        }
-
-        @Override
-        protected void completed(Completion completion) {
-            Slot slot = slots[(int) completion.id];
-            freeSlots.addLast(slot);
-            long postedPs = slot.postedPs;
-            slot.postedPs = Slot.FREE;
-            sender.advance(1);
-            if (started == flows && freeSlots.size() == slots.length) {
-                sender.end();
-            }
-            flowEnded(postedPs);
-        }
-
-        private Connection connectTo(Member peer) {
-            Connection connection = new Connection(peer, newQp(), peer.newQp());
-            packetsPerFlow = Math.ceil(
-                    (double) sizeBytes / choice.connect(device, connection.near(), peer.device, connection.far()));
-            addFlow(device.port(), peer.device.port());
-            return connection;
-        }
-
-        private IbQp newQp() {
-            return pd.createQueuePair(QueuePair.Type.RC, cq, 1, cq, 0);
-        }
-
-        private final class Sender extends Strand {
-            Sender() {
-                super(strands());
-            }
-
-            @Override
-            protected long turn() {
-                return Math.max(window, pattern.flowsPerRound(rank, cast.members()));
-            }
-
-            @Override
-            protected long left() {
-                return Math.max(0, flows - started - 1);
-            }
-
-            @Override
-            protected void credit(Skip skip) {
-                flows -= skip.operations();
-                latency.credit(skip.operations());
-            }
-
-            @Override
-            protected List<LatencyRecorder> recorders() {
-                return List.of(latency);
-            }
-
-            @Override
-            protected long waitingSincePs() {
-                return Arrays.stream(slots)
-                        .mapToLong(slot -> slot.postedPs)
-                        .min()
-                        .orElseThrow();
-            }
-
-            @Override
-            protected long timeoutPs() {
-                return ackTimeoutPs(choice.retries());
-            }
-        }
+    Member destination(int rank, long flow) {
+        return members.get(destinations.of(rank, flow));
     }
 
-    private record Connection(Member peer, IbQp near, IbQp far) {}
+    void connected(IbDevice from, IbDevice to, int pathMtuBytes) {
+        mtuBytes = pathMtuBytes;
+        addFlow(from.port(), to.port());
+    }
 
-    private static final class Slot {
-        static final long FREE = Long.MAX_VALUE;
+    void flowEnded(int bytes, long latencyPs) {
+        delivered(bytes);
+        onFlowEnded.accept(latencyPs);
+    }
 
-        final int id;
+    private long flowsOf(int rank) {
+        return rounds * pattern.flowsPerRound(rank, cast.members());
+    }
 
-        @Nullable
-        Connection connection;
+    private long flowsEnded() {
+        return latency.count() + tried.size();
+    }
 
-        long postedPs = FREE;
+    private void climb(Rehearsal rehearsal) {
+        startPackets = context.testbed().wire().dataPacketsDelivered();
+        new Ladder(rehearsal, sizeBytes, this::tryWith, forecast -> {
+                    tried.clear();
+                    if (!rehearsal.end(forecast, 1)) {
+                        playInFull();
+                        return;
+                    }
+                    for (long latencyPs : forecast.orElseThrow().latenciesPs()) {
+                        latency.recordEstimate(latencyPs, 1);
+                    }
+                    conclude(forecast.orElseThrow().lengthPs());
+                })
+                .climbFrom(Ladder.LEAST_BYTES);
+    }
 
-        Slot(int id) {
-            this.id = id;
-        }
+    private void tryWith(int bytes, Consumer<long[]> whenDone) {
+        expectedBytes = Math.max(Ladder.leastClimbBytes(Ladder.LEAST_BYTES), 2L * bytes);
+        tried.clear();
+        play(bytes, latencyPs -> {
+            tried.addLong(latencyPs);
+            if (tried.size() == totalFlows) {
+                whenDone.accept(tried.toLongArray());
+            }
+        });
+    }
+
+    private void playInFull() {
+        long startPs = nowPs();
+        startPackets = context.testbed().wire().dataPacketsDelivered();
+        expectedBytes = sizeBytes;
+        strands().allowSkips(true);
+        play(sizeBytes, latencyPs -> {
+            latency.record(latencyPs);
+            if (latency.count() == totalFlows) {
+                conclude(nowPs() - startPs);
+            }
+        });
+    }
+
+    private void play(int bytes, LongConsumer action) {
+        onFlowEnded = action;
+        members.forEach(member -> member.send(bytes));
+    }
+
+    private void conclude(long elapsedPs) {
+        addRow(new Row(sizeBytes, totalFlows, gbps((double) totalFlows * sizeBytes, elapsedPs), latency.summary()));
+        finish();
     }
 }

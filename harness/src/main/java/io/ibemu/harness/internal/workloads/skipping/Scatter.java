@@ -1,6 +1,6 @@
 package io.ibemu.harness.internal.workloads.skipping;
 
-/** A figure that is measured once in each slice of a window, and how well those measurements fix its mean. */
+/** A figure that is measured several times, as in each slice of a window, and how well those measurements fix its mean. */
 final class Scatter {
     static final int MOST_VALUES = 8;
 
@@ -28,6 +28,6 @@ final class Scatter {
     }
 
     private boolean isWithin(double share, int values) {
-        return T[values - 2] * Math.sqrt(squares / (values - 1) / values) <= share * mean;
+        return T[Math.min(values, MOST_VALUES) - 2] * Math.sqrt(squares / (values - 1) / values) <= share * mean;
     }
 }

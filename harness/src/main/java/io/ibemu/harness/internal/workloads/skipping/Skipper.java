@@ -37,22 +37,25 @@ public final class Skipper {
     /** About how many turns of its queues a steady stretch plays: to settle, as its window, and to drain. */
     private static final int USUAL_TURNS = 8;
 
+    final Ledger ledger;
     final ScenarioClock clock;
     long changes;
     long operations;
 
     private final Testbed testbed;
-    private final Ledger ledger;
     private final Fidelity fidelity;
+    private final boolean hasFaults;
     private final Timer look;
     private final Set<Strand> strands = new LinkedHashSet<>();
+    private int workloadsLeft;
     private int holds;
     private long skippedWork;
     private long windows;
     private @Nullable Strand awaited;
     private @Nullable Settling settling;
 
-    public Skipper(Testbed testbed, Ledger ledger, Fidelity fidelity) {
+    public Skipper(Testbed testbed, Ledger ledger, Fidelity fidelity, boolean hasFaults) {
+        this.hasFaults = hasFaults;
         this.testbed = testbed;
         this.ledger = ledger;
         this.fidelity = fidelity;
@@ -63,6 +66,7 @@ public final class Skipper {
 
     /** Takes a workload in. */
     public Strands join() {
+        workloadsLeft++;
         return new Strands(this);
     }
 
@@ -98,7 +102,12 @@ public final class Skipper {
         changed();
     }
 
+    boolean mayRehearse(double work) {
+        return fidelity != Fidelity.PACKET && workloadsLeft == 1 && !hasFaults && maySkip(work);
+    }
+
     void leave(Strands workload) {
+        workloadsLeft--;
         strands.removeIf(strand -> strand.owner == workload);
         changed();
     }
@@ -134,7 +143,8 @@ public final class Skipper {
         strand.awaitedCount = strand.played + Math.max(1, moreOperations);
     }
 
-    private long work() {
+    /** What has been played so far. */
+    public long work() {
         return testbed.wire().dataPacketsDelivered() + operations;
     }
 

@@ -1,5 +1,7 @@
 package io.ibemu.harness.internal.workloads.skipping;
 
+import java.util.Optional;
+
 /** One workload's part in skipping. From its start it lets nothing be skipped, until it says that its strands tell all. */
 public final class Strands {
     /** The payload that it has delivered, for timelines. */
@@ -29,6 +31,18 @@ public final class Strands {
     /** Says that what it did so far tells little of what it will do. */
     public void changed() {
         skipper.changed();
+    }
+
+    /**
+     * Begins the trials of an operation of so much work, if the fidelity allows that. Trials start afresh and meet nothing,
+     * so beside a fault or another workload there are none.
+     */
+    public Optional<Rehearsal> rehearse(double work) {
+        return mayRehearse(work) ? Optional.of(new Rehearsal(this, skipper.ledger)) : Optional.empty();
+    }
+
+    public boolean mayRehearse(double work) {
+        return skipper.mayRehearse(work);
     }
 
     /** The workload has ended. */

@@ -11,6 +11,16 @@ package io.ibemu.harness.internal.workloads.timing;
 public record Loop(
         int warmUps, int iterations, int rehearsals, Barriers barriers, int firstRoot, int rootStep, long limitPs) {
 
+    /** How many iterations are timed, if the slowest rank took so long for each of the warm-up; 0 for not known. */
+    int iterationsOf(long slowestPs) {
+        return limitPs > 0 && slowestPs > 0 ? (int) Math.min(iterations, 1 + limitPs / slowestPs) : iterations;
+    }
+
+    /** Likewise all its runs, timed or not. */
+    long runs(long slowestPs) {
+        return ((long) warmUps + iterationsOf(slowestPs)) * (1 + rehearsals);
+    }
+
     /** Before what the ranks of a group meet, besides the first iteration. No barrier is timed. */
     public enum Barriers {
         NONE,

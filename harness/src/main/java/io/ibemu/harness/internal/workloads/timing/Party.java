@@ -4,6 +4,7 @@ import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import io.ibemu.harness.internal.workloads.mpi.rc.RcSettings;
 import io.ibemu.harness.internal.workloads.skipping.Skip;
 import io.ibemu.harness.internal.workloads.skipping.Strand;
+import io.ibemu.harness.internal.workloads.skipping.Strands;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
 import java.util.List;
@@ -20,8 +21,8 @@ final class Party extends Strand {
     private int runs;
     private int finished;
 
-    Party(Series series, Sample sample, Timings timings, int size) {
-        super(series.strands());
+    Party(Strands strands, Sample sample, Timings timings, int size) {
+        super(strands);
         this.sample = sample;
         this.timings = timings;
         this.size = size;

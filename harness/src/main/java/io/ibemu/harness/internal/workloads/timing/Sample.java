@@ -1,9 +1,11 @@
 package io.ibemu.harness.internal.workloads.timing;
 
 import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.collectives.Call;
 import io.ibemu.harness.internal.workloads.collectives.Communicator;
 import io.ibemu.harness.internal.workloads.collectives.Exchange;
 import io.ibemu.harness.internal.workloads.collectives.Groups;
+import org.jspecify.annotations.Nullable;
 
 /** One line of a benchmark's output: what is timed, on which ranks and how often, and what is printed of it. */
 public interface Sample {
@@ -14,7 +16,18 @@ public interface Sample {
 
     Loop loop();
 
-    Exchange exchange(Communicator group);
+    /** The size of each message, or of the collective's block or vector. */
+    int messageBytes();
+
+    /** The messages of one run of one group, as the program sees them. */
+    long messages();
+
+    /** The collective that it times, if it times one. */
+    @Nullable
+    Call call();
+
+    /** What it times, with its own size or with another. */
+    Exchange exchange(Communicator group, int bytes);
 
     /** How many ranks of a group, from its first, have a clock that counts. */
     int clockedRanks();

@@ -1,34 +1,48 @@
 package io.ibemu.harness.internal.workloads.timing;
 
+import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.mpi.rank.Launch;
 import io.ibemu.harness.internal.workloads.mpi.rank.MpiJob;
 import io.ibemu.harness.internal.workloads.mpi.rank.Program;
 import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
+import io.ibemu.harness.internal.workloads.skipping.Outcome;
+import io.ibemu.harness.internal.workloads.skipping.Rehearsal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A benchmark: its samples, one after another. Each begins with a barrier of all ranks, so they never overlap. */
 public final class Series extends MpiJob {
-    final List<Sample> samples;
-    private Timings[] timings = new Timings[0];
+    private final List<Sample> samples;
 
-    /** That of the rank at each place. */
-    private Party[] parties = new Party[0];
+    /** The steps so far. One is added as the last ends, and so before any rank has left the barrier between them. */
+    private final List<@Nullable Clocks> steps = new ArrayList<>();
 
+    /** The work that is expected to be played before each sample, and at the end in all. */
+    private final double[] workBefore;
+
+    private int eagerBytes;
     private int done;
-    private int ranksDone;
-    private long iterationsDone;
-    private long slowestWarmUpPs;
+    private long sampleStartWork;
 
     public Series(WorkloadContext context, Launch launch, List<Sample> samples) {
         super(context, launch, false);
         this.samples = samples;
+        workBefore = new double[samples.size() + 1];
     }
 
     @Override
     protected void starting() {
-        openSample();
         strands().allowSkips(true);
+        eagerBytes = largestEagerBytes();
+        for (int i = 0; i < samples.size(); i++) {
+            workBefore[i + 1] = workBefore[i] + likelyPlayed(samples.get(i));
+        }
+        openSample();
     }
 
     @Override
@@ -38,11 +52,14 @@ public final class Series extends MpiJob {
 
     @Override
     public double progress() {
-        if (done == samples.size()) {
-            return 1;
+        if (done == samples.size() || steps.isEmpty()) {
+            return (double) done / samples.size();
         }
-        double ofSample = (double) sample().groups().members() * iterations();
-        return (done + Math.min(1, iterationsDone / ofSample)) / samples.size();
+        Clocks clocks = Objects.requireNonNull(steps.get(steps.size() - 1));
+        double ownWork = workBefore[done + 1] - workBefore[done];
+        double played = (double) (context.skipper().work() - sampleStartWork);
+        double share = Math.max(clocks.step.isTrial() ? 0 : clocks.progress(), Math.min(1, played / ownWork));
+        return (workBefore[done] + share * ownWork) / workBefore[samples.size()];
     }
 
     @Override
@@ -50,100 +67,61 @@ public final class Series extends MpiJob {
         return samples.stream().allMatch(Sample::isRoundTrip);
     }
 
-    /** A rank has ended its warm-up, whose iterations took so long each. */
-    void warmedUp(long iterationPs) {
-        slowestWarmUpPs = Math.max(slowestWarmUpPs, iterationPs);
-        if (sample().loop().limitPs() > 0) {
-            strands().changed();
-        }
+    /** The clocks of a step, or null if there are no more. */
+    @Nullable
+    Clocks step(int number) {
+        return number < steps.size() ? steps.get(number) : null;
     }
 
-    /** Those of this sample. If it has a limit of time, the number holds once all ranks have warmed up. */
-    int iterations() {
-        Loop loop = sample().loop();
-        boolean limited = loop.limitPs() > 0 && slowestWarmUpPs > 0;
-        return limited ? (int) Math.min(loop.iterations(), 1 + loop.limitPs() / slowestWarmUpPs) : loop.iterations();
-    }
-
-    /** The rank at a place of the groups begins the sample. */
-    void joined(int place, TimingLoop rank) {
-        parties[place].join(rank);
-    }
-
-    /** It has run an iteration, which is timed or part of the warm-up. */
-    void ran(int place, long elapsedPs, boolean timed) {
-        iterationsDone += timed ? 1 : 0;
-        if (hasLatency(place) && timed) {
-            timingsOf(place).addIteration(elapsedPs);
-        } else if (hasLatency(place)) {
-            timingsOf(place).addWarmUp(elapsedPs);
-        }
-        parties[place].ran();
-    }
-
-    /** It has skipped so many timed iterations. */
-    void skipped(int place, int iterations) {
-        iterationsDone += iterations;
-        if (hasLatency(place)) {
-            timingsOf(place).latency.credit(iterations);
-        }
-    }
-
-    /** It has finished the sample, with so much time in its timed runs. */
-    void finished(int place, long timedPs) {
-        if (isClocked(place)) {
-            timingsOf(place).addRank(iterations(), timedPs);
-        }
-        parties[place].rankFinished();
-        if (++ranksDone < sample().groups().members()) {
-            return;
-        }
-        for (int group = 0; group < timings.length; group++) {
-            addRow(sample().row(timings[group], group));
-        }
-        if (++done < samples.size()) {
-            openSample();
-        }
+    private double likelyPlayed(Sample sample) {
+        Forecast forecast = new Forecast(sample, eagerBytes);
+        return forecast.isPossible() && strands().mayRehearse(forecast.wholeWork())
+                ? forecast.likelyWork()
+                : context.skipper().likelyPlayed(forecast.wholeWork(), forecast.runWork());
     }
 
     private void openSample() {
-        timings = new Timings[sample().reportsEachGroup() ? sample().groups().count() : 1];
-        for (int group = 0; group < timings.length; group++) {
-            timings[group] = new Timings(sample().isRoundTrip());
+        Sample sample = samples.get(done);
+        sampleStartWork = context.skipper().work();
+        Forecast forecast = new Forecast(sample, eagerBytes);
+        Optional<Rehearsal> rehearsal =
+                forecast.isPossible() ? strands().rehearse(forecast.wholeWork()) : Optional.empty();
+        rehearsal.ifPresentOrElse(
+                trials -> forecast.make(
+                        trials,
+                        (trial, then) -> play(trial, clocks -> then.accept(clocks.totalsPs())),
+                        outcome -> foretell(sample, trials, outcome)),
+                () -> playWhole(sample));
+    }
+
+    private void foretell(Sample sample, Rehearsal rehearsal, Optional<Outcome> outcome) {
+        long[] runsPs = outcome.map(Outcome::latenciesPs).orElse(new long[] {0});
+        long slowestPs = runsPs[runsPs.length - 1];
+        if (rehearsal.end(outcome, sample.loop().runs(slowestPs))) {
+            Timings timings =
+                    Timings.foretold(sample.isRoundTrip(), sample.loop().iterationsOf(slowestPs), runsPs);
+            closeSample(List.of(sample.row(timings, 0)));
+        } else {
+            playWhole(sample);
         }
-        formParties();
-        ranksDone = 0;
-        iterationsDone = 0;
-        slowestWarmUpPs = 0;
     }
 
-    /** A party goes by its first place. */
-    private void formParties() {
-        parties = new Party[sample().groups().members()];
-        int[] sizes = new int[parties.length];
-        for (int place = 0; place < parties.length; place++) {
-            sizes[Party.of(place, sample())]++;
+    private void playWhole(Sample sample) {
+        play(Step.whole(sample, done == samples.size() - 1), clocks -> closeSample(clocks.rows()));
+    }
+
+    /** A rank is at most one step behind, so the clocks of those before can go. */
+    private void play(Step step, Consumer<Clocks> whenDone) {
+        if (steps.size() >= 2) {
+            steps.set(steps.size() - 2, null);
         }
-        for (int place = 0; place < parties.length; place++) {
-            int first = Party.of(place, sample());
-            parties[place] = first < place ? parties[first] : new Party(this, sample(), timingsOf(place), sizes[place]);
-            parties[place].begin();
+        steps.add(new Clocks(step, strands(), whenDone));
+    }
+
+    private void closeSample(List<Row> rows) {
+        rows.forEach(this::addRow);
+        if (++done < samples.size()) {
+            openSample();
         }
-    }
-
-    private Sample sample() {
-        return samples.get(done);
-    }
-
-    private boolean hasLatency(int place) {
-        return isClocked(place) && sample().streamingPairs() == 0;
-    }
-
-    private boolean isClocked(int place) {
-        return place % sample().groups().size() < sample().clockedRanks();
-    }
-
-    private Timings timingsOf(int place) {
-        return timings[timings.length == 1 ? 0 : place / sample().groups().size()];
     }
 }

@@ -7,11 +7,12 @@ import io.ibemu.harness.internal.workloads.collectives.Groups;
 import io.ibemu.harness.internal.workloads.mpi.rank.Program;
 import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
 import io.ibemu.harness.internal.workloads.skipping.Count;
+import java.util.Objects;
 
-/** One rank's way through the samples and their iterations. */
+/** One rank's way through the steps and their iterations. */
 final class TimingLoop implements Program {
     private enum Stage {
-        /** All ranks meet before a sample. */
+        /** All ranks meet before a step. */
         OPENING,
         /** They meet again after the warm-up, if the sample has a limit of time. */
         SETTLING,
@@ -28,10 +29,11 @@ final class TimingLoop implements Program {
     private Communicator group;
     private Exchange groupBarrier;
     private Exchange measured;
-    private Sample sample;
+    private Clocks clocks;
     private Loop loop;
+    private boolean exited;
     private Stage stage = Stage.OPENING;
-    private int sampleIndex;
+    private int stepNumber;
     private int place;
     private int round;
 
@@ -51,8 +53,8 @@ final class TimingLoop implements Program {
         group = world;
         groupBarrier = worldBarrier;
         measured = worldBarrier;
-        sample = series.samples.get(0);
-        loop = sample.loop();
+        clocks = Objects.requireNonNull(series.step(0));
+        loop = clocks.step.loop();
     }
 
     @Override
@@ -68,7 +70,9 @@ final class TimingLoop implements Program {
 
     @Override
     public String waitingFor() {
-        return stage == Stage.RUN ? group.pending() + " operations of " + sample.title() : "a barrier";
+        return stage == Stage.RUN
+                ? group.pending() + " operations of " + clocks.step.sample().title()
+                : "a barrier";
     }
 
     int iteration() {
@@ -78,7 +82,7 @@ final class TimingLoop implements Program {
     /** The iterations after the present one, up to the end or to the meeting that follows the warm-up. */
     long left() {
         boolean meets = loop.limitPs() > 0 && (iteration < 0 || stage == Stage.SETTLING);
-        return Math.max(0, (meets ? 0L : series.iterations()) - iteration - 1);
+        return Math.max(0, (meets ? 0L : clocks.iterations()) - iteration - 1);
     }
 
     void mark() {
@@ -93,7 +97,7 @@ final class TimingLoop implements Program {
         boolean endsWarmUp = iteration < 0 && iteration + iterations >= 0;
         timedPs = endsWarmUp ? Math.round(timed * meanPs) : timedPs + Math.round(iterations * meanPs);
         iteration += iterations;
-        series.skipped(place, timed);
+        clocks.skipped(place, iterations, timed);
     }
 
     private Communicator current() {
@@ -101,7 +105,7 @@ final class TimingLoop implements Program {
     }
 
     private void advance() {
-        while (current().pending() == 0 && sampleIndex < series.samples.size()) {
+        while (current().pending() == 0 && !exited) {
             Exchange exchange = stage == Stage.RUN ? measured : stage == Stage.BARRIER ? groupBarrier : worldBarrier;
             if (!exchange.post(round++)) {
                 endStage();
@@ -111,12 +115,12 @@ final class TimingLoop implements Program {
 
     private void endStage() {
         switch (stage) {
-            case OPENING -> openSample();
+            case OPENING -> openStep();
             case SETTLING -> {
                 if (isMember()) {
                     begin(Stage.BARRIER);
                 } else {
-                    closeSample();
+                    closeStep();
                 }
             }
             case BARRIER -> begin(Stage.RUN);
@@ -124,24 +128,29 @@ final class TimingLoop implements Program {
         }
     }
 
-    private void openSample() {
-        sample = series.samples.get(sampleIndex);
-        loop = sample.loop();
-        place = sample.groups().placeOf(rank.number());
+    private void openStep() {
+        Clocks next = series.step(stepNumber++);
+        if (next == null) {
+            exit();
+            return;
+        }
+        clocks = next;
+        loop = clocks.step.loop();
+        place = groups().placeOf(rank.number());
         if (isMember()) {
-            group = new Communicator(rank, sample.groups());
+            group = new Communicator(rank, groups());
             groupBarrier = Call.barrier(group);
-            measured = sample.exchange(group);
+            measured = clocks.step.exchange().apply(group);
             iteration = -loop.warmUps();
             timedPs = 0;
             root = loop.firstRoot();
             group.root(root);
-            series.joined(place, this);
+            clocks.joined(place, this);
             begin(iteration == 0 && loop.limitPs() > 0 ? Stage.SETTLING : Stage.RUN);
         } else if (loop.limitPs() > 0) {
             begin(Stage.SETTLING);
         } else {
-            closeSample();
+            closeStep();
         }
     }
 
@@ -155,32 +164,42 @@ final class TimingLoop implements Program {
         timedPs += elapsedPs;
         runs.add(1);
         runsPs.add(elapsedPs);
-        series.ran(place, elapsedPs, iteration++ >= 0);
+        clocks.ran(place, elapsedPs, iteration++ >= 0);
         root += loop.rootStep();
         group.root(root);
         if (iteration == 0) {
-            series.warmedUp(timedPs / loop.warmUps());
+            clocks.warmedUp(timedPs / loop.warmUps());
             timedPs = 0;
         }
         if (iteration == 0 && loop.limitPs() > 0) {
+            series.strands().changed();
             begin(Stage.SETTLING);
-        } else if (iteration < series.iterations()) {
+        } else if (iteration < clocks.iterations()) {
             begin(loop.barriers() == Loop.Barriers.NONE ? Stage.RUN : Stage.BARRIER);
         } else {
-            series.finished(place, timedPs);
-            closeSample();
+            clocks.finished(place, timedPs);
+            closeStep();
         }
     }
 
-    private void closeSample() {
+    private void closeStep() {
         begin(Stage.OPENING);
-        if (++sampleIndex == series.samples.size()) {
-            rank.exit();
+        if (clocks.step.isLast()) {
+            exit();
         }
+    }
+
+    private void exit() {
+        exited = true;
+        rank.exit();
+    }
+
+    private Groups groups() {
+        return clocks.step.sample().groups();
     }
 
     private boolean isMember() {
-        return place < sample.groups().members();
+        return place < groups().members();
     }
 
     private void begin(Stage next) {

@@ -17,6 +17,16 @@ public final class Timings {
         legs = roundTrip ? 2 : 1;
     }
 
+    /** Those of ranks that take so long for each iteration. */
+    static Timings foretold(boolean roundTrip, int iterations, long[] iterationsPs) {
+        Timings timings = new Timings(roundTrip);
+        for (long iterationPs : iterationsPs) {
+            timings.latency.recordEstimate(iterationPs / timings.legs, iterations);
+            timings.addRank(iterations, iterationPs * iterations);
+        }
+        return timings;
+    }
+
     public int iterations() {
         return iterations;
     }

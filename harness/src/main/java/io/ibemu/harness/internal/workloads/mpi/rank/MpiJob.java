@@ -61,6 +61,14 @@ public abstract class MpiJob extends Workload {
         return ranks[number];
     }
 
+    /** The largest message that any rank sends without a rendezvous. */
+    protected final int largestEagerBytes() {
+        return Arrays.stream(ranks)
+                .mapToInt(rank -> Math.max(rank.memory.eagerBytes, transport.eagerBytes(rank.number())))
+                .max()
+                .orElseThrow();
+    }
+
     /** The message in flight that has an id. */
     public final Message message(int id) {
         return messages.get(id);

@@ -9,7 +9,7 @@ import java.util.ArrayDeque;
 final class SharedMemory implements Channel {
     private final Rank rank;
     private final MpiCosts costs;
-    private final int eagerBytes;
+    final int eagerBytes;
     private final ArrayDeque<Message> arrivals = new ArrayDeque<>(0);
     private final ArrayDeque<Message> taken = new ArrayDeque<>(0);
 

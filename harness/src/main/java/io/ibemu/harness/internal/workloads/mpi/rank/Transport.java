@@ -18,6 +18,9 @@ public interface Transport {
 
     Home home(int rank);
 
+    /** The largest message that a rank sends through an adapter without a rendezvous. */
+    int eagerBytes(int rank);
+
     /** How many ports a rank could send by. */
     int rails(int rank);
 

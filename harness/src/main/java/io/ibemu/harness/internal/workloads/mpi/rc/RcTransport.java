@@ -63,6 +63,11 @@ public final class RcTransport implements Transport {
     }
 
     @Override
+    public int eagerBytes(int rank) {
+        return ranks.get(rank).eagerBytes;
+    }
+
+    @Override
     public int rails(int rank) {
         return ranks.get(rank).rails.size();
     }
