@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.results.run;
 
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,7 +14,7 @@ final class Completion {
     private final List<Setup.Job> jobs;
     private final long limitPs;
     private final long lastStartPs;
-    private final Map<Workload, Long> eventsAtStart = new IdentityHashMap<>();
+    private final Map<Workload, Long> eventsAtStart = new HashMap<>();
     private double done;
 
     Completion(List<Setup.Job> jobs, long limitPs) {
