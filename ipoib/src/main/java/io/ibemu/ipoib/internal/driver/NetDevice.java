@@ -170,6 +170,11 @@ public final class NetDevice {
         return datagrams ? Math.min(mtuBytes, member.mtuBytes() - NetBuffer.LINK_HEADER_BYTES) : mtuBytes;
     }
 
+    public boolean sendsStraightTo(int address) {
+        Neighbour neighbour = neighbours.find(address);
+        return hasCarrier() && connections == null && neighbour != null && neighbour.path != null;
+    }
+
     /** Whether the transmit queue takes so many packets now. An empty one takes any burst, even if some are then lost. */
     public boolean hasRoom(int packets) {
         return hasCarrier() && (queue.room() >= packets || queue.waiting() == 0);

@@ -123,10 +123,8 @@ public final class IpStack implements NetInterface {
     }
 
     @Override
-    public long sentPackets() {
-        return Math.max(
-                net.counters().txPackets,
-                net.counters().txBytes / device().port().mtuCapBytes());
+    public boolean sendsStraightTo(NetInterface peer) {
+        return net.sendsStraightTo(peer.address());
     }
 
     @Override

@@ -23,6 +23,9 @@ final class CongestionWindow {
     private static final long HYSTART_MAX_RISE_PS = 16 * Time.MILLISECOND;
     private static final long NO_EPOCH = -1;
 
+    long gains;
+    long cuts;
+
     private final boolean cubic;
     private final int initialSegments;
     private double segments;
@@ -69,6 +72,7 @@ final class CongestionWindow {
     }
 
     void grow(double acknowledged, long nowPs) {
+        gains++;
         if (inSlowStart()) {
             segments = Math.min(threshold, segments + acknowledged);
         } else if (cubic) {
@@ -80,6 +84,7 @@ final class CongestionWindow {
 
     /** Duplicate ACKs have shown a loss. */
     void reduce() {
+        cuts++;
         // A flow that loses below its last plateau is making way for others, and aims lower still.
         plateau = segments < plateau ? segments * (1 + CUBIC_DECREASE) / 2 : segments;
         threshold = Math.max(MIN_THRESHOLD, Math.floor(segments * (cubic ? CUBIC_DECREASE : 0.5)));
@@ -89,6 +94,7 @@ final class CongestionWindow {
 
     /** The timer has run out. */
     void collapse() {
+        cuts++;
         segments = 1;
         plateau = 0;
         epochPs = NO_EPOCH;
@@ -96,6 +102,7 @@ final class CongestionWindow {
 
     /** Nothing was sent for some time-outs. The window halves for each, as with {@code tcp_slow_start_after_idle}. */
     void idled(long timeouts) {
+        cuts++;
         threshold = Math.max(threshold, segments * 3 / 4);
         segments = Math.max(Math.min(segments, initialSegments), Math.scalb(segments, (int) -Math.min(timeouts, 32)));
         epochPs = NO_EPOCH;

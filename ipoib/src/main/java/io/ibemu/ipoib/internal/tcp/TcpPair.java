@@ -38,6 +38,21 @@ public final class TcpPair implements TcpConnection {
     }
 
     @Override
+    public long windowGains() {
+        return sender.window.gains;
+    }
+
+    @Override
+    public long windowCuts() {
+        return sender.window.cuts;
+    }
+
+    @Override
+    public boolean waitsForReader() {
+        return 2 * receiver.waitingSegments() >= sender.window.segments();
+    }
+
+    @Override
     public void close() {
         sender.close();
         receiver.close();

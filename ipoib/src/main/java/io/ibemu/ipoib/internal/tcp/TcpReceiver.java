@@ -44,6 +44,10 @@ final class TcpReceiver extends TcpSocket {
         });
     }
 
+    int waitingSegments() {
+        return inbox.size();
+    }
+
     @Override
     public void close() {
         super.close();

@@ -42,9 +42,10 @@ final class TcpSender extends TcpSocket {
         LOSS
     }
 
+    final CongestionWindow window;
+
     private final int writeBytes;
     private final TcpConnection.User user;
-    private final CongestionWindow window;
     private final RetransmissionTimeout timeout;
     private final Scoreboard board = new Scoreboard();
     private final Timer timer;

@@ -35,8 +35,8 @@ public interface NetInterface {
     /** The data in a full TCP segment to a peer. */
     int segmentBytesTo(NetInterface peer);
 
-    /** Packets sent so far. A long one of connected mode counts for as many as it takes on the wire. */
-    long sentPackets();
+    /** Whether packets to a peer leave as datagrams, with no look-up first. Nothing then comes of one that is lost. */
+    boolean sendsStraightTo(NetInterface peer);
 
     /** Binds a UDP socket. A datagram's mark travels in the first 8 bytes of its data. */
     DatagramSocket openUdp(

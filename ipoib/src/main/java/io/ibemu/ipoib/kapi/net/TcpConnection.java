@@ -42,6 +42,15 @@ public interface TcpConnection {
 
     long timeouts();
 
+    /** How many ACKs have found the congestion window in use, and so let it grow. */
+    long windowGains();
+
+    /** How often it has shrunk, for a loss or after a pause. */
+    long windowCuts();
+
+    /** Whether half of that window waits in the reader's socket, so that a larger one would only wait there too. */
+    boolean waitsForReader();
+
     /** Removes both ends at once, without a FIN. */
     void close();
 }

@@ -4,6 +4,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.command.Affinity;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntConsumer;
-import java.util.function.ToLongFunction;
+import java.util.function.ToDoubleFunction;
 
 /** A workload that first brings its hosts' interfaces up, and closes its sockets when it ends. */
 public abstract class IpWorkload extends Workload {
@@ -63,11 +64,9 @@ public abstract class IpWorkload extends Workload {
     }
 
     private final Map<IbDevice, Station> stations = new LinkedHashMap<>();
-    private final List<TcpConnection> connections = new ArrayList<>();
+    private final List<Connection> connections = new ArrayList<>();
     private final List<DatagramSocket> sockets = new ArrayList<>();
     private int withCarrier;
-    private long forgottenRetransmits;
-    private long forgottenTimeouts;
 
     protected IpWorkload(WorkloadContext context) {
         super(context);
@@ -122,14 +121,14 @@ public abstract class IpWorkload extends Workload {
     }
 
     /** Opens a connection that lasts as long as the workload, and whose failure is the workload's. */
-    protected final TcpConnection connect(
+    protected final Connection connect(
             TcpConnection.End writer,
             TcpConnection.End reader,
             int port,
             int callBytes,
             Runnable onConnected,
             IntConsumer onReceived) {
-        TcpConnection connection = IpoibModule.connect(writer, reader, port, callBytes, new TcpConnection.User() {
+        Connection connection = new Connection(writer, reader, port, callBytes, new TcpConnection.User() {
             @Override
             public void connected() {
                 onConnected.run();
@@ -157,22 +156,22 @@ public abstract class IpWorkload extends Workload {
 
     /** A row with what loss has cost the workload's connections. */
     protected final Row withRecoveries(Row row) {
-        return row.with("retransmits", (double) (sum(TcpConnection::retransmittedSegments) - forgottenRetransmits))
-                .with("timeouts", (double) (sum(TcpConnection::timeouts) - forgottenTimeouts));
+        return row.with("retransmits", sum(Connection::retransmits))
+                .with("timeouts", sum(Connection::timeouts));
     }
 
     /** Leaves what loss has cost so far out of the row. */
     protected final void forgetRecoveries() {
-        forgottenRetransmits = sum(TcpConnection::retransmittedSegments);
-        forgottenTimeouts = sum(TcpConnection::timeouts);
+        connections.forEach(Connection::forgetRecoveries);
     }
 
+    /** A timer in the loop's time, for what recurs. It stands still during a skip. */
     protected final Timer newTimer(Runnable action) {
-        return new Timer(context.testbed().kernel().hostLoop(), () -> {
-            if (!hasEnded()) {
-                action.run();
-            }
-        });
+        return new Timer(context.testbed().kernel().hostLoop(), unlessEnded(action));
+    }
+
+    protected final ScenarioClock.Alarm newAlarm(Runnable action) {
+        return context.clock().alarm(unlessEnded(action));
     }
 
     protected final void conclude(Row row) {
@@ -195,16 +194,24 @@ public abstract class IpWorkload extends Workload {
     }
 
     @Override
-    protected final void kill() {
+    protected void kill() {
         closeSockets();
     }
 
-    private long sum(ToLongFunction<TcpConnection> count) {
-        return connections.stream().mapToLong(count).sum();
+    private Runnable unlessEnded(Runnable action) {
+        return () -> {
+            if (!hasEnded()) {
+                action.run();
+            }
+        };
+    }
+
+    private double sum(ToDoubleFunction<Connection> count) {
+        return Math.rint(connections.stream().mapToDouble(count).sum());
     }
 
     private void closeSockets() {
-        connections.forEach(TcpConnection::close);
+        connections.forEach(Connection::close);
         sockets.forEach(DatagramSocket::close);
     }
 

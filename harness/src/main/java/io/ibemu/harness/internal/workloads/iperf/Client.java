@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.workloads.iperf;
 
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.workloads.ip.IpWorkload.Route;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,20 +13,27 @@ final class Client {
     long sentBytes;
 
     private long stopPs;
+    private long skippedByStopPs;
 
     Client(Route route, IperfOptions options) {
         this.route = route;
         if (!options.reverse) {
-            transfers.add(new Transfer(this, route, true));
+            transfers.add(new Transfer(this, route, true, options));
         }
         if (options.reverse || options.bothWays) {
-            transfers.add(new Transfer(this, new Route(route.to(), route.from()), false));
+            transfers.add(new Transfer(this, new Route(route.to(), route.from()), false, options));
         }
     }
 
-    void stop(long nowPs) {
+    /** A datagram that is on its way at the stop comes no later for what others skip meanwhile. */
+    long nowPs(ScenarioClock clock) {
+        return stopped ? clock.playedPs() + skippedByStopPs : clock.nowPs();
+    }
+
+    void stop(ScenarioClock clock) {
         stopped = true;
-        stopPs = nowPs;
+        stopPs = clock.nowPs();
+        skippedByStopPs = clock.skippedPs();
         transfers.forEach(Transfer::stop);
     }
 

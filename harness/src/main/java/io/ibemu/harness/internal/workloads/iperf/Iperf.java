@@ -4,20 +4,23 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import io.ibemu.harness.internal.workloads.ip.IpWorkload;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 
 /**
  * What iperf3's TCP and UDP tests share. Each client opens its streams one after another, and all start together once
  * all are open. The omitted time comes first, and then the test itself.
  */
 abstract class Iperf extends IpWorkload {
-    private static final long TICK_PS = Time.MILLISECOND;
     private static final int MAX_STREAMS = 1 << 16;
 
     private enum Phase {
@@ -34,8 +37,8 @@ abstract class Iperf extends IpWorkload {
     long startPs;
 
     private final List<Transfer> transfers;
-    private final Sample sample;
-    private final Timer tick = newTimer(this::tick);
+    private final ScenarioClock.Alarm phaseEnd = newAlarm(this::phaseIsOver);
+    private final Timer idleness = newTimer(this::giveUpIfIdle);
     private final Timer pacing = newTimer(this::pace);
     private final Timer connecting = newTimer(this::connectTimedOut);
     private Phase phase = Phase.CONNECTING;
@@ -55,11 +58,12 @@ abstract class Iperf extends IpWorkload {
             throw new InputException(
                     options.origin, "a workload has at most " + MAX_STREAMS + " streams; lower -P, or use fewer hosts");
         }
-        sample = new Sample(transfers, options);
     }
 
     /** Opens one stream, and calls back when it is ready. */
-    abstract Transfer.Stream open(Transfer transfer, Runnable onReady);
+    abstract Writer open(Transfer transfer, Runnable onReady);
+
+    abstract Bundle bundle(List<Transfer> together);
 
     /** Every client has stopped writing. */
     abstract void testOver();
@@ -82,12 +86,14 @@ abstract class Iperf extends IpWorkload {
 
     @Override
     public final double progress() {
-        if (phase != Phase.MEASURING) {
+        if (phase == Phase.CONNECTING || phase == Phase.OVER) {
             return phase == Phase.OVER ? 1 : 0;
         }
-        double timed = (double) (nowPs() - startPs) / Math.min(options.durationPs, sample.longestPs);
-        return Math.min(
-                1, Math.max(Math.max(sample.filled(), timed), transfers.get(0).progress()));
+        if (options.counted) {
+            return transfers.stream().mapToDouble(Transfer::progress).average().orElseThrow();
+        }
+        long wholePs = lastsUntilTimeout() ? options.timeoutPs : options.omitPs + options.durationPs;
+        return Math.min(1, (double) (nowPs() - firstWritePs) / (double) wholePs);
     }
 
     @Override
@@ -99,7 +105,20 @@ abstract class Iperf extends IpWorkload {
 
     @Override
     public final boolean isPaced() {
-        return options.bitsPerSecond > 0 || options.writer.pacingBitsPerSecond() > 0;
+        return options.isPaced();
+    }
+
+    /** Its usual time is owed to it, so other endless programs keep up their load for that long. */
+    @Override
+    protected final boolean isEndless() {
+        return options.endless && options.timeoutPs == 0 && isMeasuring() && !phaseEnd.isSet();
+    }
+
+    @Override
+    protected final void otherEnded() {
+        if (isEndless()) {
+            phaseIsOver();
+        }
     }
 
     @Override
@@ -126,8 +145,13 @@ abstract class Iperf extends IpWorkload {
                 socket);
     }
 
-    /** A stream has got on. A client with a count ends as soon as either direction has reached it. */
-    final void advanced(Transfer transfer, Transfer.Stream stream) {
+    /** A stream has got on, and is through with so many more writes. A client with a count ends as soon as either direction has reached it. */
+    final void advanced(Writer stream, long blocks) {
+        Transfer transfer = stream.transfer;
+        if (blocks > 0) {
+            stream.done.add(blocks);
+            transfer.bundle().advance(blocks);
+        }
         transfer.feed(stream);
         if (transfer.isDone()) {
             stop(transfer.client);
@@ -157,6 +181,12 @@ abstract class Iperf extends IpWorkload {
         conclude(row, options.udp || losses.size() == clients.size() ? losses : List.of(), clients.size());
     }
 
+    @Override
+    protected final void kill() {
+        super.kill();
+        phaseEnd.cancel();
+    }
+
     private void openStreams(Transfer transfer, int left) {
         transfersConnected += left == options.streams - 1 ? 1 : 0;
         if (left > 0) {
@@ -169,7 +199,24 @@ abstract class Iperf extends IpWorkload {
             transfers.forEach(each -> each.lastArrivalPs = firstWritePs);
             enter(options.omitPs > 0 ? Phase.OMITTING : Phase.MEASURING);
             pace();
+            giveUpIfIdle();
+            beginStrands();
         }
+    }
+
+    /** Clients with a count each end at a time of their own, and so each needs a steady rate. */
+    private void beginStrands() {
+        Map<Object, List<Transfer>> groups = transfers.stream()
+                .collect(Collectors.groupingBy(
+                        transfer -> options.counted ? transfer : transfer.route.to().net(),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        for (List<Transfer> together : groups.values()) {
+            Bundle bundle = bundle(together);
+            together.forEach(transfer -> transfer.bundle = bundle);
+            bundle.begin();
+        }
+        strands().allowSkips(true);
     }
 
     private void connectTimedOut() {
@@ -181,73 +228,65 @@ abstract class Iperf extends IpWorkload {
     private void enter(Phase next) {
         phase = next;
         startPs = nowPs();
-        sample.restart();
-        if (next == Phase.MEASURING) {
-            forgetRecoveries();
-            transfers.forEach(transfer -> transfer.count(options.blocks(transfer.blockBytes)));
+        if (next == Phase.OMITTING) {
+            phaseEnd.setAfter(options.omitPs);
+            return;
         }
-        tick.setAfter(Math.min(TICK_PS, Math.min(lengthPs(), sample.longestPs)));
+        forgetRecoveries();
+        transfers.forEach(Transfer::count);
+        if (!options.counted && !lastsUntilTimeout()) {
+            phaseEnd.setAfter(options.durationPs);
+        }
     }
 
-    private long lengthPs() {
-        return phase == Phase.OMITTING ? options.omitPs : options.durationPs;
+    private boolean lastsUntilTimeout() {
+        return options.endless && options.timeoutPs > 0;
+    }
+
+    private void phaseIsOver() {
+        if (phase == Phase.OMITTING) {
+            enter(Phase.MEASURING);
+        } else if (!isEndless() || !othersRemain()) {
+            clients.forEach(this::stop);
+        }
     }
 
     private void pace() {
         for (int i = 0; i < transfers.size(); i++) {
-            transfers.get(i).pace(options, nowPs() - firstWritePs);
+            transfers.get(i).pace(nowPs() - firstWritePs);
         }
         if (options.bitsPerSecond > 0) {
             pacing.setAfter(options.pacingPs);
         }
     }
 
-    private void tick() {
-        if (giveUpIfIdle()) {
-            return;
-        }
-        long elapsedPs = nowPs() - startPs;
-        long leftPs = Math.min(lengthPs(), sample.longestPs) - elapsedPs;
-        if (leftPs > 0 && sample.filled() < 1) {
-            tick.setAfter(Math.min(TICK_PS, leftPs));
-            return;
-        }
-        if (elapsedPs < lengthPs()) {
-            context.notes()
-                    .add(
-                            options.origin,
-                            (phase == Phase.OMITTING ? "the omitted time of " : "") + "workload " + name()
-                                    + " is shortened to a steady sample of "
-                                    + Quantities.formatPicos((double) elapsedPs) + "; its key 'sample' sets that time");
-        }
-        if (phase == Phase.OMITTING) {
-            enter(Phase.MEASURING);
-        } else {
-            clients.forEach(this::stop);
-        }
-    }
-
-    private boolean giveUpIfIdle() {
-        for (int i = 0; i < transfers.size(); i++) {
-            Transfer transfer = transfers.get(i);
+    /** Time is only skipped while data arrives, so the loop's time serves here. */
+    private void giveUpIfIdle() {
+        long nextPs = Long.MAX_VALUE;
+        for (Transfer transfer : transfers) {
             long idlePs = transfer.fromClient ? IperfOptions.SERVER_IDLE_PS : options.clientIdlePs;
-            if (!transfer.client.stopped && nowPs() - transfer.lastArrivalPs > idlePs) {
+            long leftPs = transfer.client.stopped ? idlePs : transfer.lastArrivalPs + idlePs - nowPs();
+            if (leftPs < 0) {
                 fail("no data went between " + transfer.route + " for " + Quantities.formatPicos((double) idlePs)
                         + ", after which iperf3 gives up");
-                return true;
+                return;
             }
+            nextPs = Math.min(nextPs, leftPs + 1);
         }
-        return false;
+        idleness.setAfter(nextPs);
     }
 
     private void stop(Client client) {
         if (client.stopped) {
             return;
         }
-        client.stop(nowPs());
+        client.stop(context.clock());
+        client.transfers.forEach(transfer -> transfer.bundle().end());
         if (++clientsStopped == clients.size()) {
             phase = Phase.OVER;
-            tick.cancel();
+            strands().allowSkips(false);
+            phaseEnd.cancel();
+            idleness.cancel();
             pacing.cancel();
             testOver();
         }

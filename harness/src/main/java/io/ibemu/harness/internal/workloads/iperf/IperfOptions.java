@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 /** The test that an iperf3 client's command line asks for. The limits and defaults are iperf3's own. */
 final class IperfOptions {
     private static final int MAX_STREAMS = 128;
+    private static final int DEFAULT_SECONDS = 10;
     private static final int MAX_SECONDS = 86_400;
     private static final int MAX_OMITTED_SECONDS = 600;
     private static final int MAX_BURST = 1000;
@@ -54,7 +55,15 @@ final class IperfOptions {
     /** Whether it runs until it is stopped. */
     final boolean endless;
 
+    /** Whether it ends after so many bytes or writes. */
+    final boolean counted;
+
+    /** That of its {@code timeout}, or 0. */
+    final long timeoutPs;
+
+    /** Of a test that is not counted. An endless one lasts at least this long, unless it has a {@code timeout}. */
     final long durationPs;
+
     final long omitPs;
 
     /** Of each write, or 0 for one datagram per packet. */
@@ -84,9 +93,6 @@ final class IperfOptions {
     final TcpConnection.Options writer;
     final TcpConnection.Options reader;
 
-    /** The workload's key {@code sample}, or 0 to go by the packets sent. */
-    final long samplePs;
-
     private final ToolArguments arguments;
     private final Notes notes;
     private final long totalBytes;
@@ -105,11 +111,12 @@ final class IperfOptions {
 
         totalBytes = size("-n", 0, 0, MAX_COUNT);
         totalBlocks = size("-k", 0, 0, MAX_COUNT);
-        long askedPs = picos("-t", 10, MAX_SECONDS);
+        long askedPs = picos("-t", DEFAULT_SECONDS, MAX_SECONDS);
         endless = askedPs == 0;
-        durationPs = endless || totalBytes + totalBlocks > 0 ? MAX_SECONDS * Time.SECOND : askedPs;
+        counted = totalBytes + totalBlocks > 0;
+        timeoutPs = command.timeoutPs().orElse(0L);
+        durationPs = endless ? DEFAULT_SECONDS * Time.SECOND : askedPs;
         omitPs = picos("-O", 0, MAX_OMITTED_SECONDS);
-        samplePs = table.section().picos("sample", 0);
         connectTimeoutPs = size("--connect-timeout", 0, 0, MAX_SECONDS * 1000L) * Time.MILLISECOND;
         clientIdlePs = whole("--rcv-timeout", DEFAULT_IDLE_MS, MIN_IDLE_MS, MAX_SECONDS * 1000) * Time.MILLISECOND;
 
@@ -143,6 +150,16 @@ final class IperfOptions {
                 .map(this::core)
                 .orElse(Affinity.ANY);
         refuseConflicts();
+        if (endless && timeoutPs == 0) {
+            notes.add(
+                    origin,
+                    "iperf3 -t 0 has no timeout and would never end, so it is stopped after " + DEFAULT_SECONDS
+                            + " s, or when the other workloads have ended if that is later");
+        }
+    }
+
+    boolean isPaced() {
+        return bitsPerSecond > 0 || writer.pacingBitsPerSecond() > 0;
     }
 
     /** The writes of all of a client's streams one way, or {@link Transfer#UNLIMITED}. The last is as long as the rest. */

@@ -2,8 +2,10 @@ package io.ibemu.harness.internal.workloads.iperf;
 
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.ip.Connection;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
+import java.util.List;
 
 /** iperf3 over TCP, with a thread for each stream at each end. It reports what the receivers have read. */
 final class TcpIperf extends Iperf {
@@ -15,8 +17,13 @@ final class TcpIperf extends Iperf {
     }
 
     @Override
-    Transfer.Stream open(Transfer transfer, Runnable onReady) {
-        return new Connection(transfer, onReady);
+    Writer open(Transfer transfer, Runnable onReady) {
+        return new Stream(transfer, onReady);
+    }
+
+    @Override
+    Bundle bundle(List<Transfer> together) {
+        return new Connections(together);
     }
 
     @Override
@@ -25,26 +32,29 @@ final class TcpIperf extends Iperf {
         report(withRecoveries(new Row(rowBytes(), bytes / rowBytes(), summedGbps(Client::receivedBytes), null)));
     }
 
-    private final class Connection extends Transfer.Stream {
-        private final Transfer transfer;
-        private final TcpConnection connection;
+    private final class Stream extends Writer {
+        private final Connection connection;
 
         /** How far the writer may be ahead of the reader. */
         private final long backlogBlocks;
 
-        private long readBytes;
+        private final long windowBlocks;
 
-        Connection(Transfer transfer, Runnable onReady) {
-            this.transfer = transfer;
+        /** What has been read of the next write. */
+        private int readBytes;
+
+        Stream(Transfer transfer, Runnable onReady) {
+            super(transfer);
             TcpConnection.End writer = end(transfer, true, options.writer);
             TcpConnection.End reader = end(transfer, false, options.reader);
             backlogBlocks = (2L * reader.settings().windowBytes() + MIN_BACKLOG_BYTES) / options.lengthBytes + 2;
+            windowBlocks = Math.max(1, reader.settings().windowBytes() / options.lengthBytes);
             connection = connect(writer, reader, options.port, options.lengthBytes, onReady, this::received);
         }
 
         @Override
         long room() {
-            return backlogBlocks - (blocks - readBytes / options.lengthBytes);
+            return backlogBlocks - (blocks - done.get());
         }
 
         @Override
@@ -53,8 +63,20 @@ final class TcpIperf extends Iperf {
         }
 
         @Override
-        boolean isDone() {
-            return readBytes == blocks * options.lengthBytes;
+        long queuedBlocks() {
+            return windowBlocks;
+        }
+
+        @Override
+        void mark() {
+            super.mark();
+            connection.mark();
+        }
+
+        @Override
+        void credit(long count, double weight) {
+            transfer.receivedBytes += count * options.lengthBytes;
+            connection.repeat(weight);
         }
 
         @Override
@@ -64,10 +86,31 @@ final class TcpIperf extends Iperf {
 
         private void received(int bytes) {
             delivered(bytes);
-            readBytes += bytes;
             transfer.receivedBytes += bytes;
             transfer.lastArrivalPs = nowPs();
-            advanced(transfer, this);
+            int whole = (readBytes + bytes) / options.lengthBytes;
+            readBytes = (readBytes + bytes) % options.lengthBytes;
+            advanced(this, whole);
+        }
+    }
+
+    private final class Connections extends Bundle {
+        private final List<Connection> connections =
+                streams.stream().map(stream -> ((Stream) stream).connection).toList();
+
+        Connections(List<Transfer> together) {
+            super(TcpIperf.this, together);
+        }
+
+        /** While one waits for a time-out, the others take up most of its share. */
+        @Override
+        protected boolean isSettled() {
+            return Connection.areSettled(connections, samplePs(), 1 / Math.pow(connections.size(), 2));
+        }
+
+        @Override
+        protected long timeoutPs() {
+            return connections.get(0).timeoutPs();
         }
     }
 }

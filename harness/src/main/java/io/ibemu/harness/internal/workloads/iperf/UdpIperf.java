@@ -6,17 +6,19 @@ import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.skipping.Count;
 import io.ibemu.ipoib.kapi.net.DatagramSocket;
 import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
+import java.util.List;
 
 /** iperf3 over UDP. Its latency runs from a write to the return of the receiver's read. */
 final class UdpIperf extends Iperf {
     /** After the last write, what has not come once the receivers have been quiet for this and a round trip is lost. */
     private static final long QUIET_PS = 10 * Time.MILLISECOND;
 
-    /** The mark of a datagram that is written in the omitted time. The others carry the time of their write. */
-    private static final long OMITTED = -1;
+    /** More than the rings and the transmit queue hold at their usual sizes. */
+    private static final int QUEUED_DATAGRAMS = 1024;
 
     private final LatencyRecorder latency = new LatencyRecorder();
     private final Timer quiet = newTimer(this::concludeIfQuiet);
@@ -30,7 +32,7 @@ final class UdpIperf extends Iperf {
 
     /** A TCP connection comes first, as iperf3's control connection does, so that the look-ups are done. */
     @Override
-    Transfer.Stream open(Transfer transfer, Runnable onReady) {
+    Writer open(Transfer transfer, Runnable onReady) {
         TcpConnection.End writer = end(transfer, true, TcpConnection.Options.NONE);
         TcpConnection.End reader = end(transfer, false, TcpConnection.Options.NONE);
         long askedPs = nowPs();
@@ -40,6 +42,11 @@ final class UdpIperf extends Iperf {
         };
         connect(writer, reader, options.port, 1, onConnected, bytes -> {});
         return new Datagrams(transfer, writer, reader);
+    }
+
+    @Override
+    Bundle bundle(List<Transfer> together) {
+        return new Sockets(together);
     }
 
     /** Without {@code -l}, iperf3 takes the segment size of its control connection, the smaller of the two ends'. */
@@ -72,13 +79,18 @@ final class UdpIperf extends Iperf {
                 .with("lost_percent", 100.0 * (sentDatagrams - latency.count()) / Math.max(1, sentDatagrams)));
     }
 
-    private final class Datagrams extends Transfer.Stream implements DatagramSocket.User {
-        private final Transfer transfer;
+    private final class Datagrams extends Writer implements DatagramSocket.User {
         private final DatagramSocket socket;
-        private boolean inCall;
+        private final Count arrived = new Count();
+
+        /** Told by gaps in the numbers, so that one which is on its way is not taken for lost. */
+        private final Count lost = new Count();
+
+        private long written;
+        private long lastStamp;
 
         Datagrams(Transfer transfer, TcpConnection.End writer, TcpConnection.End reader) {
-            this.transfer = transfer;
+            super(transfer);
             // Linux doubles the size that a program asks for.
             int bufferBytes = options.windowBytes == 0 ? DatagramSocket.DEFAULT_BUFFER_BYTES : 2 * options.windowBytes;
             int port = writer.net().nextPort();
@@ -88,22 +100,36 @@ final class UdpIperf extends Iperf {
 
         @Override
         long room() {
-            return inCall ? 0 : 1;
+            return isDone() ? 1 : 0;
         }
 
         @Override
         void write(long count) {
-            inCall = true;
-            if (isMeasuring()) {
-                transfer.client.sentBytes += transfer.blockBytes;
-                sentDatagrams++;
-            }
-            socket.send(transfer.blockBytes, isMeasuring() ? nowPs() : OMITTED);
+            countWrites(1);
+            socket.send(transfer.blockBytes, Stamp.of(playedPs(), ++written, isMeasuring()));
         }
 
         @Override
-        boolean isDone() {
-            return !inCall;
+        long queuedBlocks() {
+            return QUEUED_DATAGRAMS;
+        }
+
+        @Override
+        void mark() {
+            super.mark();
+            arrived.mark();
+            lost.mark();
+        }
+
+        @Override
+        void credit(long count, double weight) {
+            countWrites(count);
+            if (isMeasuring()) {
+                double lostShare = (double) lost.inSample() / (double) (lost.inSample() + arrived.inSample());
+                long arrivals = count - Math.round(lostShare * (double) count);
+                latency.credit(arrivals);
+                transfer.receivedBytes += arrivals * transfer.blockBytes;
+            }
         }
 
         /** What is on its way still counts. */
@@ -112,18 +138,52 @@ final class UdpIperf extends Iperf {
 
         @Override
         public void sent() {
-            inCall = false;
-            advanced(transfer, this);
+            advanced(this, 1);
         }
 
         @Override
-        public void received(int bytes, long writtenPs) {
+        public void received(int bytes, long stamp) {
             delivered(bytes);
-            transfer.lastArrivalPs = nowPs();
-            if (writtenPs != OMITTED) {
-                latency.record(nowPs() - writtenPs);
+            transfer.lastArrivalPs = transfer.client.nowPs(context.clock());
+            arrived.add(1);
+            lost.add(Stamp.between(lastStamp, stamp));
+            lastStamp = stamp;
+            if (Stamp.counts(stamp)) {
+                latency.record(Stamp.agePs(stamp, playedPs()));
                 transfer.receivedBytes += bytes;
+            } else {
+                latency.watch(Stamp.agePs(stamp, playedPs()));
             }
+        }
+
+        private void countWrites(long count) {
+            if (isMeasuring()) {
+                transfer.client.sentBytes += count * transfer.blockBytes;
+                sentDatagrams += count;
+            }
+        }
+    }
+
+    /** A queue that fills slowly shows in their latency. */
+    private final class Sockets extends Bundle {
+        Sockets(List<Transfer> together) {
+            super(UdpIperf.this, together);
+        }
+
+        /** Where nothing arrives, a driver may be waiting to try again, and its timers stand still in a skip. */
+        @Override
+        protected boolean isSettled() {
+            return streams.stream().allMatch(stream -> ((Datagrams) stream).arrived.inSample() > 0);
+        }
+
+        @Override
+        protected List<LatencyRecorder> recorders() {
+            return List.of(latency);
+        }
+
+        @Override
+        protected long timeoutPs() {
+            return 0;
         }
     }
 }

@@ -5,8 +5,11 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
+import io.ibemu.harness.internal.workloads.ip.Connection;
 import io.ibemu.harness.internal.workloads.ip.IpWorkload;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.skipping.Skip;
+import io.ibemu.harness.internal.workloads.skipping.Strand;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -15,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /**
@@ -30,12 +34,17 @@ final class TcpPattern extends IpWorkload {
     private final Members members;
     private final int sizeBytes;
     private final int rounds;
+    private final int messagesPerRound;
     private final List<Rank> ranks = new ArrayList<>();
     private final LatencyRecorder latency = new LatencyRecorder();
+    private final Rounds strand = new Rounds();
+    private final List<Connection> allConnections = new ArrayList<>();
     private int ranksReady;
     private int round;
     private int messagesDue;
     private long startPs;
+
+    /** In the loop's time. */
     private long roundStartPs;
 
     TcpPattern(WorkloadContext context, PatternPlan plan, int rounds, Origin origin) {
@@ -47,6 +56,9 @@ final class TcpPattern extends IpWorkload {
         members = cast.members();
         destinations = pattern.destinations(members, context.testbed().seed());
         List<Set<Integer>> peers = peers(origin);
+        messagesPerRound = IntStream.range(0, members.count())
+                .map(sender -> pattern.flowsPerRound(sender, members))
+                .sum();
         for (Port port : cast.ports()) {
             ranks.add(new Rank(station(context.testbed().device(port)), peers.get(ranks.size())));
         }
@@ -59,7 +71,7 @@ final class TcpPattern extends IpWorkload {
 
     @Override
     public double progress() {
-        return (double) round / rounds;
+        return Math.min(1, (double) deliveredBytes() / sizeBytes / messagesPerRound / rounds);
     }
 
     @Override
@@ -93,28 +105,29 @@ final class TcpPattern extends IpWorkload {
     }
 
     private void startRound() {
-        roundStartPs = nowPs();
+        roundStartPs = playedPs();
         for (int sender = 0; sender < ranks.size(); sender++) {
             int flows = pattern.flowsPerRound(sender, members);
             for (int flow = 0; flow < flows; flow++) {
                 ranks.get(sender).send(destinations.of(sender, (long) round * flows + flow));
             }
-            messagesDue += flows;
         }
+        messagesDue = messagesPerRound;
     }
 
     private void messageArrived() {
-        latency.record(nowPs() - roundStartPs);
+        latency.record(playedPs() - roundStartPs);
         if (--messagesDue > 0) {
             return;
         }
         if (++round < rounds) {
+            strand.advance(1);
             startRound();
         } else {
             conclude(withRecoveries(new Row(
                     sizeBytes,
                     latency.count(),
-                    gbps((double) deliveredBytes(), nowPs() - startPs),
+                    gbps((double) latency.count() * sizeBytes, nowPs() - startPs),
                     latency.summary())));
         }
     }
@@ -123,7 +136,7 @@ final class TcpPattern extends IpWorkload {
         private final Station station;
         private final TcpConnection.End thread;
         private final Iterator<Integer> unconnected;
-        private final Int2ObjectHashMap<TcpConnection> connections = new Int2ObjectHashMap<>();
+        private final Int2ObjectHashMap<Connection> connections = new Int2ObjectHashMap<>();
 
         Rank(Station station, Set<Integer> peers) {
             this.station = station;
@@ -136,15 +149,66 @@ final class TcpPattern extends IpWorkload {
                 int number = unconnected.next();
                 Rank peer = ranks.get(number);
                 use(new Route(station, peer.station));
-                connections.put(number, connect(thread, peer.thread, PORT, sizeBytes, this::connectNext, new Reader()));
+                Connection connection = connect(thread, peer.thread, PORT, sizeBytes, this::connectNext, new Reader());
+                connections.put(number, connection);
+                allConnections.add(connection);
             } else if (++ranksReady == ranks.size()) {
                 startPs = nowPs();
                 startRound();
+                strand.begin();
+                strands().allowSkips(true);
             }
         }
 
         void send(int peer) {
             Objects.requireNonNull(connections.get(peer)).write(sizeBytes);
+        }
+    }
+
+    private final class Rounds extends Strand {
+        private long markedPs;
+
+        Rounds() {
+            super(strands());
+        }
+
+        @Override
+        protected long turn() {
+            return 1;
+        }
+
+        @Override
+        protected long left() {
+            return rounds - round - 1L;
+        }
+
+        @Override
+        protected void mark() {
+            markedPs = playedPs();
+            allConnections.forEach(Connection::mark);
+        }
+
+        /** One connection's time-out holds all up. */
+        @Override
+        protected boolean isSettled() {
+            return Connection.areSettled(allConnections, playedPs() - markedPs, 1);
+        }
+
+        @Override
+        protected void credit(Skip skip) {
+            round += (int) skip.operations();
+            latency.credit(skip.operations() * messagesPerRound);
+            allConnections.forEach(connection -> connection.repeat(skip.weight()));
+        }
+
+        @Override
+        protected List<LatencyRecorder> recorders() {
+            return List.of(latency);
+        }
+
+        @Override
+        protected long timeoutPs() {
+            return allConnections.get(0).timeoutPs();
         }
     }
 

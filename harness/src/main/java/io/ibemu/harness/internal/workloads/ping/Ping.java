@@ -1,13 +1,19 @@
 package io.ibemu.harness.internal.workloads.ping;
 
+import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import io.ibemu.harness.internal.workloads.ip.IpWorkload;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.skipping.Count;
+import io.ibemu.harness.internal.workloads.skipping.Skip;
+import io.ibemu.harness.internal.workloads.skipping.Strand;
 import io.ibemu.ipoib.kapi.net.DatagramSocket;
+import io.ibemu.ipoib.kapi.net.NetInterface;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.collections.LongArrayList;
@@ -15,6 +21,7 @@ import org.agrona.collections.LongArrayList;
 /** ping, as root runs it. Its latency is the round trip, and that of the first echo includes the look-ups. */
 final class Ping extends IpWorkload {
     private static final int SEQUENCES = 1 << 16;
+    private static final List<DropCause> DROP_CAUSES = List.of(DropCause.values());
 
     /** A flood that gets no reply still sends this often. */
     private static final long FLOOD_PS = 10 * Time.MILLISECOND;
@@ -22,11 +29,17 @@ final class Ping extends IpWorkload {
     /** An adaptive ping moves its estimate of the round trip this part of the way to each new one. */
     private static final int SMOOTHING = 8;
 
+    /** An echo may be lost once it has taken this much more than two of the longest round trips. */
+    private static final long LEAST_OVERDUE_PS = 5 * Time.MILLISECOND;
+
+    /** A sample's slice has this many echoes, so that it shows their tail. */
+    private static final int TURN_ECHOES = 100;
+
     private final PingOptions options;
     private final List<Route> routes;
     private final List<Client> clients = new ArrayList<>();
     private final LatencyRecorder latency = new LatencyRecorder();
-    private final Timer deadline = newTimer(this::stop);
+    private final ScenarioClock.Alarm deadline = newAlarm(this::stop);
     private long startPs;
     private long requests;
     private int clientsDone;
@@ -55,12 +68,13 @@ final class Ping extends IpWorkload {
         if (options.deadlinePs > 0) {
             deadline.setAfter(options.deadlinePs);
         }
+        strands().allowSkips(true);
     }
 
     @Override
     public double progress() {
-        double timed =
-                options.deadlinePs == 0 || clients.isEmpty() ? 0 : (double) (nowPs() - startPs) / options.deadlinePs;
+        long endPs = options.deadlinePs > 0 ? options.deadlinePs : options.timeoutPs;
+        double timed = endPs == 0 || clients.isEmpty() ? 0 : (double) (nowPs() - startPs) / endPs;
         return Math.min(1, Math.max(timed, (double) requests / options.count / routes.size()));
     }
 
@@ -83,15 +97,30 @@ final class Ping extends IpWorkload {
         }
     }
 
+    @Override
+    protected void kill() {
+        super.kill();
+        deadline.cancel();
+        clients.forEach(Client::cancelTimers);
+    }
+
+    private long drops() {
+        long drops = 0;
+        for (DropCause cause : DROP_CAUSES) {
+            drops += context.testbed().wire().loop().trace().drops(cause);
+        }
+        return drops;
+    }
+
     private void stop() {
-        clients.forEach(Client::end);
+        clients.forEach(Client::exit);
     }
 
     private void clientDone() {
         if (++clientsDone < routes.size()) {
             return;
         }
-        deadline.release();
+        deadline.cancel();
         Row row = new Row(options.dataBytes, latency.count(), summedGbps, latency.summary())
                 .with("lost_percent", 100.0 * (requests - latency.count()) / requests);
         List<String> failures = clients.stream()
@@ -101,19 +130,30 @@ final class Ping extends IpWorkload {
         conclude(row, failures, clients.size());
     }
 
-    private final class Client implements DatagramSocket.User {
+    /** One that rests is a strand only while it awaits a reply. It then makes no advance, and so holds every skip up. */
+    private final class Client extends Strand implements DatagramSocket.User {
         private final Route route;
         private final DatagramSocket socket;
         private final Timer next = newTimer(this::send);
-        private final Timer exit = newTimer(this::end);
+        private final ScenarioClock.Alarm nextAfterRest = newAlarm(this::send);
+        private final Timer overdue = newTimer(this::restIfLost);
+        private final ScenarioClock.Alarm exit = newAlarm(this::exit);
 
-        /** By sequence number. */
+        /** The requests that a later one's reply has passed. */
+        private final Count unanswered = new Count();
+
+        /** By sequence number, in the loop's time. */
         private final LongArrayList sentPs = new LongArrayList();
 
         private long intervalPs = options.intervalPs;
         private long lastSendPs;
         private long sent;
         private long answered;
+
+        /** The requests that were not played. They have no sequence number, and {@code sent} leaves them out. */
+        private long skipped;
+
+        private long dropsAtRequest;
 
         /** The latest request that was answered. Earlier ones are not waited for. */
         private long acknowledged;
@@ -124,6 +164,7 @@ final class Ping extends IpWorkload {
         private boolean done;
 
         Client(Route route) {
+            super(strands());
             this.route = route;
             socket = keep(route.from()
                     .net()
@@ -142,17 +183,25 @@ final class Ping extends IpWorkload {
             if (done) {
                 return;
             }
-            long tripPs = (options.userToUser ? nowPs() : socket.queuedPs()) - sentPs.getLong((int) sequence);
+            long tripPs = (options.userToUser ? playedPs() : socket.queuedPs()) - sentPs.getLong((int) sequence);
             latency.record(tripPs);
             delivered(options.dataBytes);
             longestPs = Math.max(longestPs, tripPs);
-            acknowledged = Math.max(acknowledged, sent - Math.floorMod(sent - sequence, SEQUENCES));
+            long request = sent - Math.floorMod(sent - sequence, SEQUENCES);
+            unanswered.add(Math.max(0, request - acknowledged - 1));
+            acknowledged = Math.max(acknowledged, request);
+            if (!options.rests()) {
+                advance(1);
+            } else if (acknowledged == sent) {
+                overdue.cancel();
+                end();
+            }
             if (options.adaptive) {
                 smoothedPs += answered == 0 ? tripPs : (tripPs - smoothedPs) / SMOOTHING;
                 intervalPs = Math.round((double) smoothedPs / Time.MILLISECOND) * Time.MILLISECOND;
             }
             if (++answered == options.count) {
-                end();
+                exit();
             } else {
                 send();
             }
@@ -164,21 +213,32 @@ final class Ping extends IpWorkload {
                 return;
             }
             long waitPs = lastSendPs + (intervalPs == 0 ? FLOOD_PS : intervalPs) - nowPs();
-            if (waitPs > 0 && (intervalPs == 0 ? sent - acknowledged : sent) >= options.preload) {
+            if (waitPs <= 0 || (intervalPs == 0 ? sent - acknowledged : sent) < options.preload) {
+                if (options.deadlinePs == 0 || nowPs() < startPs + options.deadlinePs) {
+                    request();
+                }
+            } else if (options.rests()) {
+                nextAfterRest.setAfter(waitPs);
+            } else {
                 next.setAfter(waitPs);
-            } else if (options.deadlinePs == 0 || nowPs() < startPs + options.deadlinePs) {
-                request();
             }
         }
 
-        void end() {
+        void exit() {
             if (!done) {
                 done = true;
-                next.release();
-                exit.release();
+                cancelTimers();
+                end();
                 summedGbps += gbps((double) answered * options.dataBytes, nowPs() - startPs);
                 clientDone();
             }
+        }
+
+        void cancelTimers() {
+            next.release();
+            overdue.release();
+            nextAfterRest.cancel();
+            exit.cancel();
         }
 
         boolean missedDeadline() {
@@ -192,21 +252,79 @@ final class Ping extends IpWorkload {
                             + " came before the deadline of -w";
         }
 
+        @Override
+        protected long turn() {
+            return Math.max(TURN_ECHOES, options.preload);
+        }
+
+        @Override
+        protected long left() {
+            if (options.deadlinePs > 0) {
+                return Math.max(0, options.count - answered - options.preload - 1);
+            }
+            return (long) ((double) Math.max(0, options.count - sent - skipped - 1) / (1 + lossesPerReply()));
+        }
+
+        @Override
+        protected void mark() {
+            unanswered.mark();
+        }
+
+        @Override
+        protected void credit(Skip skip) {
+            long echoes = skip.operations() + (long) (lossesPerReply() * (double) skip.operations());
+            skipped += echoes;
+            requests += echoes;
+            answered += skip.operations();
+            latency.credit(skip.operations());
+            lastSendPs += skip.lengthPs();
+        }
+
+        @Override
+        protected List<LatencyRecorder> recorders() {
+            return List.of(latency);
+        }
+
+        @Override
+        protected long timeoutPs() {
+            return FLOOD_PS;
+        }
+
+        private double lossesPerReply() {
+            return inSample() == 0 ? 0 : (double) unanswered.inSample() / (double) inSample();
+        }
+
+        /** An echo that may only be late, or that a driver may still be working on, is waited for. */
+        private void restIfLost() {
+            NetInterface near = route.from().net();
+            NetInterface far = route.to().net();
+            if (drops() > dropsAtRequest && near.sendsStraightTo(far) && far.sendsStraightTo(near)) {
+                end();
+            }
+        }
+
         private boolean hasSentAll() {
-            return sent == options.count && options.deadlinePs == 0;
+            return sent + skipped == options.count && options.deadlinePs == 0;
         }
 
         private void request() {
             int sequence = (int) (++sent % SEQUENCES);
             lastSendPs = nowPs();
             if (sent < SEQUENCES) {
-                sentPs.addLong(lastSendPs);
+                sentPs.addLong(playedPs());
             } else {
-                sentPs.setLong(sequence, lastSendPs);
+                sentPs.setLong(sequence, playedPs());
             }
             socket.send(options.dataBytes, sequence);
             inCall = true;
             requests++;
+            if (options.rests()) {
+                begin();
+                dropsAtRequest = drops();
+                overdue.setAfter(LEAST_OVERDUE_PS + 2 * longestPs);
+            } else if (sent == 1) {
+                begin();
+            }
             long patiencePs = answered == 0 ? options.lingerPs : Math.max(2 * longestPs, intervalPs);
             if (hasSentAll() && patiencePs > 0) {
                 exit.setAfter(patiencePs);

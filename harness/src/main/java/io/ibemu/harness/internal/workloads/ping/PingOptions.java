@@ -16,6 +16,7 @@ final class PingOptions {
 
     private static final int ENDLESS_FLOOD_COUNT = 10_000;
 
+    private static final long LEAST_REST_PS = 10 * Time.MILLISECOND;
     private static final int MAX_SECONDS = 86_400;
     private static final int MAX_PRELOAD = 1 << 16;
     private static final int DEFAULT_DATA_BYTES = 56;
@@ -45,6 +46,9 @@ final class PingOptions {
     /** Or 0 for none. */
     final long deadlinePs;
 
+    /** That of its {@code timeout}, or 0. */
+    final long timeoutPs;
+
     /** The wait after the last request if there has been no reply yet, or 0 for ever. */
     final long lingerPs;
 
@@ -71,7 +75,8 @@ final class PingOptions {
         mayFragment = discovery == Discovery.WANT || discovery == Discovery.DONT;
         userToUser = arguments.has("-U");
         cores = command.affinity();
-        if (arguments.has("-c") || deadlinePs > 0 || command.timeoutPs().isPresent()) {
+        timeoutPs = command.timeoutPs().orElse(0L);
+        if (arguments.has("-c") || deadlinePs > 0 || timeoutPs > 0) {
             count = arguments.integer("-c", UNLIMITED, 1, UNLIMITED);
         } else {
             count = intervalPs == 0 || adaptive ? ENDLESS_FLOOD_COUNT : ENDLESS_COUNT;
@@ -79,6 +84,11 @@ final class PingOptions {
                     command.origin(),
                     "ping has no -c or -w and would never end, so it is stopped after " + count + " echoes");
         }
+    }
+
+    /** Whether it leaves so long between echoes that each is played, and others may be skipped meanwhile. */
+    boolean rests() {
+        return !adaptive && intervalPs >= LEAST_REST_PS;
     }
 
     private static double seconds(ToolArguments arguments, String option, double fallback) {

@@ -1,0 +1,110 @@
+package io.ibemu.harness.internal.workloads.ip;
+
+import io.ibemu.ipoib.kapi.IpoibModule;
+import io.ibemu.ipoib.kapi.net.TcpConnection;
+import java.util.List;
+
+/** A workload's TCP connection, with what loss has cost it over the whole time. */
+public final class Connection implements TcpConnection.User {
+    /** A sample with so many cuts of the congestion window shows how that rises and falls. */
+    private static final int MANY_CUTS = 8;
+
+    /** A sample without a time-out may have just missed one, which must not cost more than this share of the rate. */
+    private static final double UNSEEN_SHARE = 0.02;
+
+    private final TcpConnection.User user;
+    private final TcpConnection tcp;
+    private final long timeoutPs;
+    private long markedGains;
+    private long markedCuts;
+    private long markedRetransmits;
+    private long markedTimeouts;
+    private double addedRetransmits;
+    private double addedTimeouts;
+    private boolean hasRead;
+    private boolean readerLeads;
+
+    Connection(TcpConnection.End writer, TcpConnection.End reader, int port, int callBytes, TcpConnection.User user) {
+        this.user = user;
+        timeoutPs = writer.settings().minRtoPs();
+        tcp = IpoibModule.connect(writer, reader, port, callBytes, this);
+    }
+
+    /**
+     * Whether a sample shows all that some connections will do.
+     *
+     * @param stake the share of their rate that is lost while one of them waits for a time-out
+     */
+    public static boolean areSettled(List<Connection> all, long samplePs, double stake) {
+        for (Connection each : all) {
+            long cuts = each.tcp.windowCuts() - each.markedCuts;
+            // A window that grows leaves the rate as it is, until it overflows some queue.
+            boolean isCalm = cuts == 0 && (each.readerLeads || each.tcp.windowGains() == each.markedGains);
+            boolean cycles = cuts >= MANY_CUTS && stake * (double) each.timeoutPs <= UNSEEN_SHARE * (double) samplePs;
+            if (!each.hasRead || !(isCalm || cycles)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public void write(long bytes) {
+        tcp.write(bytes);
+    }
+
+    public void close() {
+        tcp.close();
+    }
+
+    /** The least time for which it stands still if a loss is not mended at once. */
+    public long timeoutPs() {
+        return timeoutPs;
+    }
+
+    /** A sample begins. */
+    public void mark() {
+        markedGains = tcp.windowGains();
+        markedCuts = tcp.windowCuts();
+        markedRetransmits = tcp.retransmittedSegments();
+        markedTimeouts = tcp.timeouts();
+        hasRead = false;
+        readerLeads = true;
+    }
+
+    /** Counts the sample's losses so many more times. */
+    public void repeat(double weight) {
+        addedRetransmits += weight * (double) (tcp.retransmittedSegments() - markedRetransmits);
+        addedTimeouts += weight * (double) (tcp.timeouts() - markedTimeouts);
+    }
+
+    @Override
+    public void connected() {
+        user.connected();
+    }
+
+    @Override
+    public void received(int bytes) {
+        hasRead = true;
+        readerLeads &= tcp.waitsForReader();
+        user.received(bytes);
+    }
+
+    @Override
+    public void failed(String why) {
+        user.failed(why);
+    }
+
+    double retransmits() {
+        return (double) tcp.retransmittedSegments() + addedRetransmits;
+    }
+
+    double timeouts() {
+        return (double) tcp.timeouts() + addedTimeouts;
+    }
+
+    /** Leaves out what loss has cost so far. */
+    void forgetRecoveries() {
+        addedRetransmits = (double) -tcp.retransmittedSegments();
+        addedTimeouts = (double) -tcp.timeouts();
+    }
+}

@@ -1,0 +1,60 @@
+package io.ibemu.harness.internal.workloads.iperf;
+
+import io.ibemu.harness.internal.workloads.skipping.Skip;
+import io.ibemu.harness.internal.workloads.skipping.Strand;
+import java.util.List;
+
+/**
+ * The streams of some transfers, as one strand. Streams that contend for a queue take it from each other by chance, so
+ * only their sum is steady. That is all that a row shows of them.
+ */
+abstract class Bundle extends Strand {
+    final List<Writer> streams;
+
+    private final Iperf test;
+    private final List<Transfer> transfers;
+    private final long turn;
+    private long markedPs;
+
+    Bundle(Iperf test, List<Transfer> transfers) {
+        super(test.strands());
+        this.test = test;
+        this.transfers = transfers;
+        streams = transfers.stream()
+                .flatMap(transfer -> transfer.streams.stream())
+                .toList();
+        turn = streams.stream().mapToLong(stream -> stream.transfer.turn(stream)).sum();
+    }
+
+    /** How long the open window has lasted. */
+    final long samplePs() {
+        return test.playedPs() - markedPs;
+    }
+
+    @Override
+    protected final long turn() {
+        return turn;
+    }
+
+    @Override
+    protected final long left() {
+        long left = transfers.stream().mapToLong(Transfer::spareBlocks).min().orElseThrow();
+        for (Writer stream : streams) {
+            if (inSample() > 0 && stream.done.inSample() > 0) {
+                left = Math.min(left, (long) (stream.mostWeight() * (double) inSample()));
+            }
+        }
+        return left;
+    }
+
+    @Override
+    protected final void mark() {
+        markedPs = test.playedPs();
+        streams.forEach(Writer::mark);
+    }
+
+    @Override
+    protected final void credit(Skip skip) {
+        transfers.forEach(transfer -> transfer.skip(skip));
+    }
+}
