@@ -30,6 +30,10 @@ final class LinkMonitor implements Instrumented {
         return ranDry || dry ? net.device.outOfBuffer() - dropsOfOthers : 0;
     }
 
+    boolean isAftermath(long ps) {
+        return stalledPs > 0 && stalledUntilPs - STALL_PS <= ps && ps < stalledUntilPs;
+    }
+
     void reposted(ReceiveRing ring) {
         long portDrops = net.device.outOfBuffer();
         ranDry |= ring.unfilled() <= 1;

@@ -175,6 +175,10 @@ public final class NetDevice {
         return hasCarrier() && connections == null && neighbour != null && neighbour.path != null;
     }
 
+    public boolean isAftermath(long ps) {
+        return monitor.isAftermath(ps);
+    }
+
     /** Whether the transmit queue takes so many packets now. An empty one takes any burst, even if some are then lost. */
     public boolean hasRoom(int packets) {
         return hasCarrier() && (queue.room() >= packets || queue.waiting() == 0);

@@ -128,6 +128,11 @@ public final class IpStack implements NetInterface {
     }
 
     @Override
+    public boolean isAftermath(long ps) {
+        return net.isAftermath(ps);
+    }
+
+    @Override
     public DatagramSocket openUdp(
             Cpu cpu, int port, NetInterface peer, int peerPort, int bufferBytes, DatagramSocket.User user) {
         return new MarkingSocket(this, cpu, new Endpoints(Ipv4.UDP, port, peer.address(), peerPort), bufferBytes, user);

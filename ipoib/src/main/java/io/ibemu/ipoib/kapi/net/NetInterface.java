@@ -38,6 +38,9 @@ public interface NetInterface {
     /** Whether packets to a peer leave as datagrams, with no look-up first. Nothing then comes of one that is lost. */
     boolean sendsStraightTo(NetInterface peer);
 
+    /** Whether a past moment came after its last drop for want of a receive, yet counts as stalled by that. */
+    boolean isAftermath(long ps);
+
     /** Binds a UDP socket. A datagram's mark travels in the first 8 bytes of its data. */
     DatagramSocket openUdp(
             Cpu cpu, int port, NetInterface peer, int peerPort, int bufferBytes, DatagramSocket.User user);

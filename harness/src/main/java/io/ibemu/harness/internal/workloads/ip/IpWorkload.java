@@ -55,6 +55,11 @@ public abstract class IpWorkload extends Workload {
                             + mostBytes + " bytes of data without fragments, and not " + dataBytes);
         }
 
+        /** Whether a sample from some time of the loop on would repeat the stall that findings count after a last drop. */
+        public boolean isAftermath(long playedPs) {
+            return from.net().isAftermath(playedPs) || to.net().isAftermath(playedPs);
+        }
+
         /** As in "node0 and node1". */
         @Override
         public String toString() {
@@ -156,8 +161,7 @@ public abstract class IpWorkload extends Workload {
 
     /** A row with what loss has cost the workload's connections. */
     protected final Row withRecoveries(Row row) {
-        return row.with("retransmits", sum(Connection::retransmits))
-                .with("timeouts", sum(Connection::timeouts));
+        return row.with("retransmits", sum(Connection::retransmits)).with("timeouts", sum(Connection::timeouts));
     }
 
     /** Leaves what loss has cost so far out of the row. */

@@ -23,7 +23,9 @@ abstract class Bundle extends Strand {
         streams = transfers.stream()
                 .flatMap(transfer -> transfer.streams.stream())
                 .toList();
-        turn = streams.stream().mapToLong(stream -> stream.transfer.turn(stream)).sum();
+        turn = streams.stream()
+                .mapToLong(stream -> stream.transfer.turn(stream))
+                .sum();
     }
 
     /** How long the open window has lasted. */

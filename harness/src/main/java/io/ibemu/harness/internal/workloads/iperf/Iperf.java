@@ -1,7 +1,6 @@
 package io.ibemu.harness.internal.workloads.iperf;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
@@ -208,7 +207,8 @@ abstract class Iperf extends IpWorkload {
     private void beginStrands() {
         Map<Object, List<Transfer>> groups = transfers.stream()
                 .collect(Collectors.groupingBy(
-                        transfer -> options.counted ? transfer : transfer.route.to().net(),
+                        transfer ->
+                                options.counted ? transfer : transfer.route.to().net(),
                         LinkedHashMap::new,
                         Collectors.toList()));
         for (List<Transfer> together : groups.values()) {
@@ -252,11 +252,12 @@ abstract class Iperf extends IpWorkload {
     }
 
     private void pace() {
+        long elapsedPs = nowPs() - firstWritePs;
         for (int i = 0; i < transfers.size(); i++) {
-            transfers.get(i).pace(nowPs() - firstWritePs);
+            transfers.get(i).pace(elapsedPs);
         }
         if (options.bitsPerSecond > 0) {
-            pacing.setAfter(options.pacingPs);
+            pacing.setAfter(options.pacingPs - elapsedPs % options.pacingPs);
         }
     }
 

@@ -277,7 +277,8 @@ final class Ping extends IpWorkload {
             requests += echoes;
             answered += skip.operations();
             latency.credit(skip.operations());
-            lastSendPs += skip.lengthPs();
+            // By whole intervals, so that no echo leaves just before a deadline that it would not have met.
+            lastSendPs += skip.lengthPs() + Math.floorMod(-skip.lengthPs(), Math.max(1, intervalPs));
         }
 
         @Override
