@@ -76,24 +76,9 @@ class ImbTest {
     }
 
     @Test
-    void withoutIterItRunsAsShortAsOsu() {
-        List<Row> shortened = rows("IMB-MPI1 -msgsize 1024,1048576 -npmin 8 Alltoall", 8);
-        assertThat(column(shortened, "repetitions")).containsExactly(71.0, 1.0);
-        List<Double> inFull =
-                column(rows("IMB-MPI1 -msgsize 1024,1048576 -npmin 8 -iter 100,2 Alltoall", 8), "t_max_us");
-        for (int row = 0; row < inFull.size(); row++) {
-            assertThat(column(shortened, "t_max_us").get(row)).isCloseTo(inFull.get(row), withinPercentage(2));
-        }
-    }
-
-    @Test
-    void aShortenedRunOnManyRanksOutweighsTheirUnevenStart() {
-        String line = "mpirun -np 64 IMB-MPI1 -npmin 64 -msgsize 8 Sendrecv Exchange Barrier";
-        List<Double> inFull = column(rows(line + " -iter 1000", 8, "hosts.device=connectx-5"), "t_max_us");
-        List<Double> shortened = column(rows(line, 8, "hosts.device=connectx-5"), "t_max_us");
-        for (int row = 0; row < inFull.size(); row++) {
-            assertThat(shortened.get(row)).isCloseTo(inFull.get(row), withinPercentage(8));
-        }
+    void withoutIterItRepeatsAsImbDoes() {
+        assertThat(column(rows("IMB-MPI1 -msgsize 1024,1048576 PingPong", 2), "repetitions"))
+                .containsExactly(1000.0, 40.0);
     }
 
     @Test

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 
-/** Draws a scenario of a million packets or a few: jobs of all kinds that share links, start apart and meet faults. */
+/** Draws a scenario of a few million packets: jobs of all kinds that share links, start apart and meet faults. */
 final class LongScenario {
     private static final int HOSTS = 12;
 
@@ -18,7 +18,7 @@ final class LongScenario {
         random = new SplittableRandom(seed);
         int link = random.nextInt(4);
         linkGbps = List.of(32.0, 54.5, 100.0, 200.0).get(link);
-        seconds = between(15, 30) / linkGbps;
+        seconds = between(60, 120) / linkGbps;
         line("seed = %d", seed);
         line("fabric.generate = 'fat-tree:leaves=3,spines=2,hosts_per_leaf=4'");
         line("fabric.link = '4x%s'", List.of("QDR", "FDR", "EDR", "HDR").get(link));

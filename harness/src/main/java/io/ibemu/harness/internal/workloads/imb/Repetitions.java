@@ -33,7 +33,6 @@ record Repetitions(
     private static final int MAX_MOST = 100_000_000;
     private static final long USUAL_VOLUME_MIB = 40;
     private static final double USUAL_SECONDS = 10;
-    private static final long NO_LIMIT_PS = 86_400 * Time.SECOND;
     private static final int WARM_UP_SHARE = 10;
     private static final int LEAST_WARM_UPS = 10;
 
@@ -60,7 +59,7 @@ record Repetitions(
                         .orElse(policy),
                 counts.isEmpty() ? USUAL_MOST : (int) counts.get(0).integer(1, MAX_MOST),
                 (counts.size() < 2 ? USUAL_VOLUME_MIB : counts.get(1).integer(0, Integer.MAX_VALUE)) << 20,
-                Math.min(NO_LIMIT_PS, Math.round(seconds * Time.SECOND)),
+                Math.min(Loop.NO_LIMIT_PS, Math.round(seconds * Time.SECOND)),
                 ImbOptions.flag(arguments, "--warm_up", true),
                 ImbOptions.flag(arguments, "--sync", true),
                 ImbOptions.flag(arguments, "--root_shift", false));
@@ -86,7 +85,7 @@ record Repetitions(
                 parted ? Loop.Barriers.EACH_RUN : Loop.Barriers.NONE,
                 0,
                 rooted && shiftsRoot ? 1 : 0,
-                dynamic ? limitPs : NO_LIMIT_PS);
+                dynamic ? limitPs : Loop.NO_LIMIT_PS);
     }
 
     /** IMB learns the time of a repetition from a trial, for which the warm-up stands here. */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Skipper {
     /** Under {@code auto}, a run is long from this much work on. That takes a second or two. */
-    private static final long LONG_RUN_WORK = 2_000_000;
+    private static final long LONG_RUN_WORK = 1_000_000;
 
     /** A sample is at least this share of what it stands for, unless it is as large as the next. */
     private static final double LEAST_SAMPLE_SHARE = 0.01;

@@ -1,5 +1,7 @@
 package io.ibemu.harness.internal.workloads.timing;
 
+import io.ibemu.core.kapi.event.Time;
+
 /**
  * How a benchmark repeats what it times.
  *
@@ -10,6 +12,9 @@ package io.ibemu.harness.internal.workloads.timing;
  */
 public record Loop(
         int warmUps, int iterations, int rehearsals, Barriers barriers, int firstRoot, int rootStep, long limitPs) {
+
+    /** The limit of a loop whose ranks meet after the warm-up, and then run all iterations. */
+    public static final long NO_LIMIT_PS = 86_400 * Time.SECOND;
 
     /** How many iterations are timed, if the slowest rank took so long for each of the warm-up; 0 for not known. */
     int iterationsOf(long slowestPs) {
