@@ -18,23 +18,33 @@ record Benchmark(String program, Kind kind, @Nullable Collective collective) {
 
     /** The point-to-point programs by name, and all the others. */
     enum Kind {
-        LATENCY(0, 4 << 20, new Counts(10_000, 100), new Counts(1000, 10)),
-        MULTI_LAT(0, 4 << 20, new Counts(10_000, 100), new Counts(1000, 10)),
-        BW(1, 4 << 20, new Counts(100, 10), new Counts(20, 2)),
-        BIBW(1, 4 << 20, new Counts(100, 10), new Counts(20, 2)),
-        MBW_MR(1, 4 << 20, new Counts(100, 10), new Counts(20, 2)),
-        COLLECTIVE(1, 1 << 20, new Counts(1000, 100), new Counts(100, 10));
+        LATENCY(0, 4 << 20, 10_000, 100, 1000, 10),
+        MULTI_LAT(0, 4 << 20, 10_000, 100, 1000, 10),
+        BW(1, 4 << 20, 100, 10, 20, 2),
+        BIBW(1, 4 << 20, 100, 10, 20, 2),
+        MBW_MR(1, 4 << 20, 100, 10, 20, 2),
+        COLLECTIVE(1, 1 << 20, 1000, 100, 100, 10);
 
         final int smallestBytes;
         final int largestBytes;
-        private final Counts small;
-        private final Counts large;
+        private final int smallIterations;
+        private final int smallWarmUps;
+        private final int largeIterations;
+        private final int largeWarmUps;
 
-        Kind(int smallestBytes, int largestBytes, Counts small, Counts large) {
+        Kind(
+                int smallestBytes,
+                int largestBytes,
+                int smallIterations,
+                int smallWarmUps,
+                int largeIterations,
+                int largeWarmUps) {
             this.smallestBytes = smallestBytes;
             this.largestBytes = largestBytes;
-            this.small = small;
-            this.large = large;
+            this.smallIterations = smallIterations;
+            this.smallWarmUps = smallWarmUps;
+            this.largeIterations = largeIterations;
+            this.largeWarmUps = largeWarmUps;
         }
     }
 
@@ -70,7 +80,9 @@ record Benchmark(String program, Kind kind, @Nullable Collective collective) {
     }
 
     Counts usualCounts(int sizeBytes) {
-        return sizeBytes <= LARGEST_SMALL_BYTES ? kind.small : kind.large;
+        return sizeBytes <= LARGEST_SMALL_BYTES
+                ? new Counts(kind.smallIterations, kind.smallWarmUps)
+                : new Counts(kind.largeIterations, kind.largeWarmUps);
     }
 
     private static String programOf(Enum<?> name) {

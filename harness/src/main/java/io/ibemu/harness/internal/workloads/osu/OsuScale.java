@@ -59,7 +59,13 @@ record OsuScale(OsuOptions options, int ranks, int pairs, int window) {
         int root = rotates ? 0 : options.root().map(this::fixedRoot).orElse(0);
         boolean meets = warmUps > 0 && options.benchmark().kind() == Benchmark.Kind.MBW_MR;
         return new Loop(
-                warmUps, iterations, Math.max(0, options.counts().rehearsals()), barriers(), root, rotates ? 1 : 0, meets ? Loop.NO_LIMIT_PS : 0);
+                warmUps,
+                iterations,
+                Math.max(0, options.counts().rehearsals()),
+                barriers(),
+                root,
+                rotates ? 1 : 0,
+                meets ? Loop.NO_LIMIT_PS : 0);
     }
 
     /** As the program sees them. */

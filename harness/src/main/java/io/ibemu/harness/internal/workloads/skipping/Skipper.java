@@ -24,7 +24,7 @@ public final class Skipper {
     /** A sample is at least this share of what it stands for, unless it is as large as the next. */
     private static final double LEAST_SAMPLE_SHARE = 0.01;
 
-    private static final long AMPLE_WORK = 200_000;
+    private static final long AMPLE_WORK = 100_000;
 
     /** A window is laid out for this many slices. */
     private static final int USUAL_SLICES = 4;

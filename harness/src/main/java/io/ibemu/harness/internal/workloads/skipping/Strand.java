@@ -95,7 +95,7 @@ public abstract class Strand {
 
     /** The {@link #timeoutPs} of an RC QP. */
     protected static long ackTimeoutPs(QueuePair.Retries retries) {
-        return 4096 * Time.NANOSECOND << retries.timeout();
+        return (4096 * Time.NANOSECOND) << retries.timeout();
     }
 
     /** The operations that it has played in the open window; 0 if none is open. */
