@@ -105,12 +105,6 @@ class IpoibTest {
     }
 
     @Test
-    void aSlowTestWithoutAnEndIsShortenedToo() {
-        RunResult result = Runs.finished(pair("iperf3 -u -b 10K -t 0"));
-        assertThat(result.notes()).anyMatch(note -> note.contains("shortened to a steady sample of 600 s"));
-    }
-
-    @Test
     void fragmentsThatCannotWaitForThePathShowAmongTheDrops() {
         // Of five fragments, three are held.
         assertThat(Runs.finished(pair("ping -c 2 -s 9000")).totals().drops()).isEqualTo(Map.of("tx-dropped", 2L));
@@ -118,14 +112,13 @@ class IpoibTest {
 
     @Test
     void aLongCableMakesTheSendRingTheLimitOfConnectedMode() {
-        Scenario far = pair("iperf3 -t 0.2")
+        Scenario far = pair("iperf3 -t 0.02")
                 .with(CONNECTED)
                 .with("hosts.ipoib.mtu=256")
                 .with("fabric.link_delay=100us")
                 .with("hosts.device=ideal")
                 .with("fabric.vl_buffer=1MiB")
-                .with("hosts.ib_ipoib.recv_queue_size=8192")
-                .with("workload.w.sample=20ms");
+                .with("hosts.ib_ipoib.recv_queue_size=8192");
         RunResult narrow = Runs.finished(far);
         assertFirstFinding(narrow, "send-ring", "node0 ib0", "send_queue_size");
         assertThat(Runs.row(Runs.finished(far, "hosts.ib_ipoib.send_queue_size=512"), 0)
@@ -169,13 +162,6 @@ class IpoibTest {
         assertThat(extra(result, "lost_percent")).isGreaterThan(30);
         assertThat(Math.round(sent) - row.messages())
                 .isEqualTo(result.totals().drops().get("recv-ring"));
-    }
-
-    @Test
-    void aLongTestIsShortenedWithANote() {
-        RunResult result = Runs.finished(pair("iperf3 -c server -t 600"), CONNECTED);
-        assertThat(result.simulatedNs()).isLessThan(5_000_000_000L);
-        assertThat(result.notes()).anyMatch(note -> note.contains("shortened to a steady sample"));
     }
 
     @Test

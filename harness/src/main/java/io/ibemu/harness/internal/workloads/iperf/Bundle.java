@@ -28,9 +28,13 @@ abstract class Bundle extends Strand {
                 .sum();
     }
 
-    /** How long the open window has lasted. */
-    final long samplePs() {
-        return test.playedPs() - markedPs;
+    /** Whether a sample that has lasted so long shows all that its streams will do. */
+    abstract boolean areStreamsSettled(long samplePs);
+
+    @Override
+    protected final boolean isSettled() {
+        return areStreamsSettled(test.playedPs() - markedPs)
+                && transfers.stream().noneMatch(transfer -> transfer.route.isAftermath(markedPs));
     }
 
     @Override

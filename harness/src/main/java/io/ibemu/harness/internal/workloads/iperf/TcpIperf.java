@@ -104,8 +104,8 @@ final class TcpIperf extends Iperf {
 
         /** While one waits for a time-out, the others take up most of its share. */
         @Override
-        protected boolean isSettled() {
-            return Connection.areSettled(connections, samplePs(), 1 / Math.pow(connections.size(), 2));
+        boolean areStreamsSettled(long samplePs) {
+            return Connection.areSettled(connections, samplePs, 1 / Math.pow(connections.size(), 2));
         }
 
         @Override

@@ -172,7 +172,7 @@ final class UdpIperf extends Iperf {
 
         /** Where nothing arrives, a driver may be waiting to try again, and its timers stand still in a skip. */
         @Override
-        protected boolean isSettled() {
+        boolean areStreamsSettled(long samplePs) {
             return streams.stream().allMatch(stream -> ((Datagrams) stream).arrived.inSample() > 0);
         }
 

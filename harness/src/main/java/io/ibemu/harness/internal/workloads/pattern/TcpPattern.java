@@ -191,7 +191,8 @@ final class TcpPattern extends IpWorkload {
         /** One connection's time-out holds all up. */
         @Override
         protected boolean isSettled() {
-            return Connection.areSettled(allConnections, playedPs() - markedPs, 1);
+            return Connection.areSettled(allConnections, playedPs() - markedPs, 1)
+                    && ranks.stream().noneMatch(rank -> rank.station.net().isAftermath(markedPs));
         }
 
         @Override

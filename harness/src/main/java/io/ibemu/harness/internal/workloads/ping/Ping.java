@@ -153,6 +153,7 @@ final class Ping extends IpWorkload {
         /** The requests that were not played. They have no sequence number, and {@code sent} leaves them out. */
         private long skipped;
 
+        private long markedPs;
         private long dropsAtRequest;
 
         /** The latest request that was answered. Earlier ones are not waited for. */
@@ -268,6 +269,12 @@ final class Ping extends IpWorkload {
         @Override
         protected void mark() {
             unanswered.mark();
+            markedPs = playedPs();
+        }
+
+        @Override
+        protected boolean isSettled() {
+            return !route.isAftermath(markedPs);
         }
 
         @Override
