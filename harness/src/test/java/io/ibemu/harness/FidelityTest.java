@@ -202,7 +202,7 @@ class FidelityTest {
                 "osu_allreduce -m 65536:65536 -i 500",
                 "osu_reduce -k rotate -m 65536:65536 -i 1000",
                 "osu_mbw_mr -m 65536:65536 -i 60 -W 16",
-                "IMB-MPI1 -msgsize 16384 -npmin 2 -multi 1 Exchange",
+                "IMB-MPI1 -msgsize 262144 -npmin 2 -multi 1 Exchange",
                 "IMB-MPI1 -msgsize 65536 -npmin 6 -time 0.01 -iter 5000,1000 Bcast"
             })
     void mpiBenchmarksAgreeOnHostsOfUnequalLinks(String command) {

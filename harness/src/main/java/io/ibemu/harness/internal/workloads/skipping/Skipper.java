@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.workloads.skipping;
 
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
@@ -21,9 +22,12 @@ public final class Skipper {
     /** Under {@code auto}, a run is long from this much work on. That takes a second or two. */
     private static final long LONG_RUN_WORK = 1_000_000;
 
-    /** A sample is at least this share of what it stands for, unless it is as large as the next. */
+    /** A sample is at least this share of what it stands for, and lasts for some of the hosts' timer ticks. */
     private static final double LEAST_SAMPLE_SHARE = 0.01;
 
+    private static final long LEAST_SAMPLE_PS = 5 * Time.MILLISECOND;
+
+    /** One of this much work will do for any length. */
     private static final long AMPLE_WORK = 100_000;
 
     /** A window is laid out for this many slices. */
@@ -159,8 +163,8 @@ public final class Skipper {
                 + SLICE_WORK_PER_HOST * testbed.hostsInUse().size();
     }
 
-    private static double sampleWorkFor(double skippedWork) {
-        return Math.min(AMPLE_WORK, LEAST_SAMPLE_SHARE * skippedWork);
+    private static double sampleWorkFor(double skipPs, double workPerPs) {
+        return Math.min(AMPLE_WORK, workPerPs * Math.max(LEAST_SAMPLE_PS, LEAST_SAMPLE_SHARE * skipPs));
     }
 
     /** The run since its last change. */
@@ -174,6 +178,7 @@ public final class Skipper {
         private @Nullable Window window;
         private long windowStartWork;
         private long sliceStartWork;
+        private long smallestSliceWork;
 
         /** The work, since the change, by the end of the last window that had drops. */
         private long lossyWork;
@@ -211,14 +216,17 @@ public final class Skipper {
         private void openWindow() {
             long worked = work() - startWork;
             long elapsedPs = clock.playedPs() - startPs;
-            double aheadWork =
-                    worked < leastSliceWork() ? 0 : (double) worked * aheadPs(elapsedPs) / (double) elapsedPs;
+            double workPerPs = (double) worked / (double) Math.max(1, elapsedPs);
+            double aheadPs = worked < leastSliceWork() ? 0 : aheadPs(elapsedPs);
+            long wantedWork = Math.max(sliceWork, (long) (sampleWorkFor(aheadPs, workPerPs) / USUAL_SLICES));
             double turnWork = (double) worked * (double) pacemaker.turn() / (double) pacemaker.sinceChange();
-            if (!(aheadWork > 3 * Math.max((double) sliceWork, turnWork) && maySkip(aheadWork))) {
+            double aheadWork = workPerPs * aheadPs;
+            if (aheadWork <= USUAL_SLICES * Math.max((double) wantedWork, turnWork) || !maySkip(aheadWork)) {
                 await(pacemaker, pacemaker.sinceChange() / 2);
                 return;
             }
-            sliceWork = Math.max(sliceWork, (long) (sampleWorkFor(aheadWork) / USUAL_SLICES));
+            sliceWork = wantedWork;
+            smallestSliceWork = Long.MAX_VALUE;
             window = new Window(strands, pacemaker, ledger, testbed.wire());
             windows++;
             windowStartWork = work();
@@ -245,6 +253,7 @@ public final class Skipper {
                 return;
             }
             open.cut();
+            smallestSliceWork = Math.min(smallestSliceWork, inSlice);
             sliceStartWork = work();
             if (open.isSteady() && skip(open)) {
                 changed();
@@ -252,7 +261,7 @@ public final class Skipper {
                 await(pacemaker, pacemaker.turn());
             } else {
                 lossyWork = open.isLossless() ? lossyWork : work() - startWork;
-                sliceWork = Math.max(2 * sliceWork, inSlice);
+                sliceWork = 2 * smallestSliceWork;
                 closeWindow();
                 openWindow();
             }
@@ -262,9 +271,10 @@ public final class Skipper {
         private boolean skip(Window steady) {
             long skipPs = steady.reachPs();
             double sampleWork = (double) (work() - windowStartWork);
-            double work = sampleWork * (double) skipPs / (double) steady.lengthPs();
+            double workPerPs = sampleWork / (double) steady.lengthPs();
+            double work = workPerPs * (double) skipPs;
             boolean isEarly = steady.isLossless() && work() - startWork < 2 * lossyWork;
-            if (skipPs == 0 || sampleWork < sampleWorkFor(work) || isEarly || !maySkip(work)) {
+            if (skipPs == 0 || sampleWork < sampleWorkFor((double) skipPs, workPerPs) || isEarly || !maySkip(work)) {
                 return false;
             }
             steady.repeat(skipPs);
