@@ -39,7 +39,7 @@ matrix() {
 permute() {
     local k=$1 bytes=$2 hosts=$(($1 * $1 * $1 / 4))
     local run=(run "$permutation" --set "fabric.generate=fat-tree:k=$k" --set "workload.permutation.size=$bytes")
-    measure "ibemu, $hosts hosts, $bytes B" "$ibemu" "${run[@]}"
+    measure "ibemu, $hosts hosts, $bytes B" "$ibemu" "${run[@]}" --set fidelity=packet
     if [ -n "${BASELINE:-}" ]; then measure "baseline, $hosts hosts, $bytes B" "$BASELINE" "${run[@]}"; fi
     if [ -n "${HTSIM:-}" ] && [ "${3:-}" = with-peer ]; then
         matrix "$hosts" "$bytes" >"$work/matrix"
@@ -87,9 +87,9 @@ play() {
             measure "ibemu run --topology" "$ibemu" run --topology "$TOPOLOGY"
             measure "ibemu check" sh -c '"$0" check "$1"; [ $? -le 1 ]' "$ibemu" "$TOPOLOGY"
             ;;
-        alltoall) measure "osu_alltoall, 1024 ranks" "$ibemu" run "$here/scenarios/alltoall-1024.toml" ;;
+        alltoall) measure "osu_alltoall, 1024 ranks" "$ibemu" run "$here/scenarios/alltoall-1024.toml" --set fidelity=packet ;;
         journal)
-            measure "ib_write_bw" "$ibemu" run -- ib_write_bw -s 64 -n 5000000
+            measure "ib_write_bw" "$ibemu" run --set fidelity=packet -- ib_write_bw -s 64 -n 5000000
             measure "ib_write_bw with --journal" "$ibemu" run --journal journal --force -- ib_write_bw -s 64 -n 5000000
             ;;
         torus)
@@ -97,12 +97,26 @@ play() {
                 measure "ibemu check, torus $dims" sh -c '"$0" check "$1"; [ $? -le 1 ]' "$ibemu" "torus:dims=$dims"
             done
             ;;
+        steady)
+            local ndr=(--set fabric.generate=star:hosts=2 --set fabric.link=4xNDR)
+            for seconds in 6 60 600; do
+                measure "ib_write_bw -D $seconds, NDR" "$ibemu" run "${ndr[@]}" -- ib_write_bw -D $seconds
+            done
+            measure "iperf3 -t 60" "$ibemu" run -- iperf3 -t 60
+            measure "fio, 300 s" "$ibemu" run -- fio --name=a --ioengine=libaio --direct=1 --rw=randread --iodepth=32 \
+                --numjobs=4 --time_based --runtime=300
+            measure "osu_bw" "$ibemu" run -- osu_bw
+            measure "permutation of 1 GiB, 1024 hosts" "$ibemu" run "$permutation" --set workload.permutation.size=1GiB
+            ;;
+        collective)
+            measure "osu_alltoall, 512 ranks" "$ibemu" run --set fabric.generate=fat-tree:k=16 -- mpirun -np 512 osu_alltoall
+            ;;
         reproduce) measure "ibemu reproduce" "$ibemu" reproduce ;;
         *) echo "no case is called '$1'" >&2 && exit 2 ;;
     esac
 }
 
-[ $# -gt 0 ] || set -- start permutation long large route real alltoall journal torus reproduce
+[ $# -gt 0 ] || set -- start permutation long large route real alltoall journal torus steady collective reproduce
 for launcher in "$ibemu" ${BASELINE:+"$BASELINE"}; do "$launcher" run >/dev/null 2>&1; done
 for name in "$@"; do
     : >"$work/times" >"$work/totals"

@@ -8,6 +8,7 @@ import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.latency.Latency;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -83,6 +84,15 @@ class FidelityTest {
                 Runs.finished(scenario("ib_write_bw -D 60 -f 0", "ib_write_bw -D 3"), "workload.w1.start=1s");
         assertThat(Runs.row(result, 1).gbps()).isCloseTo(LINK_GBPS / 2, withinPercentage(1));
         assertThat(Runs.row(result, 0).gbps()).isCloseTo(LINK_GBPS * 58.5 / 60, withinPercentage(0.2));
+    }
+
+    @Test
+    void aNeighbourInTheMarginsDoesNotCount() {
+        RunResult result = Runs.finished(scenario("ib_write_bw -D 60", "ib_write_bw -D 30"));
+        assertThat(Runs.row(result, 0).gbps()).isCloseTo(0.75 * LINK_GBPS, withinPercentage(0.2));
+        Latency latency = Runs.row(result, 0).latency();
+        assertThat(latency.p99Ns() / latency.p50Ns()).isCloseTo(2, withinPercentage(1));
+        assertThat(latency.meanNs() / latency.p50Ns()).isCloseTo(4.0 / 3, withinPercentage(1));
     }
 
     @Test
@@ -201,9 +211,9 @@ class FidelityTest {
             strings = {
                 "osu_allreduce -m 65536:65536 -i 500",
                 "osu_reduce -k rotate -m 65536:65536 -i 1000",
-                "osu_mbw_mr -m 65536:65536 -i 60 -W 16",
-                "IMB-MPI1 -msgsize 262144 -npmin 2 -multi 1 Exchange",
-                "IMB-MPI1 -msgsize 65536 -npmin 6 -time 0.01 -iter 5000,1000 Bcast"
+                "osu_mbw_mr -m 65536:65536 -i 200 -W 16",
+                "IMB-MPI1 -msgsize 262144 -iter 300,1000 -npmin 2 -multi 1 Allreduce",
+                "IMB-MPI1 -msgsize 65536 -npmin 6 -time 0.1 -iter 9000,1000 Bcast"
             })
     void mpiBenchmarksAgreeOnHostsOfUnequalLinks(String command) {
         Fidelities runs = Fidelities.of(Runs.scenario("""

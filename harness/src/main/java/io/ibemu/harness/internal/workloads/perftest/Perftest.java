@@ -187,10 +187,6 @@ final class Perftest extends Workload {
         latency.reset();
         programs.forEach(program -> program.start(round));
         strands().allowSkips(true);
-        if (length.marginPs() > 0) {
-            context.clock().mark(length.marginPs());
-            context.clock().mark(length.durationPs() - length.marginPs());
-        }
         if (length.isTimed() && sizeIndex == sizes.size() - 1) {
             context.clock().after(length.durationPs(), this::timeIsUp);
         } else if (length.isTimed()) {

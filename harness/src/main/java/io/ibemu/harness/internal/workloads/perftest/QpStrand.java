@@ -39,8 +39,10 @@ abstract class QpStrand extends Strand {
         test.completed(messages);
         if (program.sent().add(messages, test.nowPs())) {
             test.latency.record(latencyPs);
-            latencies.add(1);
+        } else {
+            test.latency.watch(latencyPs);
         }
+        latencies.add(1);
         advance(messages);
     }
 
@@ -72,9 +74,8 @@ abstract class QpStrand extends Strand {
         long messages = skip.operations() - skip.operations() % side.queues.sendList;
         skipped += messages;
         test.credit(messages);
-        if (program.sent().credit(messages, skip.lengthPs(), test.nowPs())) {
-            test.latency.credit(latencies.repeat(skip.weight()));
-        }
+        double measured = program.sent().credit(messages, skip.lengthPs(), test.nowPs());
+        test.latency.credit(latencies.repeat(measured * skip.weight()));
         if (test.datagrams) {
             Tally arrived = side.peer().program.received();
             double share = (double) arrived.total.inSample()

@@ -42,6 +42,12 @@ final class Round {
         return !length.isTimed() || (nowPs >= sampleStartPs() && nowPs <= sampleEndPs());
     }
 
+    /** The part of a stretch in which completions count. */
+    double sampledShare(long fromPs, long toPs) {
+        long sampledPs = Math.min(toPs, sampleEndPs()) - Math.max(fromPs, sampleStartPs());
+        return length.isTimed() ? (double) Math.max(0, sampledPs) / (double) (toPs - fromPs) : 1;
+    }
+
     long sampleStartPs() {
         return startPs + length.marginPs();
     }

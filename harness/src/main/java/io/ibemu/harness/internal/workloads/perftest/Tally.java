@@ -31,16 +31,14 @@ final class Tally {
         return true;
     }
 
-    /** Counts messages of a skip that has just ended, and returns whether they count. */
-    boolean credit(long messages, long skipPs, long nowPs) {
+    /** Counts the messages of a skip that has just ended, and returns the share of them that is measured. */
+    double credit(long messages, long skipPs, long nowPs) {
+        double share = round.sampledShare(nowPs - skipPs, nowPs);
         total.credit(messages);
-        if (!round.samples(nowPs - skipPs / 2)) {
-            return false;
-        }
-        sampled += messages;
+        sampled += Math.round(share * (double) messages);
         lastSampledPs += skipEndPs == nowPs ? 0 : skipPs;
         skipEndPs = nowPs;
-        return true;
+        return share;
     }
 
     long total() {
