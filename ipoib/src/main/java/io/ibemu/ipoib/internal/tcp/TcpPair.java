@@ -38,6 +38,11 @@ public final class TcpPair implements TcpConnection {
     }
 
     @Override
+    public long windowBytes() {
+        return sender.windowBytes();
+    }
+
+    @Override
     public long windowGains() {
         return sender.window.gains;
     }

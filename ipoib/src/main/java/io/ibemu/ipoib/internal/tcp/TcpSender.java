@@ -160,7 +160,7 @@ final class TcpSender extends TcpSocket {
         return allowed ? bytes : 0;
     }
 
-    private long windowBytes() {
+    long windowBytes() {
         return (long) window.segments() * segmentBytes();
     }
 

@@ -42,7 +42,10 @@ public interface TcpConnection {
 
     long timeouts();
 
-    /** How many ACKs have found the congestion window in use, and so let it grow. */
+    /** The congestion window. */
+    long windowBytes();
+
+    /** How many ACKs have found it in use, and so let it grow. */
     long windowGains();
 
     /** How often it has shrunk, for a loss or after a pause. */

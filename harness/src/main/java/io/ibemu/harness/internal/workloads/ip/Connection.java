@@ -9,6 +9,9 @@ public final class Connection implements TcpConnection.User {
     /** A sample with so many cuts of the congestion window shows how that rises and falls. */
     private static final int MANY_CUTS = 8;
 
+    /** A window that grows by more than this share of what is read puts noticeably more than that on the wire. */
+    private static final double SLOW_GROWTH = 0.005;
+
     /** A sample without a time-out may have just missed one, which must not cost more than this share of the rate. */
     private static final double UNSEEN_SHARE = 0.02;
 
@@ -21,7 +24,8 @@ public final class Connection implements TcpConnection.User {
     private long markedTimeouts;
     private double addedRetransmits;
     private double addedTimeouts;
-    private boolean hasRead;
+    private long markedWindowBytes;
+    private long readBytes;
     private boolean readerLeads;
 
     Connection(TcpConnection.End writer, TcpConnection.End reader, int port, int callBytes, TcpConnection.User user) {
@@ -38,10 +42,9 @@ public final class Connection implements TcpConnection.User {
     public static boolean areSettled(List<Connection> all, long samplePs, double stake) {
         for (Connection each : all) {
             long cuts = each.tcp.windowCuts() - each.markedCuts;
-            // A window that grows leaves the rate as it is, until it overflows some queue.
-            boolean isCalm = cuts == 0 && (each.readerLeads || each.tcp.windowGains() == each.markedGains);
+            boolean isCalm = cuts == 0 && !each.mayOutgrowAQueue();
             boolean cycles = cuts >= MANY_CUTS && stake * (double) each.timeoutPs <= UNSEEN_SHARE * (double) samplePs;
-            if (!each.hasRead || !(isCalm || cycles)) {
+            if (each.readBytes == 0 || !(isCalm || cycles)) {
                 return false;
             }
         }
@@ -67,7 +70,8 @@ public final class Connection implements TcpConnection.User {
         markedCuts = tcp.windowCuts();
         markedRetransmits = tcp.retransmittedSegments();
         markedTimeouts = tcp.timeouts();
-        hasRead = false;
+        markedWindowBytes = tcp.windowBytes();
+        readBytes = 0;
         readerLeads = true;
     }
 
@@ -84,7 +88,7 @@ public final class Connection implements TcpConnection.User {
 
     @Override
     public void received(int bytes) {
-        hasRead = true;
+        readBytes += bytes;
         readerLeads &= tcp.waitsForReader();
         user.received(bytes);
     }
@@ -92,6 +96,13 @@ public final class Connection implements TcpConnection.User {
     @Override
     public void failed(String why) {
         user.failed(why);
+    }
+
+    /** A window that grows leaves the rate as it is, until it overflows some queue. The reader's socket never overflows. */
+    private boolean mayOutgrowAQueue() {
+        boolean onlyFeedsReader =
+                readerLeads && (double) (tcp.windowBytes() - markedWindowBytes) <= SLOW_GROWTH * (double) readBytes;
+        return tcp.windowGains() > markedGains && !onlyFeedsReader;
     }
 
     double retransmits() {
