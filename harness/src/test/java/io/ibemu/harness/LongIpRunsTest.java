@@ -61,11 +61,11 @@ class LongIpRunsTest {
         assertThat(Runs.row(result, 0).extras().get("retransmits")).isCloseTo(drops, withinPercentage(5));
     }
 
-    /** On this cable slow start ends early, and the window then takes a second to outgrow the ring. */
+    /** To so slow a receiver slow start ends early, and the window then takes over 10 s to outgrow the ring. */
     @Test
     void aWindowThatStillGrowsIsPlayedUntilItOverflows() {
-        Scenario slow = scenario("iperf3 -t 3 -C reno -l 8K", "")
-                .with("hosts.profile.ipoib.receive=100000 cycles")
+        Scenario slow = scenario("iperf3 -t 20 -l 8K", "")
+                .with("hosts.profile.ipoib.receive=1000000 cycles")
                 .with("hosts.ib_ipoib.recv_queue_size=1024");
         assertThat(Runs.finished(slow).totals().drops())
                 .containsKey("recv-ring")
