@@ -45,6 +45,7 @@ public final class Skipper {
     final ScenarioClock clock;
     long changes;
     long operations;
+    long skippedWork;
 
     private final Testbed testbed;
     private final Fidelity fidelity;
@@ -53,7 +54,6 @@ public final class Skipper {
     private final Set<Strand> strands = new LinkedHashSet<>();
     private int workloadsLeft;
     private int holds;
-    private long skippedWork;
     private long windows;
     private @Nullable Strand awaited;
     private @Nullable Settling settling;
