@@ -1,8 +1,10 @@
 package io.ibemu.verbs.kapi;
 
+import io.ibemu.core.kapi.counters.Instrumented;
+import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.verbs.internal.nvme.Controller;
 import io.ibemu.verbs.internal.nvme.Disk;
-import io.ibemu.verbs.internal.poll.IbCore;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
 import io.ibemu.verbs.kapi.nvme.NvmeTarget;
@@ -26,8 +28,14 @@ public final class NvmeModule {
         };
     }
 
-    /** The completion interrupts that a host's or a target's port has taken so far. */
-    public static long interrupts(IbDevice port) {
-        return IbCore.open(port).interrupts();
+    /** The completion interrupts that a host's or a target's port has taken, by the counters of its machine. */
+    public static long interrupts(IbDevice port, Instrumented machine) {
+        long[] sum = {0};
+        machine.counters(part -> {
+            if (part.part() == Part.COMPLETION_VECTOR && part.where().startsWith(port.name() + " vector")) {
+                sum[0] += part.get(Metric.CQ_INTERRUPTS);
+            }
+        });
+        return sum[0];
     }
 }

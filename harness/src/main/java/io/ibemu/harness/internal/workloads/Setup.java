@@ -55,7 +55,7 @@ public final class Setup {
 
     /** The cluster as a workload of some name sees it. */
     public WorkloadContext context(String name, Origin origin) {
-        return new WorkloadContext(name, origin, testbed(), ledger().clock(), skipper);
+        return new WorkloadContext(name, origin, testbed(), ledger(), skipper);
     }
 
     public List<Job> jobs() {

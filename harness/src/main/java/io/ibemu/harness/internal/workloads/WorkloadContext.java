@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.names.HostSelector.Endpoint;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.HostList;
 import io.ibemu.harness.internal.workloads.skipping.Skipper;
@@ -22,12 +23,16 @@ import java.util.stream.Collectors;
  *
  * @param origin where the workload's table starts
  */
-public record WorkloadContext(String name, Origin origin, Testbed testbed, ScenarioClock clock, Skipper skipper) {
+public record WorkloadContext(String name, Origin origin, Testbed testbed, Ledger ledger, Skipper skipper) {
     /** A host that sends, and the host that it sends to. */
     public record Pair(IbDevice client, IbDevice server) {}
 
     /** The same, before each has opened a device. */
     public record EndpointPair(Endpoint client, Endpoint server) {}
+
+    public ScenarioClock clock() {
+        return ledger.clock();
+    }
 
     public Notes notes() {
         return testbed.notes();

@@ -30,9 +30,7 @@ record DirectPath(NvmeQueue queue, long savedRate) implements IoPath {
     }
 
     @Override
-    public long unwrittenBytes() {
-        return 0;
-    }
+    public void wrote(Blend.Part writes) {}
 
     @Override
     public boolean isIdle() {

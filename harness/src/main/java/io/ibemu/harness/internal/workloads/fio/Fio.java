@@ -1,7 +1,6 @@
 package io.ibemu.harness.internal.workloads.fio;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.input.command.Affinity;
 import io.ibemu.harness.internal.input.command.ToolCommand;
@@ -34,34 +33,34 @@ final class Fio extends Workload {
 
     private final List<Client> clients = new ArrayList<>();
     private final List<List<FioJob>> phases = new ArrayList<>();
-    private final long samplePs;
-    private final long timeoutPs;
+
+    /** The expected length of all jobs before each phase, and last of all. */
+    private final double[] expectedBeforePs;
+
     private final boolean endsGroups;
     private @Nullable Phase phase;
     private int phasesEnded;
     private int threadsEnded;
-
-    /** The time since the command started, with all that shortening left out. */
-    private long fioNowPs;
-
+    private long startPs;
     private int disconnecting;
 
     Fio(
             WorkloadContext context,
             ToolCommand command,
             List<FioJob> jobs,
-            long samplePs,
             Storage storage,
             List<WorkloadContext.Pair> pairs) {
         super(context);
-        this.samplePs = samplePs;
-        timeoutPs = command.timeoutPs().orElse(FioJob.UNLIMITED);
         endsGroups = jobs.stream().anyMatch(job -> job.timing().start().endsGroup());
         for (FioJob job : jobs) {
             if (phases.isEmpty() || job.timing().start().stonewall()) {
                 phases.add(new ArrayList<>());
             }
             phases.get(phases.size() - 1).add(job);
+        }
+        expectedBeforePs = new double[phases.size() + 1];
+        for (int i = 0; i < phases.size(); i++) {
+            expectedBeforePs[i + 1] = expectedBeforePs[i] + phases.get(i).stream().mapToDouble(FioJob::expectedPs).sum();
         }
         addClients(storage, pairs, command.affinity());
         clients.forEach(client -> jobs.forEach(client::checkCores));
@@ -73,21 +72,25 @@ final class Fio extends Workload {
         for (Client client : clients) {
             Port host = client.controller().host().port();
             Port target = client.controller().target().port();
-            if (anyJob(job -> job.load().mix().hasReads()
-                    || job.load().data().readsBack()
-                    || job.load().data().backlog() > 0)) {
+            if (anyJob(job -> job.load().mix().hasReads() || job.load().data().rereads())) {
                 addFlow(target, host);
             }
             if (anyJob(FioJob::sendsWrites)) {
                 addFlow(host, target);
             }
         }
+        startPs = nowPs();
+        strands().allowSkips(true);
         startPhase();
     }
 
     @Override
     public double progress() {
-        return (phasesEnded + (phase == null ? 0 : phase.progress())) / phases.size();
+        double donePs = expectedBeforePs[phasesEnded];
+        if (phase != null) {
+            donePs += (expectedBeforePs[phasesEnded + 1] - donePs) * phase.progress();
+        }
+        return donePs / expectedBeforePs[phases.size()];
     }
 
     @Override
@@ -110,18 +113,15 @@ final class Fio extends Workload {
         return endsGroups;
     }
 
-    void phaseEnded(Phase ended) {
+    void phaseEnded() {
         phase = null;
-        fioNowPs = ended.fioEndPs();
         threadsEnded += phases.get(phasesEnded).stream()
                 .mapToInt(job -> job.threads().clones())
                 .sum();
-        if (fioNowPs > timeoutPs) {
-            fail("timeout would end it after " + Quantities.formatPicos((double) timeoutPs) + ", and its jobs need "
-                    + Quantities.formatPicos((double) fioNowPs));
-        } else if (++phasesEnded < phases.size()) {
+        if (++phasesEnded < phases.size()) {
             startPhase();
         } else {
+            strands().allowSkips(false);
             measured();
             disconnect();
         }
@@ -177,9 +177,9 @@ final class Fio extends Workload {
     }
 
     private void startPhase() {
-        Schedule schedule = new Schedule(phases.get(phasesEnded), fioNowPs, threadsEnded);
-        phase = new Phase(this, context, clients, schedule, new Sample(samplePs), fioNowPs);
-        phase.start();
+        Schedule schedule = new Schedule(phases.get(phasesEnded), threadsEnded);
+        phase = new Phase(this, context, clients, schedule);
+        phase.start(startPs);
     }
 
     private void disconnect() {

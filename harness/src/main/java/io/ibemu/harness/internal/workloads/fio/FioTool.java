@@ -21,8 +21,6 @@ import java.util.function.IntSupplier;
 
 /** Reads fio's command line and job files, and the keys of the target and of the connection. */
 public final class FioTool implements Tool {
-    private static final long DEFAULT_SAMPLE_PS = 100 * Time.MILLISECOND;
-
     /** The size of a null_blk device. */
     private static final long DEFAULT_DEVICE_BYTES = 250L << 30;
 
@@ -39,10 +37,6 @@ public final class FioTool implements Tool {
     @Override
     public WorkloadPlan read(ToolCommand command, WorkloadTable table) {
         Section section = table.section();
-        long samplePs = section.picos("sample", DEFAULT_SAMPLE_PS);
-        if (samplePs == 0 || samplePs > 3600 * Time.SECOND) {
-            throw section.require("sample").mustBe("above 0 and at most 3600s");
-        }
         long deviceBytes = positiveBytes(section, "device_size", DEFAULT_DEVICE_BYTES);
         long memoryBytes = positiveBytes(section, "host_memory", DEFAULT_MEMORY_BYTES);
         Function<IntSupplier, List<FioJob>> reader = cores ->
@@ -57,7 +51,7 @@ public final class FioTool implements Tool {
         return context -> {
             List<WorkloadContext.Pair> pairs = context.pairs(hosts);
             List<FioJob> actual = needsCores.get() ? reader.apply(() -> coresOf(pairs, command)) : jobs;
-            return new Fio(context, command, actual, samplePs, storage, pairs);
+            return new Fio(context, command, actual, storage, pairs);
         };
     }
 

@@ -11,8 +11,13 @@ final class Io implements BlockRequest {
     /** Whether it is a read whose data is checked. */
     boolean verifies;
 
+    /** Whether it is a flush that its thread's turn covers. */
+    boolean routine;
+
     boolean inFlight;
     boolean done;
+
+    /** In the loop's time. */
     long startPs;
 
     /** Where its {@link IoPath} has put it. */

@@ -11,8 +11,8 @@ interface IoPath {
     /** How much of an I/O that has not completed has moved. */
     int movedBytes(Io io);
 
-    /** What has been written, and has yet to be written back. */
-    long unwrittenBytes();
+    /** Takes in writes that were skipped, and that no skipped sync has followed. */
+    void wrote(Blend.Part writes);
 
     /** Whether it has nothing of its own in flight. */
     boolean isIdle();

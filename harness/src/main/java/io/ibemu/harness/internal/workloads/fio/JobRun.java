@@ -1,33 +1,38 @@
 package io.ibemu.harness.internal.workloads.fio;
 
+import io.ibemu.core.kapi.kernel.RandomStream;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
+import io.ibemu.verbs.VerbsException;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * One job on one host. Beside the emulator's clock it keeps fio's own, which counts from the start of the command and
- * includes all that shortening left out.
- */
+/** One job on one host. One that writes and the pass that verifies it take turns within one runtime. */
 final class JobRun {
     private final Phase phase;
     private final Schedule.Entry entry;
     private final Client client;
     private final List<JobThread> threads = new ArrayList<>();
-    private long runtimePs;
+
+    /** What the threads of its turns have measured. */
+    private final List<Meter.Span> spans = new ArrayList<>();
+
+    /** That of each turn's longest thread, added up. */
+    private long longestPs;
+
+    private long startPs = FioJob.UNLIMITED;
+    private long rampEndPs;
+    private long deadlinePs = FioJob.UNLIMITED;
+    private long turnStartPs;
+    private boolean endedInRamp;
     private int obstacles;
     private int running;
     private boolean cancelled;
-    private long startPs;
-    private long fioStartPs;
-    private long fioEndPs;
 
-    JobRun(Phase phase, Schedule.Entry entry, Client client, long fioStartPs) {
+    JobRun(Phase phase, Schedule.Entry entry, Client client) {
         this.phase = phase;
         this.entry = entry;
         this.client = client;
-        this.fioStartPs = Math.max(fioStartPs, entry.job.timing().start().delayPs());
-        fioEndPs = this.fioStartPs;
-        runtimePs = entry.job.timing().extent().runtimePs();
         obstacles = 1 + entry.awaited;
     }
 
@@ -43,58 +48,53 @@ final class JobRun {
         return client;
     }
 
-    Latencies latencies() {
-        return entry.latencies;
+    Fio fio() {
+        return phase.fio();
     }
 
-    List<JobThread> threads() {
-        return threads;
+    ScenarioClock clock() {
+        return phase.clock();
     }
 
-    boolean isRunning() {
-        return running > 0;
+    ModerationWatch moderation() {
+        return phase.moderation();
     }
 
+    List<Meter.Span> spans() {
+        return spans;
+    }
+
+    long longestPs() {
+        return longestPs;
+    }
+
+    /** {@link FioJob#UNLIMITED} until it has started. */
     long startPs() {
         return startPs;
     }
 
-    long fioEndPs() {
-        return fioEndPs;
+    /** What this turn has of the ramp. */
+    long rampPs() {
+        return Math.max(0, rampEndPs - turnStartPs);
     }
 
+    /** Likewise of the runtime. */
     long runtimePs() {
-        return runtimePs;
+        return deadlinePs == FioJob.UNLIMITED ? deadlinePs : deadlinePs - turnStartPs - rampPs();
     }
 
-    long longestPs() {
-        return runtimePs == FioJob.UNLIMITED
-                ? runtimePs
-                : job().timing().extent().rampPs() + runtimePs;
+    int inFlight() {
+        return threads.stream().mapToInt(JobThread::inFlight).sum();
     }
 
-    /** Its delay is over. */
-    void delayEnded() {
+    /** Its delay is over, or a job that it waits for has ended. */
+    void obstacleGone() {
         if (--obstacles == 0) {
-            start();
+            FioJob.Extent extent = job().timing().extent();
+            long nowPs = clock().nowPs();
+            rampEndPs = nowPs + extent.rampPs();
+            startTurn(extent.longestPs() == FioJob.UNLIMITED ? FioJob.UNLIMITED : nowPs + extent.longestPs());
         }
-    }
-
-    /** A job that it waits for has ended. A pass that verifies gets what the writes have left of their runtime. */
-    void follow(JobRun before) {
-        fioStartPs = Math.max(fioStartPs, before.fioEndPs);
-        fioEndPs = fioStartPs;
-        if (entry.writer == before.entry && runtimePs != FioJob.UNLIMITED) {
-            runtimePs = Math.min(runtimePs, before.longestPs() - (before.fioEndPs - before.fioStartPs));
-            cancelled |= runtimePs <= 0;
-        }
-        delayEnded();
-    }
-
-    void startThread(IoSource source, Client.Place place, long delayPs) {
-        JobThread thread = new JobThread(this, source, client.controller(), place);
-        threads.add(thread);
-        thread.start(delayPs);
     }
 
     /** Issues no more, or never starts. */
@@ -105,25 +105,65 @@ final class JobRun {
         }
     }
 
-    void completed(int bytes) {
-        phase.completed(bytes);
-    }
-
-    void threadEnded(long lengthPs) {
-        fioEndPs = Math.max(fioEndPs, fioStartPs + Math.min(lengthPs, FioJob.UNLIMITED - fioStartPs));
-        phase.threadEnded(this);
-        if (--running == 0) {
-            phase.runEnded(this);
+    void threadEnded() {
+        Schedule.Entry next = clock().nowPs() < deadlinePs ? entry.next : null;
+        if (next == null) {
+            phase.threadEnded(this);
         }
-    }
-
-    private void start() {
-        if (cancelled) {
+        if (--running > 0) {
+            return;
+        }
+        keepSpans();
+        if (next == null) {
             phase.runEnded(this);
         } else {
-            startPs = client.controller().host().machine().loop().nowPs();
-            running = job().threads().clones();
-            phase.startThreads(this);
+            next.runs.get(client.number()).startTurn(deadlinePs);
         }
+    }
+
+    private void startTurn(long untilPs) {
+        if (cancelled) {
+            phase.runEnded(this);
+            return;
+        }
+        if (endedInRamp) {
+            spans.clear();
+            longestPs = 0;
+        }
+        deadlinePs = untilPs;
+        turnStartPs = clock().nowPs();
+        long spreadPs = startPs == FioJob.UNLIMITED ? job().timing().start().spreadPs() : 0;
+        startPs = Math.min(startPs, turnStartPs);
+        running = job().threads().clones();
+        try {
+            for (int clone = 0; clone < job().threads().clones(); clone++) {
+                startThread(clone, spreadPs);
+            }
+        } catch (VerbsException e) {
+            fio().fail(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void startThread(int clone, long spreadPs) {
+        int number = entry.firstThread + clone;
+        RandomStream random = new RandomStream(phase.seed(), "fio host " + client.number() + " thread " + number);
+        long delayPs = (long) (random.nextDouble() * (double) spreadPs);
+        Cycles cycles = new Cycles(fio().strands(), job().turnIos(entry.runs.size()));
+        JobThread thread = new JobThread(
+                this,
+                new IoSource(job(), clone, random, cycles, turnStartPs + delayPs),
+                client.controller(),
+                client.place(job().threads(), number));
+        threads.add(thread);
+        thread.start();
+    }
+
+    private void keepSpans() {
+        List<Meter.Span> turn =
+                threads.stream().map(thread -> thread.meter().measured()).toList();
+        spans.addAll(turn);
+        longestPs += turn.stream().mapToLong(span -> span.toPs() - span.fromPs()).max().orElseThrow();
+        endedInRamp = clock().nowPs() < rampEndPs;
+        threads.clear();
     }
 }

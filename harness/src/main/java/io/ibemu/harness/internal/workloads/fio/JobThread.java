@@ -1,9 +1,8 @@
 package io.ibemu.harness.internal.workloads.fio;
 
 import io.ibemu.core.kapi.event.ByteRate;
-import io.ibemu.core.kapi.event.EventLoop;
-import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
 import io.ibemu.verbs.kapi.nvme.NvmeController;
 import io.ibemu.verbs.kapi.nvme.NvmeQueue;
@@ -29,9 +28,13 @@ final class JobThread extends Task {
     private final long wakePs;
     private final long checksumRate;
     private final long prepareRate;
-    private final EventLoop loop;
-    private final Timer alarm;
+    private final ScenarioClock clock;
     private final Lifetime lifetime;
+    private final ThreadStrand strand;
+
+    /** Null if its I/O is direct. */
+    private final @Nullable WriteBack writeBack;
+
     private final ArrayDeque<Io> spare = new ArrayDeque<>();
     private Step step = Step.SLEEP;
 
@@ -40,10 +43,9 @@ final class JobThread extends Task {
 
     private long workPs;
     private long pausePs;
-    private long sleepsUntilPs;
     private long reapedAtPs;
     private boolean mayThink;
-    private boolean spins;
+    private boolean thinks;
     private boolean asleep;
     private boolean ended;
 
@@ -56,23 +58,23 @@ final class JobThread extends Task {
         FioJob.Queueing queueing = job.queueing();
         NvmeQueue queue = controller.queueOf(cpu(), queueing.polled());
         FioCosts costs = FioCosts.of(controller.host());
-        path = queueing.buffered()
-                ? new PageCache(cpu(), queue, costs, job, this::wakeToEnd)
+        writeBack = queueing.buffered() ? new WriteBack(run) : null;
+        path = writeBack != null
+                ? new PageCache(cpu(), queue, costs, job, writeBack, this::wakeToEnd)
                 : new DirectPath(queue, queueing.pinned() ? costs.mapRate : ByteRate.UNLIMITED);
         submitter = new Submitter(job, path, costs.systemCallPs);
         meter = new Meter(path);
         wakePs = queueing.polled() ? 0 : queue.wakePs();
         checksumRate = costs.checksumRate(job.load().data().checksum());
         prepareRate = checksumRate + (job.load().data().refills() ? costs.refillRate : ByteRate.UNLIMITED);
-        loop = controller.host().machine().loop();
-        alarm = new Timer(loop, this::wake);
-        lifetime = new Lifetime(run, source, meter, loop, this::wake);
+        clock = run.clock();
+        lifetime = new Lifetime(run, source, meter, this::interrupt);
+        strand = new ThreadStrand(run, source, meter, lifetime, path, this::wake);
     }
 
-    void start(long delayPs) {
-        sleepsUntilPs = loop.nowPs() + delayPs;
-        lifetime.start(delayPs);
-        alarm.setAfter(delayPs);
+    void start() {
+        lifetime.start();
+        strand.start(source.startPs() - clock.nowPs());
     }
 
     Lifetime lifetime() {
@@ -104,7 +106,7 @@ final class JobThread extends Task {
     @Override
     protected boolean finish() {
         switch (step) {
-            case SUBMIT -> submitter.submit(loop.nowPs());
+            case SUBMIT -> submitter.submit(clock.playedPs());
             case REAP -> reap();
             case WORK -> workPs = 0;
             case SLEEP -> {}
@@ -128,7 +130,7 @@ final class JobThread extends Task {
                     return Step.SLEEP;
                 }
                 case NOTHING -> {
-                    if (!advance(loop.nowPs())) {
+                    if (!advance(clock.nowPs())) {
                         return Step.SLEEP;
                     }
                 }
@@ -143,23 +145,22 @@ final class JobThread extends Task {
         if (mayThink) {
             mayThink = false;
             if (source.takePause(nowPs)) {
-                spins = true;
+                thinks = true;
                 pause(job.timing().thinking().pausePs());
             }
         } else if (pausePs > 0) {
-            sleepsUntilPs = nowPs + pausePs;
-            workPs = spins ? Math.max(0, Math.min(job.timing().thinking().spinPs(), endsAtPs - nowPs)) : 0;
-            spins = false;
+            strand.rest(pausePs, thinks ? Cycles.Kind.PAUSE : Cycles.Kind.PACE);
+            workPs = thinks ? Math.max(0, Math.min(job.timing().thinking().spinPs(), endsAtPs - nowPs)) : 0;
+            thinks = false;
             pausePs = 0;
-        } else if (nowPs < Math.min(sleepsUntilPs, endsAtPs)) {
-            alarm.setAfter(Math.min(sleepsUntilPs, endsAtPs) - nowPs);
+        } else if (nowPs < endsAtPs && strand.sleeps()) {
             return false;
         } else if (nowPs >= endsAtPs || (chosen == null && !source.hasMore())) {
             return windUp(nowPs);
         } else if (chosen == null) {
             choose(nowPs);
         } else {
-            enqueue(chosen, nowPs);
+            enqueue(chosen);
         }
         return true;
     }
@@ -174,11 +175,15 @@ final class JobThread extends Task {
         }
     }
 
-    private void enqueue(Io io, long nowPs) {
+    private void enqueue(Io io) {
         chosen = null;
-        io.startPs = nowPs + (asleep ? wakePs : 0);
+        io.startPs = clock.playedPs() + (asleep ? wakePs : 0);
         mayThink = !io.isFlush();
         submitter.add(io);
+        if (writeBack != null && io.isFlush() && !io.routine) {
+            strand.end();
+            writeBack.begin();
+        }
     }
 
     private void pause(long lengthPs) {
@@ -191,26 +196,26 @@ final class JobThread extends Task {
             submitter.drain();
             return true;
         }
-        if (!meter.isCut() && source.takeLastFlush()) {
+        if (source.takeLastFlush()) {
             Io io = freeIo();
-            IoSource.flush(io);
-            enqueue(io, nowPs);
+            IoSource.flush(io, false);
+            enqueue(io);
             return true;
         }
         meter.close(nowPs);
         if (path.isIdle()) {
             ended = true;
-            alarm.release();
+            strand.stop();
             place.release().run();
             lifetime.finish();
-            run.threadEnded(lifetime.lengthPs());
+            run.threadEnded();
         }
         return false;
     }
 
     private void reap() {
         if (submitter.startsReaping()) {
-            reapedAtPs = loop.nowPs();
+            reapedAtPs = clock.playedPs();
         }
         Io io = submitter.reap();
         spare.addLast(io);
@@ -218,11 +223,18 @@ final class JobThread extends Task {
         if (!io.isFlush()) {
             meter.reaped(io);
             workPs = io.verifies ? ByteRate.picos(checksumRate, io.bytes) : 0;
-            if (!meter.isCut()) {
-                run.latencies().record(io, reapedAtPs - io.startPs, lifetime.inRamp());
-            }
-            run.completed(io.bytes);
+            run.entry().latencies.record(io, reapedAtPs - io.startPs, lifetime.inRamp());
+            run.entry().count(1, io.bytes);
+            run.fio().delivered(io.bytes);
+            strand.completed();
+        } else if (writeBack != null && !io.routine) {
+            writeBack.end();
+            strand.begin();
         }
+    }
+
+    private void interrupt() {
+        strand.interrupt();
     }
 
     private void wakeToEnd() {

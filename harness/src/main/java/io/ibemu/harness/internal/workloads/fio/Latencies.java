@@ -1,12 +1,10 @@
 package io.ibemu.harness.internal.workloads.fio;
 
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The I/Os that one job completed, on all hosts. Those before its sample count only if it ran to its end, and those of
- * its ramp only if it ended there, as in fio.
- */
+/** The I/Os that one job completed, on all hosts. Those of its ramp count only if it ended there, as in fio. */
 final class Latencies {
     /** Some I/Os. */
     static final class Tally {
@@ -24,49 +22,40 @@ final class Latencies {
     /** Each has the reads, and then the writes. */
     private final @Nullable Tally[] ramp = new Tally[2];
 
-    private final @Nullable Tally[] early = new Tally[2];
     private final @Nullable Tally[] late = new Tally[2];
     private boolean leftRamp;
-    private boolean cut;
 
     void record(Io io, long latencyPs, boolean inRamp) {
-        Tally tally = tally(inRamp ? ramp : late, io.write ? 1 : 0);
+        Tally tally = tally(io.write, inRamp);
         tally.latency.record(latencyPs);
         tally.bytes += io.bytes;
         leftRamp |= !inRamp;
     }
 
-    /** A sample begins. */
-    void warm() {
-        for (int place = 0; place < late.length; place++) {
-            if (late[place] != null && !cut) {
-                tally(early, place).add(late[place]);
-                late[place] = null;
-            }
-        }
+    void credit(boolean write, Blend.Part skipped, boolean inRamp) {
+        Tally tally = tally(write, inRamp);
+        tally.latency.credit(skipped.ios());
+        tally.bytes += skipped.bytes();
     }
 
-    void cut() {
-        cut = true;
+    List<LatencyRecorder> recorders(boolean inRamp) {
+        return List.of(tally(false, inRamp).latency, tally(true, inRamp).latency);
     }
 
     boolean endedInRamp() {
-        return !leftRamp && !cut;
+        return !leftRamp;
     }
 
     void addTo(Tally sum, boolean write) {
-        int place = write ? 1 : 0;
-        sum.add(endedInRamp() ? ramp[place] : late[place]);
-        if (!cut) {
-            sum.add(early[place]);
-        }
+        sum.add((leftRamp ? late : ramp)[write ? 1 : 0]);
     }
 
-    private static Tally tally(@Nullable Tally[] tallies, int place) {
-        Tally tally = tallies[place];
+    private Tally tally(boolean write, boolean inRamp) {
+        @Nullable Tally[] tallies = inRamp ? ramp : late;
+        Tally tally = tallies[write ? 1 : 0];
         if (tally == null) {
             tally = new Tally();
-            tallies[place] = tally;
+            tallies[write ? 1 : 0] = tally;
         }
         return tally;
     }

@@ -2,7 +2,7 @@ package io.ibemu.harness.internal.workloads.fio;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,9 +46,7 @@ final class Meter {
     private final long[] reapedBytes = new long[2];
     private final long[] reapedIos = new long[2];
     private Reading opened = new Reading(0, Amount.NONE, Amount.NONE);
-    private @Nullable Reading warm;
     private @Nullable Reading closed;
-    private boolean cut;
 
     Meter(IoPath path) {
         this.path = path;
@@ -64,16 +62,14 @@ final class Meter {
         reapedIos[io.write ? 1 : 0]++;
     }
 
+    void credit(boolean write, Blend.Part skipped) {
+        reapedBytes[write ? 1 : 0] += skipped.bytes();
+        reapedIos[write ? 1 : 0] += skipped.ios();
+    }
+
     /** Forgets all before now. */
     void open(long nowPs) {
         opened = reading(nowPs);
-    }
-
-    /** A sample begins. */
-    void warm(long nowPs) {
-        if (closed == null) {
-            warm = sampleEdge(nowPs);
-        }
     }
 
     void close(long nowPs) {
@@ -82,37 +78,17 @@ final class Meter {
         }
     }
 
-    /** Closes it though the thread has more to do. */
-    void cut(long nowPs) {
-        if (closed == null) {
-            cut = true;
-            closed = sampleEdge(nowPs);
-        }
-    }
-
-    boolean isCut() {
-        return cut;
-    }
-
     boolean isClosed() {
         return closed != null;
     }
 
-    /** All its time, or its sample if it had one. */
-    Optional<Span> measured(boolean sampleOnly) {
-        Reading from = sampleOnly ? warm : opened;
-        return closed == null || from == null ? Optional.empty() : Optional.of(new Span(from, closed));
+    /** It must be closed. */
+    Span measured() {
+        return new Span(opened, Objects.requireNonNull(closed));
     }
 
     private Reading reading(long nowPs) {
         return new Reading(nowPs, amount(false), amount(true));
-    }
-
-    /** A sample gains nothing by leaving more in the page cache than it found. */
-    private Reading sampleEdge(long nowPs) {
-        Amount writes = amount(true);
-        return new Reading(
-                nowPs, amount(false), writes.plus(writes, -path.unwrittenBytes() / Math.max(1, writes.bytes)));
     }
 
     private Amount amount(boolean write) {

@@ -5,7 +5,6 @@ import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
 import io.ibemu.verbs.kapi.nvme.NvmeQueue;
-import io.ibemu.verbs.kapi.nvme.NvmeTarget;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -17,36 +16,19 @@ import org.jspecify.annotations.Nullable;
  * <p>As a task, it is the rest of a system call that goes on after its first commands: a long read, or a sync.
  */
 final class PageCache extends Task implements IoPath {
-    /** Linux's default of 128 KiB, which fio's advice that it reads in sequence doubles. */
-    private static final int READ_AHEAD_BYTES = 256 << 10;
-
     /** A read is fetched and copied in pieces of this size. */
     private static final int PIECE_BYTES = FioJob.MAX_COMMAND_BYTES;
-
-    /** As many commands as the largest queue holds. */
-    private static final int MOST_IN_FLIGHT = NvmeTarget.Options.MAX_QUEUE_SIZE;
 
     private final NvmeQueue queue;
     private final FioCosts costs;
     private final boolean sequential;
     private final boolean syncsEachWrite;
-    private final boolean writesBack;
-    private final long regionBytes;
+    private final WriteBack writeBack;
     private final Runnable onIdle;
     private final ArrayDeque<Io> spare = new ArrayDeque<>();
     private final ArrayDeque<Io> planned = new ArrayDeque<>();
     private @Nullable Io waiting;
     private int inFlight;
-
-    private long unwrittenBytes;
-
-    /** The part of that for which no command has been made. */
-    private long dirtyBytes;
-
-    private long dirtyWrites;
-
-    /** Of each command of the sync in progress, or 0 if there is none. */
-    private int extentBytes;
 
     /** What is left of the read in progress, beyond the piece that is being fetched. */
     private int unreadBytes;
@@ -60,15 +42,14 @@ final class PageCache extends Task implements IoPath {
     private long askedBytes;
     private long cachedBytes;
 
-    PageCache(Cpu cpu, NvmeQueue queue, FioCosts costs, FioJob job, Runnable onIdle) {
+    PageCache(Cpu cpu, NvmeQueue queue, FioCosts costs, FioJob job, WriteBack writeBack, Runnable onIdle) {
         super(cpu, Priority.THREAD);
         this.queue = queue;
         this.costs = costs;
         this.onIdle = onIdle;
         sequential = job.load().mix().sequential();
         syncsEachWrite = job.load().flushing().eachWrite();
-        writesBack = job.sendsWrites();
-        regionBytes = job.timing().extent().regionBytes();
+        this.writeBack = writeBack;
     }
 
     /** Also plans the commands that {@link #submit} then sends. */
@@ -78,11 +59,13 @@ final class PageCache extends Task implements IoPath {
             unreadBytes = io.bytes;
             return planPiece();
         }
-        unwrittenBytes += io.bytes;
-        dirtyBytes += io.bytes;
-        dirtyWrites += io.isFlush() ? 0 : 1;
-        boolean syncs = io.isFlush() || syncsEachWrite;
-        return ByteRate.picos(costs.cachePagesRate, io.bytes) + (syncs ? planSync() : 0);
+        writeBack.dirty(io.isFlush() ? 0 : 1, io.bytes);
+        long costPs = ByteRate.picos(costs.cachePagesRate, io.bytes);
+        if (io.isFlush() || syncsEachWrite) {
+            writeBack.startSync();
+            costPs += planWriteBack();
+        }
+        return costPs;
     }
 
     @Override
@@ -104,8 +87,10 @@ final class PageCache extends Task implements IoPath {
     }
 
     @Override
-    public long unwrittenBytes() {
-        return writesBack ? unwrittenBytes : 0;
+    public void wrote(Blend.Part writes) {
+        if (!syncsEachWrite) {
+            writeBack.dirty(writes.ios(), writes.bytes());
+        }
     }
 
     @Override
@@ -118,8 +103,8 @@ final class PageCache extends Task implements IoPath {
         if (!canGoOn()) {
             return 0;
         }
-        return extentBytes > 0
-                ? (dirtyBytes == 0 ? queue.wakePs() : 0) + planWriteBack()
+        return writeBack.isSyncing()
+                ? (writeBack.isDirty() ? 0 : queue.wakePs()) + planWriteBack()
                 : ByteRate.picos(costs.cacheCopyRate, PIECE_BYTES) + planPiece();
     }
 
@@ -150,26 +135,14 @@ final class PageCache extends Task implements IoPath {
     /** A window that is still small quadruples, and any other doubles. */
     private int nextWindowBytes(int requestBytes) {
         int wholePages = (requestBytes + FioJob.PAGE_BYTES - 1) & -FioJob.PAGE_BYTES;
-        int mostBytes = Math.max(READ_AHEAD_BYTES, wholePages);
+        int mostBytes = Math.max(FioJob.READ_AHEAD_BYTES, wholePages);
         int lastBytes = windowBytes == 0 ? Integer.highestOneBit(2 * wholePages - 1) : windowBytes;
         windowBytes = Math.min(mostBytes, lastBytes * (lastBytes < mostBytes / 16 ? 4 : 2));
         return windowBytes;
     }
 
-    /** Dirty neighbours share a command, and a random block has one as often as the region is dirty. */
-    private long planSync() {
-        double cleanShare = sequential ? 0 : Math.max(0, 1 - (double) dirtyBytes / (double) regionBytes);
-        long extents = Math.max(1, Math.round((double) dirtyWrites * cleanShare));
-        extentBytes = (int) Math.min(FioJob.MAX_COMMAND_BYTES, (dirtyBytes - 1) / extents + 1);
-        dirtyWrites = 0;
-        return planWriteBack();
-    }
-
-    /** Plans a sync's next command. The last is the flush. */
     private long planWriteBack() {
-        int bytes = (int) Math.min(dirtyBytes, extentBytes);
-        dirtyBytes -= bytes;
-        extentBytes = bytes == 0 ? 0 : extentBytes;
+        int bytes = writeBack.nextCommand();
         return plan(true, bytes) + ByteRate.picos(costs.writeBackRate, bytes);
     }
 
@@ -183,7 +156,9 @@ final class PageCache extends Task implements IoPath {
 
     private void ended(Io command) {
         inFlight--;
-        unwrittenBytes -= command.write ? command.bytes : 0;
+        if (command.write) {
+            writeBack.advance(1);
+        }
         cachedBytes += command.write ? 0 : command.bytes;
         spare.addLast(command);
         if (planned.isEmpty()) {
@@ -192,8 +167,8 @@ final class PageCache extends Task implements IoPath {
     }
 
     private boolean canGoOn() {
-        return extentBytes > 0
-                ? inFlight < (dirtyBytes > 0 ? MOST_IN_FLIGHT : 1)
+        return writeBack.isSyncing()
+                ? inFlight < (writeBack.isDirty() ? WriteBack.MOST_IN_FLIGHT : 1)
                 : unreadBytes > 0 && cachedBytes >= readBytes;
     }
 

@@ -1,78 +1,82 @@
 package io.ibemu.harness.internal.workloads.fio;
 
-import io.ibemu.core.kapi.kernel.RandomStream;
-import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
-import io.ibemu.verbs.VerbsException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 
-/**
- * The jobs between two stonewalls. They run to their end, unless that is further off than a {@link Sample}. Then those
- * that run are cut, and those that waited for them get a sample of their own.
- */
+/** The jobs between two stonewalls, on all hosts. */
 final class Phase {
     private final Fio fio;
     private final WorkloadContext context;
     private final List<Client> clients;
     private final Schedule schedule;
-    private final Sample sample;
-    private final long fioStartPs;
     private final List<JobRun> runs = new ArrayList<>();
     private final Interrupts atStart;
-    private final Map<Schedule.Entry, Interrupts> inSample = new HashMap<>();
-    private Interrupts atWarm;
-    private long ios;
-    private long turnIos;
+    private final ModerationWatch moderation;
     private int runsLeft;
 
-    /** {@code fioStartPs} is on fio's own clock; see {@link JobRun}. */
-    Phase(Fio fio, WorkloadContext context, List<Client> clients, Schedule schedule, Sample sample, long fioStartPs) {
+    Phase(Fio fio, WorkloadContext context, List<Client> clients, Schedule schedule) {
         this.fio = fio;
         this.context = context;
         this.clients = clients;
         this.schedule = schedule;
-        this.sample = sample;
-        this.fioStartPs = fioStartPs;
-        atStart = Interrupts.soFar(0, clients);
-        atWarm = atStart;
+        moderation = new ModerationWatch(context, clients);
+        atStart = Interrupts.soFar(context.ledger(), clients);
         for (Schedule.Entry entry : schedule.entries()) {
-            clients.forEach(client -> entry.runs.add(new JobRun(this, entry, client, fioStartPs)));
+            clients.forEach(client -> entry.runs.add(new JobRun(this, entry, client)));
             runs.addAll(entry.runs);
+            runsLeft += entry.writer == null ? clients.size() : 0;
         }
-        runsLeft = runs.size();
     }
 
-    void start() {
+    Fio fio() {
+        return fio;
+    }
+
+    ScenarioClock clock() {
+        return context.clock();
+    }
+
+    ModerationWatch moderation() {
+        return moderation;
+    }
+
+    long seed() {
+        return context.testbed().seed();
+    }
+
+    /** A delay counts from the start of fio. */
+    void start(long fioStartPs) {
         for (Schedule.Entry entry : schedule.entries()) {
-            long delayPs =
-                    shortened(entry.job, Math.max(0, entry.job.timing().start().delayPs() - fioStartPs));
-            if (delayPs == 0) {
-                entry.runs.forEach(JobRun::delayEnded);
+            if (entry.writer != null) {
+                continue;
+            }
+            long delayPs = fioStartPs + entry.job.timing().start().delayPs() - fio.nowPs();
+            if (delayPs <= 0) {
+                entry.runs.forEach(JobRun::obstacleGone);
             } else {
-                context.testbed().kernel().hostLoop().after(delayPs, () -> entry.runs.forEach(JobRun::delayEnded));
+                clock().after(delayPs, () -> entry.runs.forEach(JobRun::obstacleGone));
             }
         }
     }
 
-    /** When it ended on fio's own clock. */
-    long fioEndPs() {
-        return runs.stream().mapToLong(JobRun::fioEndPs).max().orElseThrow();
-    }
-
+    /** The part done, in which each job counts by its expected length. */
     double progress() {
-        return sample.progress(fio.nowPs());
+        double donePs = 0;
+        double allPs = 0;
+        for (Schedule.Entry entry : schedule.entries()) {
+            donePs += entry.expectedPs * entry.progress(fio.nowPs());
+            allPs += entry.expectedPs;
+        }
+        return donePs / allPs;
     }
 
     String waitingFor() {
-        int inFlight = runs.stream()
-                .flatMap(run -> run.threads().stream())
-                .mapToInt(JobThread::inFlight)
-                .sum();
+        int inFlight = runs.stream().mapToInt(JobRun::inFlight).sum();
         return runsLeft + " fio jobs have not ended, with " + inFlight + " I/Os in flight";
     }
 
@@ -80,37 +84,9 @@ final class Phase {
         runs.forEach(JobRun::terminate);
     }
 
-    void startThreads(JobRun run) {
-        FioJob job = run.job();
-        long spreadPs = shortened(job, job.timing().start().spreadPs());
-        turnIos += job.threads().clones() * job.turnIos();
-        sample.restart(fio.nowPs(), turnIos, job.turnPs());
-        try {
-            for (int clone = 0; clone < job.threads().clones(); clone++) {
-                int thread = run.entry().firstThread + clone;
-                RandomStream random = new RandomStream(
-                        context.testbed().seed(), "fio host " + run.client().number() + " thread " + thread);
-                run.startThread(new IoSource(job, clone, random), run.client().place(job.threads(), thread), (long)
-                        (random.nextDouble() * (double) spreadPs));
-            }
-        } catch (VerbsException e) {
-            fio.fail(String.valueOf(e.getMessage()));
-        }
-    }
-
-    void completed(int bytes) {
-        fio.delivered(bytes);
-        ios++;
-        switch (sample.completed(bytes, fio.nowPs())) {
-            case WARM -> endWarmUp();
-            case COMPLETE -> cut();
-            case NONE -> {}
-        }
-    }
-
+    /** A thread has ended its last turn. */
     void threadEnded(JobRun run) {
-        turnIos -= run.job().turnIos();
-        if (fio.endsGroups() && !run.job().load().data().readsBack()) {
+        if (fio.endsGroups()) {
             for (Schedule.Entry entry : schedule.entries()) {
                 if (entry.group == run.entry().group) {
                     entry.runs.get(run.client().number()).terminate();
@@ -119,62 +95,21 @@ final class Phase {
         }
     }
 
+    /** A job has ended on one host, with any pass that verifies it. */
     void runEnded(JobRun run) {
-        for (Schedule.Entry follower : run.entry().followers) {
-            follower.runs.get(run.client().number()).follow(run);
+        Schedule.Entry job = Objects.requireNonNullElse(run.entry().writer, run.entry());
+        for (Schedule.Entry follower : job.followers) {
+            follower.runs.get(run.client().number()).obstacleGone();
         }
         if (--runsLeft == 0 && !fio.hasEnded()) {
             report();
-            fio.phaseEnded(this);
+            fio.phaseEnded();
         }
-    }
-
-    /** A delay is cut to the length of a sample, and the warm-up lasts beyond it. */
-    private long shortened(FioJob job, long delayPs) {
-        long shortPs = Math.min(delayPs, sample.lengthPs());
-        if (shortPs < delayPs) {
-            context.notes()
-                    .add(job.origin(), "the startdelay of job " + job.name() + " is shortened to " + time(shortPs));
-        }
-        sample.keepWarmingUntil(fio.nowPs() + shortPs);
-        return shortPs;
-    }
-
-    private void endWarmUp() {
-        atWarm = Interrupts.soFar(ios, clients);
-        List<JobRun> running = running();
-        boolean rampCut = false;
-        for (JobRun run : running) {
-            run.latencies().warm();
-            for (JobThread thread : run.threads()) {
-                rampCut |= thread.lifetime().warm();
-            }
-        }
-        if (rampCut) {
-            note(running, "has its ramp_time shortened to " + time(sample.warmUpPs()));
-        }
-    }
-
-    private void cut() {
-        Interrupts interrupts = Interrupts.soFar(ios, clients).since(atWarm);
-        List<JobRun> running = running();
-        note(
-                running,
-                "is shortened to a steady sample of " + time(sample.elapsedPs(fio.nowPs())) + ", after "
-                        + time(sample.warmUpPs()) + " of warm-up");
-        for (JobRun run : running) {
-            inSample.put(run.entry(), interrupts);
-            run.latencies().cut();
-            run.threads().forEach(thread -> thread.lifetime().cut());
-        }
-    }
-
-    private List<JobRun> running() {
-        return runs.stream().filter(JobRun::isRunning).toList();
     }
 
     private void report() {
-        Interrupts whole = Interrupts.soFar(ios, clients).since(atStart);
+        Interrupts interrupts = Interrupts.soFar(context.ledger(), clients).since(atStart);
+        long ios = schedule.entries().stream().mapToLong(Schedule.Entry::ios).sum();
         for (List<Schedule.Entry> entries : schedule.reports()) {
             FioJob first = entries.get(0).job;
             if (first.timing().extent().rampPs() > 0 && entries.get(0).latencies.endedInRamp()) {
@@ -185,25 +120,8 @@ final class Phase {
             }
             Report report = new Report(entries, context.notes());
             for (Row row : report.rows()) {
-                fio.addRow(
-                        inSample.getOrDefault(entries.get(0), whole).addTo(row).with("start_ms", report.startMs()));
+                fio.addRow(interrupts.addTo(row, ios).with("start_ms", report.startMs()));
             }
         }
-    }
-
-    private void note(List<JobRun> running, String what) {
-        FioJob first = running.get(0).job();
-        boolean alone =
-                running.stream().allMatch(run -> run.entry() == running.get(0).entry());
-        context.notes()
-                .add(
-                        first.origin(),
-                        (running.get(0).entry().writer == null ? "job " : "the verifying of job ") + first.name()
-                                + (alone ? " " : ", with those beside it, ") + what
-                                + "; raise the workload's 'sample' to run more of it");
-    }
-
-    private static String time(long ps) {
-        return Quantities.formatPicos((double) ps);
     }
 }

@@ -7,6 +7,7 @@ import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -43,8 +44,8 @@ final class Report {
     double startMs() {
         long startPs = entries.stream()
                 .flatMap(entry -> entry.runs.stream())
-                .filter(run -> !run.threads().isEmpty())
                 .mapToLong(JobRun::startPs)
+                .filter(ps -> ps != FioJob.UNLIMITED)
                 .min()
                 .orElse(0);
         return (double) startPs / Time.MILLISECOND;
@@ -81,24 +82,29 @@ final class Report {
     }
 
     private Meter.Amount perSecondOn(int host, boolean reads, boolean writes) {
-        List<Stretch> stretches = Stretch.of(entries.stream()
+        List<JobRun> runs = entries.stream()
                 .filter(entry -> (writes && entry.job.load().mix().hasWrites()) || (reads && mayRead(entry.job)))
-                .flatMap(entry -> entry.runs.get(host).threads().stream())
-                .toList());
-        double allPs = stretches.stream().mapToDouble(Stretch::lengthPs).sum();
-        double longestPs =
-                stretches.stream().mapToDouble(Stretch::longestPs).max().orElse(0);
-        if (allPs > STAGGERED * longestPs) {
+                .map(entry -> entry.runs.get(host))
+                .toList();
+        Meter.Amount sum = Meter.Amount.NONE;
+        long allPs = 0;
+        long coveredPs = 0;
+        for (Meter.Span span : runs.stream()
+                .flatMap(run -> run.spans().stream())
+                .sorted(Comparator.comparingLong(Meter.Span::fromPs))
+                .toList()) {
+            sum = sum.plus(span.of(reads, writes), 1);
+            allPs += Math.max(0, span.toPs() - Math.max(coveredPs, span.fromPs()));
+            coveredPs = Math.max(coveredPs, span.toPs());
+        }
+        long longestPs = runs.stream().mapToLong(JobRun::longestPs).max().orElse(0);
+        if ((double) allPs > STAGGERED * (double) longestPs) {
             notes.add(
                     first.origin(),
                     "the jobs in the row of " + first.name() + " do not all run at once, so its rate is over all their"
                             + " time; fio divides by the longest job's alone, and prints more");
         }
-        Meter.Amount sum = Meter.Amount.NONE;
-        for (Stretch stretch : stretches) {
-            sum = sum.plus(stretch.perSecond(reads, writes), stretch.lengthPs() / Math.max(1, allPs));
-        }
-        return sum;
+        return Meter.Amount.NONE.plus(sum, (double) Time.SECOND / (double) Math.max(1, allPs));
     }
 
     private static boolean mayRead(FioJob job) {

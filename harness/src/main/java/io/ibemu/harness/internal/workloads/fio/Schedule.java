@@ -26,21 +26,53 @@ final class Schedule {
         /** One for each host, in their order. */
         final List<JobRun> runs = new ArrayList<>();
 
+        final double expectedPs;
+
+        /** What takes over from it while the runtime lasts: the pass that verifies, or its writes again. */
+        @Nullable Entry next;
+
         int awaited;
+
+        /** Those done on all hosts, with its ramp. */
+        private long ios;
+
+        private long bytes;
 
         private Entry(FioJob job, int firstThread, int group, @Nullable Entry writer) {
             this.job = job;
             this.firstThread = firstThread;
             this.group = group;
             this.writer = writer;
+            expectedPs = writer == null ? job.expectedPs() : 0;
+        }
+
+        void count(long moreIos, long moreBytes) {
+            ios += moreIos;
+            bytes += moreBytes;
+        }
+
+        long ios() {
+            return ios;
+        }
+
+        /** The part of its time, its bytes or its count that it has done, with what it verifies. */
+        double progress(long nowPs) {
+            FioJob.Extent extent = job.timing().extent();
+            FioJob.Data data = job.load().data();
+            double byTime = (double) Math.max(0, nowPs - runs.get(0).startPs()) / (double) extent.longestPs();
+            double byAmount = Math.max(
+                    (double) (bytes + (next == null ? 0 : next.bytes)) / (double) extent.bytesOf(0),
+                    (double) (ios + (next == null ? 0 : next.ios)) / (double) extent.ios());
+            double passes = (double) runs.size() * job.threads().clones() * (data.rereads() ? 2 : 1);
+            return Math.min(1, Math.max(byTime, data.alternates() ? 0 : byAmount / passes));
         }
     }
 
     private final List<Entry> entries = new ArrayList<>();
     private final List<List<Entry>> reports = new ArrayList<>();
 
-    /** {@code fioNowPs} is the time since fio started, and {@code threadsBefore} counts the clones of earlier jobs. */
-    Schedule(List<FioJob> jobs, long fioNowPs, int threadsBefore) {
+    /** {@code threadsBefore} counts the clones of earlier jobs. */
+    Schedule(List<FioJob> jobs, int threadsBefore) {
         int group = 0;
         int thread = threadsBefore;
         for (FioJob job : jobs) {
@@ -48,13 +80,16 @@ final class Schedule {
             Entry entry = new Entry(job, thread, group, null);
             add(entry);
             if (job.load().data().readsBack()) {
-                add(new Entry(job.readBack(), thread, group, entry));
+                Entry verifier = new Entry(job.readBack(), thread, group, entry);
+                entry.next = verifier;
+                verifier.next = job.load().data().alternates() ? entry : null;
+                add(verifier);
             }
             thread += job.threads().clones();
         }
         for (Entry entry : entries) {
             for (Entry other : entries) {
-                if (waits(entry, other, fioNowPs)) {
+                if (waits(entry, other)) {
                     other.followers.add(entry);
                     entry.awaited++;
                 }
@@ -86,20 +121,10 @@ final class Schedule {
         reports.get(reports.size() - 1).add(entry);
     }
 
-    /** A job whose delay outlasts another's runtime follows it, however much both are shortened. */
-    private static boolean waits(Entry entry, Entry other, long fioNowPs) {
-        if (entry.writer != null) {
-            return entry.writer == other;
-        }
-        FioJob.Start start = entry.job.timing().start();
-        FioJob before = other.writer == null ? other.job : other.writer.job;
-        if (before.name().equals(start.awaited())) {
-            return other.firstThread < entry.firstThread;
-        }
-        long otherStartPs = Math.max(
-                fioNowPs,
-                before.timing().start().delayPs() + before.timing().start().spreadPs());
-        return before.timing().start().awaited() == null
-                && start.delayPs() - otherStartPs >= before.timing().extent().longestPs();
+    private static boolean waits(Entry entry, Entry other) {
+        return entry.writer == null
+                && other.writer == null
+                && other.job.name().equals(entry.job.timing().start().awaited())
+                && other.firstThread < entry.firstThread;
     }
 }

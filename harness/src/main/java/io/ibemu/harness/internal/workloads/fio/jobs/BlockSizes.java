@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.kernel.RandomStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 
 /**
  * The sizes that {@code bs}, {@code bsrange} or {@code bssplit} gives one direction. As in fio, each is rounded down to a
@@ -32,6 +33,33 @@ public record BlockSizes(int smallestBytes, int largestBytes, List<Share> shares
                 left -= shares.get(i).percent();
             }
         }
+        return rounded(bytes);
+    }
+
+    /** The mean of some function of the sizes drawn. A range is taken at a hundred points. */
+    double mean(DoubleUnaryOperator figure) {
+        double sum = 0;
+        int left = 100;
+        for (Share share : shares) {
+            sum += share.percent() * figure.applyAsDouble(rounded(share.bytes()));
+            left -= share.percent();
+        }
+        for (int i = 0; i < left; i++) {
+            sum += figure.applyAsDouble(rounded(
+                    shares.isEmpty()
+                            ? smallestBytes + (int) ((i + 0.5) / 100 * largestBytes)
+                            : shares.get(shares.size() - 1).bytes()));
+        }
+        return sum / 100;
+    }
+
+    /** The relative variance of the bytes that an I/O adds, if such a share of all has these sizes and the others add none. */
+    double variance(int percent) {
+        double meanBytes = mean(size -> size);
+        return percent == 0 ? 0 : mean(size -> size * size) / (meanBytes * meanBytes) * 100 / percent - 1;
+    }
+
+    private int rounded(int bytes) {
         return Math.min(bytes - bytes % smallestBytes, largestBytes);
     }
 

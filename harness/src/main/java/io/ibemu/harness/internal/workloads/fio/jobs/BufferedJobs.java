@@ -59,7 +59,7 @@ final class BufferedJobs {
     private void checkHits(JobOptions options, FioJob job) {
         FioJob.Mix mix = job.load().mix();
         FioJob.Data data = job.load().data();
-        if ((mix.sequential() && mix.hasReads() && mix.hasWrites()) || data.readsBack() || data.backlog() > 0) {
+        if ((mix.sequential() && mix.hasReads() && mix.hasWrites()) || data.rereads()) {
             throw refused(options, "it would read what it has written");
         }
         double touched = mix.sequential()

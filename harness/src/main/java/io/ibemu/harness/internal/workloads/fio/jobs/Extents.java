@@ -43,9 +43,6 @@ final class Extents {
         int loops = Math.max(1, options.integer("loops", 1, 0, Integer.MAX_VALUE));
         long passIos = options.amount("number_ios");
         if (isTimeBased(options)) {
-            if (readsBack) {
-                options.note("would write and verify in turn until its runtime is over, and is shortened to one turn");
-            }
             return new FioJob.Extent(
                     rampPs, runtimePs, regionBytes, readsBack ? passBytes : FioJob.UNLIMITED, 0, 1, FioJob.UNLIMITED);
         }

@@ -18,6 +18,17 @@ public record FioJob(
     /** The device's largest command, and so the most that the page cache reads or writes at once. */
     public static final int MAX_COMMAND_BYTES = 1 << 20;
 
+    /** Linux's default of 128 KiB, which fio's advice that it reads in sequence doubles. */
+    public static final int READ_AHEAD_BYTES = 256 << 10;
+
+    /** So many draws, times the square of their relative deviation, give a mean to 0.8%. A sample has two turns or more. */
+    private static final int DRAWS_IN_TURN = 8000;
+
+    /** Rough figures for an I/O, by which only progress is weighted. */
+    private static final long USUAL_IO_PS = 10 * Time.MICROSECOND;
+
+    private static final long USUAL_BYTE_PS = 80;
+
     /** The buffers that its clones would need. */
     public long bufferBytes() {
         return (long) threads.clones() * queueing.depth() * load.mix().largestBytes();
@@ -46,29 +57,29 @@ public record FioJob(
                 || load.mix().writes().bytesPerSecond() > 0;
     }
 
-    /** The I/Os after which a clone repeats itself: a queue's worth, or those between two pauses, checks or syncs. */
-    public long turnIos() {
-        Thinking thinking = timing.thinking();
-        boolean pausesByCount = thinking.pausePs() > 0 && thinking.afterBlocks() != UNLIMITED;
-        long ios = Math.max(
-                pausesByCount ? thinking.afterBlocks() : 0, 2 * load.data().backlog());
-        return Math.max(queueing.depth(), Math.min(Math.max(ios, iosBetweenSyncs()), Integer.MAX_VALUE));
+    /**
+     * The fewest I/Os after which a clone repeats itself: a queue's worth, a window of read-ahead, and its share of the
+     * draws that show the mix of sizes and directions.
+     */
+    public long turnIos(int hosts) {
+        Mix mix = load.mix();
+        long windowIos = queueing.buffered() && mix.sequential() && mix.hasReads()
+                ? READ_AHEAD_BYTES / mix.reads().sizes().smallestBytes()
+                : 0;
+        long draws = (long) (DRAWS_IN_TURN * mix.variance() / threads.clones() / hosts);
+        return Math.max(queueing.depth(), Math.max(windowIos, draws));
     }
 
-    private long iosBetweenSyncs() {
-        Flushing flushing = load.flushing();
-        if (!cachesWrites() || !sendsWrites() || flushing.eachWrite()) {
-            return 0;
-        }
-        long passIos =
-                timing.extent().regionBytes() / load.mix().writes().sizes().smallestBytes();
-        return flushing.afterWrites() > 0 ? Math.min(passIos, flushing.afterWrites()) : passIos;
-    }
-
-    /** Likewise the time, for one that pauses by the clock; otherwise 0. */
-    public long turnPs() {
-        Thinking thinking = timing.thinking();
-        return thinking.pausePs() > 0 && thinking.afterPs() != UNLIMITED ? thinking.afterPs() + thinking.pausePs() : 0;
+    /** A guess at how long it takes. */
+    public double expectedPs() {
+        Extent extent = timing.extent();
+        Direction direction = load.mix().hasWrites() ? load.mix().writes() : load.mix().reads();
+        int bytes = (int) direction.sizes().mean(size -> size);
+        double ios = Math.min((double) extent.ios(), (double) extent.bytesOf(0) / bytes);
+        long ioPs = Math.max(USUAL_IO_PS + USUAL_BYTE_PS * bytes, direction.intervalPs(bytes))
+                + timing.thinking().pausePs() / Math.max(1, timing.thinking().afterBlocks());
+        double allPs = ios * (double) ioPs * (load.data().rereads() ? 2 : 1);
+        return Math.min((double) extent.longestPs(), load.data().alternates() ? Double.MAX_VALUE : allPs);
     }
 
     /** The pass that verifies what it wrote, as a job of its own. */
@@ -76,7 +87,7 @@ public record FioJob(
         Direction reads = new Direction(load.mix().writes().sizes(), 0, false);
         Load checks = new Load(
                 new Mix(100, load.mix().sequential(), false, reads, reads),
-                new Data(load.data().checksum(), false, 0, 0, false),
+                new Data(load.data().checksum(), false, false, 0, 0, false),
                 new Flushing(false, 0, false));
         Timing afterwards = new Timing(
                 new Start(false, 0, 0, name, timing.start().endsGroup()),
@@ -141,6 +152,11 @@ public record FioJob(
 
         public boolean hasWrites() {
             return readPercent < 100;
+        }
+
+        /** The largest relative variance, from one I/O to the next, of the bytes that a direction gets. */
+        double variance() {
+            return Math.max(reads.sizes().variance(readPercent), writes.sizes().variance(100 - readPercent));
         }
 
         int largestBytes() {
@@ -220,10 +236,16 @@ public record FioJob(
      * What it does with its data.
      *
      * @param readsBack whether a pass that verifies follows its writes
+     * @param alternates whether it then writes again, and so on until its runtime is over
      * @param backlog the writes after which it verifies {@code backlogBatch} of them, or 0
      * @param refills whether each write has its buffer filled anew
      */
-    public record Data(Checksum checksum, boolean readsBack, long backlog, long backlogBatch, boolean refills) {}
+    public record Data(Checksum checksum, boolean readsBack, boolean alternates, long backlog, long backlogBatch, boolean refills) {
+        /** Whether it reads what it has written, in either way. */
+        public boolean rereads() {
+            return readsBack || backlog > 0;
+        }
+    }
 
     /**
      * When it makes its writes last.

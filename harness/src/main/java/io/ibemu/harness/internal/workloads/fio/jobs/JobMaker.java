@@ -189,6 +189,7 @@ final class JobMaker {
         return new FioJob.Data(
                 checksum,
                 readsBack,
+                readsBack && Extents.isTimeBased(options),
                 backlog,
                 batch > 0 ? batch : backlog,
                 options.flag("refill_buffers", verifies || compressible % 100 != 0));
