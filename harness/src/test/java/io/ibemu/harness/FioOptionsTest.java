@@ -24,7 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What fio's options do to a run. Most use hosts that cost nothing and a device of 1 ms, so that the answer is plain. */
 class FioOptionsTest {
     private static final String[] SLOW_DEVICE = {"hosts.device=ideal", "workload.w.device_latency=1ms"};
-    private static final String SHORT_SAMPLE = "workload.w.sample=2ms";
     private static final String STREAM = "--rw=read --bs=1m --iodepth=8 ";
 
     @ParameterizedTest
@@ -52,7 +51,7 @@ class FioOptionsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"--thinktime_blocks=3000", "--thinktime_iotime=3"})
-    void aSampleHasItsShareOfLongPauses(String option) {
+    void aLongJobHasItsShareOfLongPauses(String option) {
         Row row = row(fio("--time_based --runtime=1h --thinktime=3s " + option), SLOW_DEVICE);
         assertThat(iops(row)).isCloseTo(500, withinPercentage(1));
     }
@@ -90,22 +89,20 @@ class FioOptionsTest {
     }
 
     @Test
-    void aSampleOfBufferedWritesHasItsShareOfWriteBack() {
-        String job = "fio --name=a --rw=write --bs=64k --size=16m --time_based --runtime=60";
+    void bufferedWritesForAMinuteHaveTheirShareOfWriteBack() {
+        String job = "fio --name=a --rw=write --bs=64k --size=4m --time_based --runtime=60";
         double cacheSecondsPerGb = 1 / row(command(job + " --time_based=0")).gbps();
-        assertThat(row(command(job), "fabric.link=4xSDR", SHORT_SAMPLE).gbps())
+        assertThat(row(command(job), "fabric.link=4xSDR").gbps())
                 .isCloseTo(1 / (cacheSecondsPerGb + 1 / 7.94), withinPercentage(3));
-        assertThat(row(command(job + " --numjobs=7"), "fabric.link=4xSDR", SHORT_SAMPLE)
-                        .gbps())
+        assertThat(row(command(job + " --numjobs=7"), "fabric.link=4xSDR").gbps())
                 .isBetween(7.0, 8.0);
     }
 
     @Test
     void jobsOfOneRowThatRunInTurnShareItsTime() {
-        RunResult result = Runs.finished(
-                fio(STREAM + "--group_reporting --time_based --name=a --runtime=9 --rate=1250000000"
-                        + " --name=b --runtime=1 --wait_for=a"),
-                SHORT_SAMPLE);
+        RunResult result =
+                Runs.finished(fio(STREAM + "--group_reporting --time_based --name=a --runtime=9 --rate=1250000000"
+                        + " --name=b --runtime=1 --wait_for=a"));
         assertThat(Runs.row(result, 0).gbps()).isCloseTo(0.9 * 10 + 0.1 * 99, withinPercentage(2));
         assertThat(row(fio(STREAM + "--group_reporting --size=30m --name=a --name=b --wait_for=a"))
                         .gbps())
@@ -135,7 +132,7 @@ class FioOptionsTest {
                 "--time_based --runtime=5 --name=a --name=b --startdelay=10"
             })
     void jobsInTurnEachHaveTheLink(String jobs) {
-        assertThat(rows(fio(STREAM + jobs), SHORT_SAMPLE))
+        assertThat(rows(fio(STREAM + jobs)))
                 .hasSize(2)
                 .allSatisfy(row -> assertThat(row.gbps()).isBetween(96.0, 100.0));
     }
@@ -187,8 +184,7 @@ class FioOptionsTest {
                 fio("--time_based " + options),
                 "fabric.generate=star:hosts=3",
                 "workload.w.from=" + from,
-                "workload.w.to=node2",
-                SHORT_SAMPLE);
+                "workload.w.to=node2");
         assertThat(row.gbps()).isBetween(95.0, 100.0);
     }
 
@@ -226,9 +222,8 @@ class FioOptionsTest {
     }
 
     @Test
-    void aShortenedJobStillMeetsItsTimeout() {
-        RunResult result =
-                Runs.run(command("timeout 10 fio --name=a --direct=1 --bs=1m --time_based --runtime=60"), SHORT_SAMPLE);
+    void aLongJobMeetsItsTimeout() {
+        RunResult result = Runs.run(command("timeout 10 fio --name=a --direct=1 --bs=1m --time_based --runtime=60"));
         assertThat(result.workloads().get(0).error()).contains("timeout");
     }
 
@@ -269,8 +264,8 @@ class FioOptionsTest {
         for (int i = 1; i < 16; i++) {
             jobs.append(' ').append(i % 6 == 0 ? "--name=j" + i : options.get(random.nextInt(options.size())));
         }
-        Scenario scenario = fio(jobs.toString()).with("workload.w.sample=" + (random.nextBoolean() ? "1us" : "1s"));
-        // What was read ahead before a sample comes from memory, and buffered writes may stay there.
+        Scenario scenario = fio(jobs.toString()).with("fidelity=" + (random.nextBoolean() ? "fast" : "packet"));
+        // What was read ahead before a ramp ends comes from memory, and buffered writes may stay there.
         boolean buffered = jobs.indexOf("direct=0") >= 0;
         double mostGbps = buffered ? 100 : 54.6;
         try {

@@ -28,36 +28,25 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FioTest {
-    private static final String SHORT_SAMPLE = "workload.w.sample=10ms";
-
     @ParameterizedTest
     @CsvSource({"nvmeof-randread.fio, 1, 1", "spdk-nvmf-vhost.job, 2, 1", "spdk-qd1-stonewall.fio, 3, 3"})
     void otherPeoplesJobFilesRunUnedited(String file, int rows, int phases) {
-        RunResult result =
-                Runs.finished(command("fio " + Prerequisites.shared("public/workloads/" + file)), SHORT_SAMPLE);
+        RunResult result = Runs.finished(
+                command("fio " + Prerequisites.shared("public/workloads/" + file)), "hosts.cq.moderation=off");
         assertThat(rows(result))
                 .hasSize(rows)
                 .allSatisfy(row -> assertThat(row.gbps()).isBetween(1.0, 100.0));
-        assertThat(result.notes())
-                .filteredOn(note -> note.contains("shortened to a steady sample"))
+        assertThat(rows(result).stream()
+                        .map(row -> row.extras().get("start_ms"))
+                        .distinct())
                 .hasSize(phases);
     }
 
     @Test
-    void aSampleGivesWhatTheWholeJobGives() {
-        Scenario scenario =
-                fio("--rw=randread --iodepth=32 --time_based --runtime=600ms").with("hosts.cq.moderation=off");
-        RunResult whole = Runs.finished(scenario, "workload.w.sample=1s");
-        RunResult sample = Runs.finished(scenario, SHORT_SAMPLE);
-        assertThat(whole.notes()).noneMatch(note -> note.contains("shortened"));
-        assertThat(sample.simulatedNs()).isLessThan(whole.simulatedNs() / 2);
-        assertThat(iops(Runs.row(sample, 0))).isCloseTo(iops(Runs.row(whole, 0)), withinPercentage(1));
-    }
-
-    @Test
-    void aTrickleOfDaysIsSampledToo() {
-        assertThat(iops(Runs.row(Runs.finished(fio("--rate_iops=2 --time_based --runtime=2d")), 0)))
-                .isCloseTo(2, withinPercentage(2));
+    void aTrickleOfDaysRunsToItsEnd() {
+        Row row = Runs.row(Runs.finished(fio("--rate_iops=2 --time_based --runtime=9d")), 0);
+        assertThat(iops(row)).isCloseTo(2, withinPercentage(0.01));
+        assertThat(row.messages()).isCloseTo(2L * 9 * 86_400, withinPercentage(0.01));
     }
 
     @ParameterizedTest

@@ -52,6 +52,11 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
         return new Plan<>(cluster, jobs, timeLimitPs, Fidelity.PACKET, notes);
     }
 
+    /** The same plan, with a later time limit. */
+    public Plan<W> extendedBy(long morePs) {
+        return new Plan<>(cluster, jobs, timeLimitPs + morePs, fidelity, notes);
+    }
+
     /** Resolves a scenario. A workload's reader asks for the keys that it knows, and any other is then refused. */
     public static <W> Plan<W> resolve(Scenario scenario, Function<WorkloadTable, W> workloadReader) {
         Notes notes = new Notes();

@@ -16,6 +16,11 @@ public interface WorkloadPlan {
     /** Says what it needs of its hosts. All workloads do so before the first is placed, and so before any host boots. */
     default void reserve(WorkloadContext context) {}
 
+    /** How long it may well run. The default time limit grows by that. */
+    default long longestPs() {
+        return 0;
+    }
+
     /** The same workload, which is ended after so long if a time is given. */
     default WorkloadPlan limitedTo(OptionalLong limitPs) {
         WorkloadPlan plan = this;
@@ -30,6 +35,11 @@ public interface WorkloadPlan {
             @Override
             public void reserve(WorkloadContext context) {
                 plan.reserve(context);
+            }
+
+            @Override
+            public long longestPs() {
+                return plan.longestPs();
             }
         };
     }

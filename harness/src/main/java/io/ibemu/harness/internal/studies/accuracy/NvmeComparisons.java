@@ -100,7 +100,7 @@ public final class NvmeComparisons {
                 line -> {
                     String jobs = line.text("numjobs");
                     String command =
-                            "fio --name=ssd --ioengine=libaio --direct=1 --rw=randread --bs=4k --iodepth=128 --time_based --runtime=60 --numjobs="
+                            "fio --name=ssd --ioengine=libaio --direct=1 --rw=randread --bs=4k --iodepth=128 --time_based --ramp_time=25ms --runtime=100ms --numjobs="
                                     + jobs;
                     Row row = bench.running(
                                     "test", Map.of("command", command, "device_iops", Long.toString(deviceIops)))

@@ -53,6 +53,8 @@ final class Blend {
     }
 
     private Part part(int kind, long count) {
-        return ios[kind] == 0 ? new Part(0, 0) : new Part(count, Math.round((double) bytes[kind] / (double) ios[kind] * (double) count));
+        return ios[kind] == 0
+                ? new Part(0, 0)
+                : new Part(count, Math.round((double) bytes[kind] / (double) ios[kind] * (double) count));
     }
 }

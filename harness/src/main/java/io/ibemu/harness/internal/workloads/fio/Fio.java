@@ -60,7 +60,8 @@ final class Fio extends Workload {
         }
         expectedBeforePs = new double[phases.size() + 1];
         for (int i = 0; i < phases.size(); i++) {
-            expectedBeforePs[i + 1] = expectedBeforePs[i] + phases.get(i).stream().mapToDouble(FioJob::expectedPs).sum();
+            expectedBeforePs[i + 1] = expectedBeforePs[i]
+                    + phases.get(i).stream().mapToDouble(FioJob::expectedPs).sum();
         }
         addClients(storage, pairs, command.affinity());
         clients.forEach(client -> jobs.forEach(client::checkCores));

@@ -7,6 +7,7 @@ import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.workloads.Tool;
+import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
@@ -48,10 +49,18 @@ public final class FioTool implements Tool {
         });
         Fio.Storage storage = storage(table);
         HostList.Pairs hosts = table.pairs();
-        return context -> {
-            List<WorkloadContext.Pair> pairs = context.pairs(hosts);
-            List<FioJob> actual = needsCores.get() ? reader.apply(() -> coresOf(pairs, command)) : jobs;
-            return new Fio(context, command, actual, storage, pairs);
+        return new WorkloadPlan() {
+            @Override
+            public Workload place(WorkloadContext context) {
+                List<WorkloadContext.Pair> pairs = context.pairs(hosts);
+                List<FioJob> actual = needsCores.get() ? reader.apply(() -> coresOf(pairs, command)) : jobs;
+                return new Fio(context, command, actual, storage, pairs);
+            }
+
+            @Override
+            public long longestPs() {
+                return (long) jobs.stream().mapToDouble(FioJob::amplePs).sum();
+            }
         };
     }
 

@@ -30,7 +30,8 @@ record Interrupts(long onHosts, long onTargets) {
                 .map(Client::controller)
                 .map(side)
                 .distinct()
-                .mapToLong(device -> NvmeModule.interrupts(device, ledger.counters(device.host().machine())))
+                .mapToLong(device -> NvmeModule.interrupts(
+                        device, ledger.counters(device.host().machine())))
                 .sum();
     }
 }

@@ -145,15 +145,16 @@ final class IoSource {
         FioJob.Extent extent = job.timing().extent();
         long bytes = many.reads().bytes() + many.writes().bytes();
         long ios = many.reads().ios() + many.writes().ios();
-        long left = Math.min(
-                iosFor(limitBytes - issuedBytes, bytes), iosFor(extent.ios() - (issuedIos - rampIos), ios));
+        long left =
+                Math.min(iosFor(limitBytes - issuedBytes, bytes), iosFor(extent.ios() - (issuedIos - rampIos), ios));
         FioJob.Thinking thinking = job.timing().thinking();
         if (thinking.pausePs() > 0 && !cycles.isWhole(Cycles.Kind.PAUSE)) {
             left = Math.min(left, iosFor(thinking.afterBlocks() - (blocks() - blocksAtPause), blocksIn(many)));
         }
         long afterWrites = job.load().flushing().afterWrites();
         if (afterWrites > 0 && !cycles.isWhole(Cycles.Kind.FLUSH)) {
-            left = Math.min(left, iosFor(afterWrites - writesSinceFlush, many.writes().ios()));
+            left = Math.min(
+                    left, iosFor(afterWrites - writesSinceFlush, many.writes().ios()));
         }
         if (job.cachesWrites() && !cycles.isWhole(Cycles.Kind.PASS)) {
             left = Math.min(left, iosFor(extent.regionBytes() - bytesInPass, bytes));
@@ -178,7 +179,8 @@ final class IoSource {
             blocksAtPause += blocksIn(parts);
             pauseEndPs += skip.lengthPs();
         }
-        writesSinceFlush += cycles.isWhole(Cycles.Kind.FLUSH) ? 0 : parts.writes().ios();
+        writesSinceFlush +=
+                cycles.isWhole(Cycles.Kind.FLUSH) ? 0 : parts.writes().ios();
         bytesInPass += cycles.isWhole(Cycles.Kind.PASS) ? 0 : bytes;
         verifiesOwed -= cycles.isWhole(Cycles.Kind.CHECK) ? 0 : parts.checks().ios();
         readPace.skip(nowPs, skip);
@@ -191,7 +193,9 @@ final class IoSource {
         if (!isWithinLimits() || verifiesOwed > 0) {
             return iosFor(isWithinLimits() ? Math.min(verifiesOwed, unverified) : unverified, MANY_IOS);
         }
-        return iosFor(job.load().data().backlog() - (issuedWrites - verifiedWrites), many.writes().ios());
+        return iosFor(
+                job.load().data().backlog() - (issuedWrites - verifiedWrites),
+                many.writes().ios());
     }
 
     /** The I/Os that use up some room, of which {@link #MANY_IOS} take so much. */
@@ -206,13 +210,14 @@ final class IoSource {
     }
 
     private long blocksIn(Blend.Parts parts) {
-        return parts.ios() - (job.timing().thinking().countsIssues() ? parts.checks().ios() : 0);
+        return parts.ios()
+                - (job.timing().thinking().countsIssues() ? parts.checks().ios() : 0);
     }
 
     private void restart(Cycles.Kind kind, long nowPs) {
         FioJob.Extent extent = job.timing().extent();
-        double byAmount = Math.max(
-                (double) issuedBytes / (double) limitBytes, (double) issuedIos / (double) extent.ios());
+        double byAmount =
+                Math.max((double) issuedBytes / (double) limitBytes, (double) issuedIos / (double) extent.ios());
         cycles.restart(kind, Math.max(byAmount, (double) (nowPs - startPs) / (double) extent.runtimePs()));
     }
 

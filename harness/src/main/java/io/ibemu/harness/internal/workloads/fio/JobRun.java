@@ -162,7 +162,10 @@ final class JobRun {
         List<Meter.Span> turn =
                 threads.stream().map(thread -> thread.meter().measured()).toList();
         spans.addAll(turn);
-        longestPs += turn.stream().mapToLong(span -> span.toPs() - span.fromPs()).max().orElseThrow();
+        longestPs += turn.stream()
+                .mapToLong(span -> span.toPs() - span.fromPs())
+                .max()
+                .orElseThrow();
         endedInRamp = clock().nowPs() < rampEndPs;
         threads.clear();
     }

@@ -22,7 +22,7 @@ final class ModerationWatch {
     /** With less of their time in interrupts, no other setting gives full cores much more. */
     private static final double NOTABLE_OVERHEAD = 0.04;
 
-    /** This takes one core about ten seconds, and rdma_dim's longer rests take two or three. */
+    /** This takes one core about ten seconds, and most of rdma_dim's rests are shorter. */
     private static final long LONG_REST_INTERRUPTS = 2_000_000;
 
     private static final long MANY_CHANGES = 100;

@@ -29,7 +29,8 @@ final class Schedule {
         final double expectedPs;
 
         /** What takes over from it while the runtime lasts: the pass that verifies, or its writes again. */
-        @Nullable Entry next;
+        @Nullable
+        Entry next;
 
         int awaited;
 

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.workloads.kinds;
 
 import io.ibemu.core.InputException;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.scenario.Scenario;
@@ -19,11 +20,19 @@ public final class Workloads {
     /** The keys that a table may have beside a mistyped kind, so that the slip is the one that is named. */
     private static final List<String> USUAL_KEYS = List.of("from", "to", "on", "size", "ranks_per_host");
 
+    /** Picoseconds in a long hold 106 days, and a deadline may lie 90 days after its job's start. */
+    private static final long MOST_EXTENSION_PS = 14 * 86_400 * Time.SECOND;
+
     private Workloads() {}
 
     /** Resolves a scenario, its workloads included. */
     public static Plan<WorkloadPlan> resolve(Scenario scenario) {
-        return Plan.resolve(scenario, Workloads::read);
+        Plan<WorkloadPlan> plan = Plan.resolve(scenario, Workloads::read);
+        long longestPs = plan.jobs().stream()
+                .mapToLong(job -> job.workload().longestPs())
+                .max()
+                .orElse(0);
+        return scenario.open().has("time_limit") ? plan : plan.extendedBy(Math.min(longestPs, MOST_EXTENSION_PS));
     }
 
     private static WorkloadPlan read(WorkloadTable table) {

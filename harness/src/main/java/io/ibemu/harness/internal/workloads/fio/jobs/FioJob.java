@@ -24,10 +24,11 @@ public record FioJob(
     /** So many draws, times the square of their relative deviation, give a mean to 0.8%. A sample has two turns or more. */
     private static final int DRAWS_IN_TURN = 8000;
 
-    /** Rough figures for an I/O, by which only progress is weighted. */
+    /** Rough figures for an I/O, which give the expected length. */
     private static final long USUAL_IO_PS = 10 * Time.MICROSECOND;
 
     private static final long USUAL_BYTE_PS = 80;
+    private static final int SLOW_DEVICE_FACTOR = 1000;
 
     /** The buffers that its clones would need. */
     public long bufferBytes() {
@@ -73,13 +74,20 @@ public record FioJob(
     /** A guess at how long it takes. */
     public double expectedPs() {
         Extent extent = timing.extent();
-        Direction direction = load.mix().hasWrites() ? load.mix().writes() : load.mix().reads();
+        Direction direction =
+                load.mix().hasWrites() ? load.mix().writes() : load.mix().reads();
         int bytes = (int) direction.sizes().mean(size -> size);
         double ios = Math.min((double) extent.ios(), (double) extent.bytesOf(0) / bytes);
         long ioPs = Math.max(USUAL_IO_PS + USUAL_BYTE_PS * bytes, direction.intervalPs(bytes))
                 + timing.thinking().pausePs() / Math.max(1, timing.thinking().afterBlocks());
         double allPs = ios * (double) ioPs * (load.data().rereads() ? 2 : 1);
         return Math.min((double) extent.longestPs(), load.data().alternates() ? Double.MAX_VALUE : allPs);
+    }
+
+    /** Time enough for it to start and end, on a slow device too. */
+    public double amplePs() {
+        return (double) (timing.start().delayPs() + timing.start().spreadPs())
+                + Math.min((double) timing.extent().longestPs(), SLOW_DEVICE_FACTOR * expectedPs());
     }
 
     /** The pass that verifies what it wrote, as a job of its own. */
@@ -240,7 +248,13 @@ public record FioJob(
      * @param backlog the writes after which it verifies {@code backlogBatch} of them, or 0
      * @param refills whether each write has its buffer filled anew
      */
-    public record Data(Checksum checksum, boolean readsBack, boolean alternates, long backlog, long backlogBatch, boolean refills) {
+    public record Data(
+            Checksum checksum,
+            boolean readsBack,
+            boolean alternates,
+            long backlog,
+            long backlogBatch,
+            boolean refills) {
         /** Whether it reads what it has written, in either way. */
         public boolean rereads() {
             return readsBack || backlog > 0;
