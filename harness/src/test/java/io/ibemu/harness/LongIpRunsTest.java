@@ -85,7 +85,7 @@ class LongIpRunsTest {
     @Test
     void pacedDatagramsKeepTheirRateAndAllArriveWhileOthersAreLost() {
         RunResult result = Runs.finished(
-                scenario("iperf3 -u -t 2 -b 1G", NEIGHBOUR.formatted("iperf3 -u -t 2 -b 0 -P 4", "node2", "0s")),
+                scenario("iperf3 -u -t 20 -b 1G", NEIGHBOUR.formatted("iperf3 -u -t 20 -b 0 -P 4", "node2", "0s")),
                 "workload.other.to=node3");
         assertThat(result.played().ns()).isLessThan(result.simulatedNs() / 4);
         assertThat(Runs.row(result, 0).extras().get("lost_percent")).isZero();
@@ -113,6 +113,13 @@ class LongIpRunsTest {
                 .isCloseTo(23, withinPercentage(1));
         assertThat(seconds(Runs.finished(scenario(endless, NEIGHBOUR.formatted(endless, "node2", "4s")))))
                 .isCloseTo(14, withinPercentage(1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"iperf3 -t 86400 -w 64K", "ping -w 86400 -i 60", "ping -c 1441 -i 60"})
+    void theDefaultTimeLimitLeavesRoomForADay(String command) {
+        assertThat(Runs.finished(scenario(command, "")).simulatedNs() / 1_000_000_000)
+                .isEqualTo(86_400);
     }
 
     @Test

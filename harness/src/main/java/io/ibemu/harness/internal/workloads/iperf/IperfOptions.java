@@ -158,6 +158,11 @@ final class IperfOptions {
         }
     }
 
+    /** The time that its command line asks for. */
+    long longestPs() {
+        return endless && timeoutPs > 0 ? timeoutPs : omitPs + (counted ? 0 : durationPs);
+    }
+
     boolean isPaced() {
         return bitsPerSecond > 0 || writer.pacingBitsPerSecond() > 0;
     }

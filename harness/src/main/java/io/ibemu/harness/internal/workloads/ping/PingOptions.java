@@ -86,6 +86,14 @@ final class PingOptions {
         }
     }
 
+    /** The time that its command line asks for, up to a day. */
+    long longestPs() {
+        if (deadlinePs > 0 || count == UNLIMITED) {
+            return deadlinePs > 0 ? deadlinePs : timeoutPs;
+        }
+        return (long) Math.min((double) (MAX_SECONDS * Time.SECOND), (double) count * (double) intervalPs);
+    }
+
     /** Whether it leaves so long between echoes that each is played, and others may be skipped meanwhile. */
     boolean rests() {
         return !adaptive && intervalPs >= LEAST_REST_PS;
