@@ -90,7 +90,7 @@ class FioOptionsTest {
 
     @Test
     void bufferedWritesForAMinuteHaveTheirShareOfWriteBack() {
-        String job = "fio --name=a --rw=write --bs=64k --size=4m --time_based --runtime=60";
+        String job = "fio --name=a --rw=write --bs=64k --size=8m --time_based --runtime=60";
         double cacheSecondsPerGb = 1 / row(command(job + " --time_based=0")).gbps();
         assertThat(row(command(job), "fabric.link=4xSDR").gbps())
                 .isCloseTo(1 / (cacheSecondsPerGb + 1 / 7.94), withinPercentage(3));

@@ -102,6 +102,14 @@ class FioSkippingTest {
         assertThat(iops(row)).isCloseTo(184_000, withinPercentage(2));
     }
 
+    /** Here the policy's later rows hold each I/O up, and cost an eighth of the 100,000 IOPS at the start. */
+    @Test
+    void aPolicyIsWatchedWhereTheDeviceSetsThePaceToo() {
+        Scenario scenario = fio("--rw=randread --iodepth=32 --time_based --runtime=6");
+        Row row = Runs.row(Runs.finished(scenario, "workload.w.device_latency=300us", "fidelity=fast"), 0);
+        assertThat(iops(row)).isCloseTo(88_300, withinPercentage(2));
+    }
+
     @Test
     void aGivenTimeLimitStillEndsALongJob() {
         RunResult result = Runs.run(fio("--rate_iops=1000 --time_based --runtime=2h"), "time_limit=3600s");

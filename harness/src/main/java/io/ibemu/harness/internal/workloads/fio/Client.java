@@ -3,14 +3,17 @@ package io.ibemu.harness.internal.workloads.fio;
 import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.input.command.Affinity;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
+import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.nvme.NvmeController;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A host that runs fio, and where its jobs run. A thread takes over the core of an earlier one that has ended. */
 final class Client {
@@ -43,6 +46,16 @@ final class Client {
 
     NvmeController controller() {
         return controller;
+    }
+
+    /** Its own and its target's. */
+    Stream<IbDevice> devices() {
+        return Stream.of(controller.host(), controller.target());
+    }
+
+    /** Both ends of the links of those. */
+    Stream<Port> senders() {
+        return devices().map(IbDevice::port).flatMap(port -> Stream.of(port, port.peer()));
     }
 
     void checkCores(FioJob job) {

@@ -101,7 +101,7 @@ final class Fio extends Workload {
 
     @Override
     public boolean measuresLatency() {
-        return !anyJob(job -> job.queueing().depth() > 1 && !job.queueing().blocking());
+        return !anyJob(FioJob::overlapsIos);
     }
 
     @Override

@@ -24,7 +24,8 @@ final class Phase {
         this.context = context;
         this.clients = clients;
         this.schedule = schedule;
-        moderation = new ModerationWatch(context, clients);
+        moderation = new ModerationWatch(
+                context, clients, schedule.entries().stream().anyMatch(entry -> entry.job.overlapsIos()));
         atStart = Interrupts.soFar(context.ledger(), clients);
         for (Schedule.Entry entry : schedule.entries()) {
             clients.forEach(client -> entry.runs.add(new JobRun(this, entry, client)));

@@ -51,6 +51,11 @@ public record FioJob(
                 : load.mix().hasWrites();
     }
 
+    /** Whether a clone has more than one I/O in flight. */
+    public boolean overlapsIos() {
+        return queueing.depth() > 1 && !queueing.blocking();
+    }
+
     /** Whether it holds itself back. */
     public boolean isPaced() {
         return timing.thinking().pausePs() > 0
