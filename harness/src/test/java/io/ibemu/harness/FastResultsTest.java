@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is printed and saved of a run that was not played in full, and what has a run played in full. */
 class FastResultsTest {
-    private static final String STEADY = "ib_write_bw -s 16384 -t 16 -n 20000";
+    private static final String STEADY = "ib_write_bw -s 65536 -t 16 -n 5000";
     private static final String SAMPLED_ROW = "(?m)^[^~\n]* us +[\\d.]+ us( +~[\\d.]+ us){4} [^~\n]*$";
 
     @TempDir

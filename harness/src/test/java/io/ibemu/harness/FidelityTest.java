@@ -65,6 +65,13 @@ class FidelityTest {
     }
 
     @Test
+    void aCountThatTakesHoursIsNotCutByTheDefaultTimeLimit() {
+        RunResult result = Runs.finished(scenario("ib_write_bw -s 1M -t 16 -n 100000000"));
+        assertThat(Runs.row(result, 0).messages()).isEqualTo(100_000_000);
+        assertThat((double) result.simulatedNs()).isCloseTo(1e8 * 8 * (1 << 20) / 99.37, withinPercentage(0.1));
+    }
+
+    @Test
     void autoPlaysAShortRunInFull() {
         RunResult auto = Runs.finished(scenario("ib_write_bw"));
         assertThat(auto).isEqualTo(Runs.finished(scenario("ib_write_bw"), "fidelity=packet"));

@@ -14,7 +14,7 @@ final class LongScenario {
     private final double linkGbps;
     private final double seconds;
 
-    private LongScenario(long seed) {
+    private LongScenario(long seed, int nudge) {
         random = new SplittableRandom(seed);
         int link = random.nextInt(4);
         linkGbps = List.of(32.0, 54.5, 100.0, 200.0).get(link);
@@ -27,7 +27,7 @@ final class LongScenario {
         line("hosts.ipoib.mode = '%s'", any("datagram", "connected"));
         for (int job = 0, jobs = 1 + random.nextInt(4); job < jobs; job++) {
             line("[[workload]]\nname = 'w%d'", job);
-            line("start = '%dus'", job == 0 ? 0 : micros(between(0, 0.6)));
+            line("start = '%dus'", (job == 0 ? 0 : micros(between(0, 0.6))) + nudge * (37 + 6 * job));
             workload(seconds * between(0.4, 1));
         }
         for (int faults = any(0, 0, 1, 1, 2); faults > 0; faults--) {
@@ -35,8 +35,9 @@ final class LongScenario {
         }
     }
 
-    static String draw(long seed) {
-        return new LongScenario(seed).toml.toString();
+    /** @param nudge moves each start by some tens of microseconds, times this */
+    static String draw(long seed, int nudge) {
+        return new LongScenario(seed, nudge).toml.toString();
     }
 
     private void workload(double length) {

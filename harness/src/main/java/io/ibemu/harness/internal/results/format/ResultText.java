@@ -68,7 +68,8 @@ public final class ResultText {
         }
         return Optional.of("Fast run: " + Quantities.formatPicos((double) played.ns() * 1000) + " and "
                 + TextTable.figure(100.0 * (double) played.dataPackets() / (double) Math.max(1, packets))
-                + "% of the data packets were played; the rest is extrapolated");
+                + "% of the data packets were played"
+                + (played.dataPackets() > packets ? ", with trials that did not count" : "; the rest is extrapolated"));
     }
 
     public static boolean hasSampledTails(RunResult result) {

@@ -81,7 +81,7 @@ final class MpiComparisons {
     private static List<Point> manyPairs(Bench bench, Published.Line line) {
         int pairs = (int) line.number("pairs");
         String command = "mpirun -np " + 2 * pairs + " osu_mbw_mr" + only(line.bytes())
-                + (line.bytes() <= 4096 ? " -x 1 -i 4" : " -i 1");
+                + (line.bytes() <= 4096 ? " -x 1 -i 4" : " -x 0 -i 1");
         return List.of(Point.of(
                 Quantities.formatBytes(line.bytes()) + " x " + pairs,
                 line.bytes(),

@@ -21,7 +21,8 @@ final class OmniPathComparisons {
                         "psm2",
                         "psm2",
                         bench,
-                        pairs -> "mpirun -np " + 2 * pairs + " osu_mbw_mr -W 8 -i 1" + MpiComparisons.only(BULK_BYTES)),
+                        pairs -> "mpirun -np " + 2 * pairs + " osu_mbw_mr -W 8 -x 0 -i 1"
+                                + MpiComparisons.only(BULK_BYTES)),
                 bandwidth("verbs", "write tid-off", bench, qps -> "ib_write_bw -n 8 -q " + qps + " -s " + BULK_BYTES));
     }
 

@@ -110,6 +110,12 @@ final class PerftestOptions {
         }
     }
 
+    /** Time enough for all sizes, at a gigabyte a second. */
+    long longestPs() {
+        double bytes = sizes.stream().mapToDouble(size -> size).sum() * (double) length.iterations() * queues.qps;
+        return (long) ((double) length.durationPs() * sizes.size() + bytes * Time.NANOSECOND);
+    }
+
     /** The sizes of a UD test. */
     List<Integer> datagramSizes(int mtuBytes, Notes notes) {
         if (sizes.get(sizes.size() - 1) > mtuBytes) {
