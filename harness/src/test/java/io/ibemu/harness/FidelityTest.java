@@ -11,6 +11,7 @@ import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.latency.Latency;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Long runs, against what their links allow and against runs that play every packet. */
@@ -189,6 +190,33 @@ class FidelityTest {
         assertThat(Runs.row(behind, 0).gbps()).isCloseTo(LINK_GBPS * 4 / 6, withinPercentage(0.5));
         RunResult caughtUp = Runs.finished(scenario(paced.formatted(30), "ib_write_bw -D 4"));
         assertThat(Runs.row(caughtUp, 0).gbps()).isCloseTo(80, withinPercentage(0.5));
+    }
+
+    @Test
+    void pacedSendersThatDriftIntoEachOtherCollide() {
+        String paced = "ib_write_bw -D 0.7 --rate_limit_type=SW --rate_limit=";
+        Fidelities.of(scenario(paced + "30", paced + "3600 --rate_units=M").with("workload.w1.start=1ms"))
+                .assertAgree();
+    }
+
+    /** The bursts of 0.7 ms in 6.7 ms collide only if the second sender starts within one of the first's. */
+    @ParameterizedTest
+    @CsvSource({"6711ms,2", "6714ms,1"})
+    void aPacedSenderKeepsItsPhaseOverASkip(String start, double slowdown) {
+        String paced = "ib_write_bw -f 0 --rate_limit_type=SW --rate_limit=10 -D ";
+        Scenario scenario = Runs.scenario(jobs(paced + "9", paced + "2")
+                + "[[workload]]\ncommand = 'ib_write_bw -s 1M -t 100 -D 5'\nfrom = 'node0'\nto = 'node3'\n");
+        RunResult result = Runs.finished(scenario, "workload.w1.start=" + start);
+        assertThat(Runs.row(result, 1).latency().p99Ns()).isCloseTo(slowdown * 650_000, withinPercentage(15));
+    }
+
+    @Test
+    void aShallowReceiveQueueThatRunsDryLateIsNotSkippedOver() {
+        Fidelities runs = Fidelities.of(Runs.scenario("""
+                        fabric.generate = "star:hosts=8"
+                        workload = [{ command = "ib_send_bw -s 64 -r 24 -D 2" }]
+                        """)).assertAgree();
+        assertThat(Runs.row(runs.fast(), 0).gbps()).isLessThan(1);
     }
 
     @Test

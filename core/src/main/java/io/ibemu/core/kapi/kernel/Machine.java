@@ -58,6 +58,10 @@ public final class Machine implements Instrumented {
         return name;
     }
 
+    public Jitter jitter() {
+        return jitter;
+    }
+
     public int cores() {
         return cpus.length;
     }

@@ -43,8 +43,8 @@ final class IoSource {
         this.startPs = startPs;
         limitBytes = job.timing().extent().bytesOf(clone);
         lastFlushOwed = job.load().flushing().atEnd();
-        readPace = new Pace(job.load().mix().reads(), startPs);
-        writePace = new Pace(job.load().mix().writes(), startPs);
+        readPace = new Pace(job.load().mix().reads(), job.load().mix().poisson(), startPs);
+        writePace = new Pace(job.load().mix().writes(), job.load().mix().poisson(), startPs);
         pauseEndPs = startPs;
     }
 
@@ -54,6 +54,12 @@ final class IoSource {
 
     long startPs() {
         return startPs;
+    }
+
+    /** The time between the I/Os of its slower direction, if a rate sets that; otherwise 0. */
+    long periodPs() {
+        FioJob.Mix mix = job.load().mix();
+        return Math.max(mix.hasReads() ? readPace.periodPs : 0, mix.hasWrites() ? writePace.periodPs : 0);
     }
 
     void endRamp() {

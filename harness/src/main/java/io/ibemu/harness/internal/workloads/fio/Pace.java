@@ -8,9 +8,16 @@ import io.ibemu.harness.internal.workloads.skipping.Skip;
 final class Pace {
     private final FioJob.Direction direction;
     private final Arrears arrears = new Arrears();
+
+    /** 0 unless its I/Os come evenly. */
+    final long periodPs;
+
     private long duePs;
 
-    Pace(FioJob.Direction direction, long startPs) {
+    Pace(FioJob.Direction direction, boolean poisson, long startPs) {
+        long shortestPs = direction.intervalPs(direction.sizes().smallestBytes());
+        periodPs =
+                !poisson && shortestPs == direction.intervalPs(direction.sizes().largestBytes()) ? shortestPs : 0;
         this.direction = direction;
         duePs = startPs;
     }
@@ -43,7 +50,7 @@ final class Pace {
     void skip(long nowPs, Skip skip) {
         if (isCapped()) {
             duePs += skip.lengthPs();
-            duePs -= arrears.gainPs(nowPs - duePs, skip);
+            duePs -= arrears.gainPs(nowPs - duePs, periodPs, skip);
         }
     }
 

@@ -137,6 +137,11 @@ final class ThreadStrand extends Strand {
     }
 
     @Override
+    protected long periodPs() {
+        return source.periodPs();
+    }
+
+    @Override
     protected long timeoutPs() {
         return ackTimeoutPs(QueuePair.Retries.DEFAULT);
     }

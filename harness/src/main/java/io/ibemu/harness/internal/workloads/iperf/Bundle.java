@@ -43,6 +43,11 @@ abstract class Bundle extends Strand {
     }
 
     @Override
+    protected final long periodPs() {
+        return test.options.bitsPerSecond > 0 ? test.options.pacingPs : 0;
+    }
+
+    @Override
     protected final long left() {
         long left = transfers.stream().mapToLong(Transfer::spareBlocks).min().orElseThrow();
         for (Writer stream : streams) {

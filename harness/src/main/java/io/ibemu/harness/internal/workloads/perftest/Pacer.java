@@ -46,6 +46,10 @@ final class Pacer {
         }
     }
 
+    long periodPs() {
+        return periodPs;
+    }
+
     void mark() {
         arrears.mark(behindPs());
     }
@@ -56,7 +60,7 @@ final class Pacer {
     }
 
     void skip(Skip skip) {
-        nextBurstPs -= arrears.gainPs(behindPs(), skip);
+        nextBurstPs -= arrears.gainPs(behindPs(), periodPs, skip);
     }
 
     private long behindPs() {

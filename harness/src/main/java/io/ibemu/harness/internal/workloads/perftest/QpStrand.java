@@ -9,6 +9,11 @@ import java.util.List;
 
 /** The messages that one QP issues, as skipping sees them. */
 abstract class QpStrand extends Strand {
+    /** At the usual rate of pauses, more than so many come within some tens of microseconds about once in ten days. */
+    private static final int PAUSES_IN_A_ROW = 5;
+
+    private static final int MANY_LOST = 100;
+
     private final Side side;
     private final Program program;
     private final Perftest test;
@@ -18,6 +23,8 @@ abstract class QpStrand extends Strand {
 
     /** The messages of this round that were not played. */
     long skipped;
+
+    private long markedPs;
 
     QpStrand(Side side) {
         super(side.test.strands());
@@ -61,6 +68,7 @@ abstract class QpStrand extends Strand {
 
     @Override
     protected final void mark() {
+        markedPs = test.playedPs();
         latencies.mark();
         program.sent().total.mark();
         side.peer().program.received().total.mark();
@@ -99,6 +107,30 @@ abstract class QpStrand extends Strand {
     @Override
     protected final long backlog() {
         return side.queues.rxDepth == 0 ? 0 : side.peer().completionsWaiting();
+    }
+
+    /**
+     * Pauses of the receiver that come in a row use a shallow queue up, rarely, and RC may never recover from the RNR wait
+     * that follows. Only a sample that already loses many datagrams shows what that costs.
+     */
+    @Override
+    protected final boolean isSettled() {
+        Side receiver = side.peer();
+        if (side.queues.rxDepth == 0 || test.options.latency) {
+            return true;
+        }
+        double pausedPs =
+                PAUSES_IN_A_ROW * (double) receiver.device().machine().jitter().pausePs();
+        double arrivals = pausedPs * (double) inSample() / (double) (test.playedPs() - markedPs);
+        long lost = program.sent().total.inSample()
+                - receiver.program.received().total.inSample();
+        return arrivals <= side.queues.receivesPerQp() - side.queues.receiveList
+                || (test.datagrams && lost >= MANY_LOST);
+    }
+
+    @Override
+    protected final long periodPs() {
+        return program.pacer == null ? 0 : program.pacer.periodPs();
     }
 
     @Override

@@ -294,6 +294,11 @@ final class Ping extends IpWorkload {
         }
 
         @Override
+        protected long periodPs() {
+            return intervalPs;
+        }
+
+        @Override
         protected long timeoutPs() {
             return FLOOD_PS;
         }

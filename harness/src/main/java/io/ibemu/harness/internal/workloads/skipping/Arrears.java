@@ -7,11 +7,13 @@ package io.ibemu.harness.internal.workloads.skipping;
 public final class Arrears {
     private long markedPs;
     private boolean inStep = true;
+    private boolean skipped;
 
     /** A window begins, with the program so far behind. */
     public void mark(long behindPs) {
         markedPs = behindPs;
         inStep = false;
+        skipped = false;
     }
 
     /** Its pace has held it back. */
@@ -31,10 +33,18 @@ public final class Arrears {
                 : Long.MAX_VALUE;
     }
 
-    /** How much further behind a skip leaves it. Strands may share a pace, so only the first call gets that. */
-    public long gainPs(long behindPs, Skip skip) {
-        long gainPs = inStep ? 0 : Math.round((double) (behindPs - markedPs) * skip.weight());
-        inStep = true;
-        return gainPs;
+    /**
+     * How much further behind a skip leaves it. One that keeps step skips whole periods, and so stays in phase. Strands may
+     * share a pace, so only the first call gets that.
+     *
+     * @param periodPs 0 if it has none
+     */
+    public long gainPs(long behindPs, long periodPs, Skip skip) {
+        boolean isFirst = !skipped;
+        skipped = true;
+        if (isFirst && inStep && periodPs > 0) {
+            return skip.lengthPs() - (skip.lengthPs() + periodPs / 2) / periodPs * periodPs;
+        }
+        return isFirst && !inStep ? Math.round((double) (behindPs - markedPs) * skip.weight()) : 0;
     }
 }

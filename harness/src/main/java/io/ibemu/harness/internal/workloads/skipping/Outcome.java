@@ -9,10 +9,18 @@ public final class Outcome {
     final double payloadBytes;
     final Totals totals;
 
-    /** Of its flows or ranks, the shortest first. */
+    /** Of its flows or ranks, in their own order: what each would take on average. */
+    final double[] ownPs;
+
+    /** How the latencies of one time are spread, the shortest first. */
     private final double[] latenciesPs;
 
     Outcome(double lengthPs, double payloadBytes, Totals totals, double[] latenciesPs) {
+        this(lengthPs, payloadBytes, totals, latenciesPs.clone(), latenciesPs);
+    }
+
+    private Outcome(double lengthPs, double payloadBytes, Totals totals, double[] latenciesPs, double[] ownPs) {
+        this.ownPs = ownPs;
         this.lengthPs = lengthPs;
         this.payloadBytes = payloadBytes;
         this.totals = totals;
@@ -27,6 +35,22 @@ public final class Outcome {
     /** The shortest first. */
     public long[] latenciesPs() {
         return Arrays.stream(latenciesPs).mapToLong(Math::round).toArray();
+    }
+
+    /** The mean of each flow or rank, if it is done many times. */
+    public long[] meansPs() {
+        return Arrays.stream(ownPs).mapToLong(Math::round).toArray();
+    }
+
+    /** The same, with each flow's or rank's mean so far from that of all. */
+    Outcome withLeads(double[] leadsPs) {
+        double meanPs = meanPs();
+        return new Outcome(
+                lengthPs,
+                payloadBytes,
+                totals,
+                latenciesPs,
+                Arrays.stream(leadsPs).map(ps -> meanPs + ps).toArray());
     }
 
     double meanPs() {

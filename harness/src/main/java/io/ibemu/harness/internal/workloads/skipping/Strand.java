@@ -85,6 +85,11 @@ public abstract class Strand {
         return true;
     }
 
+    /** The time between its bursts, if the clock sets that; otherwise 0. A skip must leave it at its true phase. */
+    protected long periodPs() {
+        return 0;
+    }
+
     /** The loop's time since which it has waited. One whose operations can overtake each other gives that of the oldest. */
     protected long waitingSincePs() {
         return lastDonePs;

@@ -22,6 +22,7 @@ final class Window {
     private final Totals before;
     private final long startPs;
     private final Corruptions corruptions;
+    private final Beats beats;
     private final List<RateEvidence> rates = new ArrayList<>();
     private final List<LatencyEvidence> latencies = new ArrayList<>();
     private final List<DropEvidence> drops = new ArrayList<>();
@@ -37,6 +38,7 @@ final class Window {
         before = ledger.played();
         startPs = clock.playedPs();
         corruptions = new Corruptions(wire);
+        beats = new Beats(strands);
         slowest = new RateEvidence(pacemaker, clock);
         Set<LatencyRecorder> recorders = new LinkedHashSet<>();
         for (Strand strand : strands) {
@@ -91,6 +93,7 @@ final class Window {
     /** How far it can stand for: whole turns of the slowest strand, up to the next item or the first strand's end. */
     long reachPs() {
         double reachPs = Math.min((double) clock.freePs(), corruptions.mostWeight() * (double) lengthPs());
+        reachPs = Math.min(reachPs, beats.reachPs(lengthPs()));
         for (RateEvidence each : rates) {
             // The half keeps rounding from taking the last whole operation away.
             reachPs = Math.min(reachPs, ((double) each.strand.left() + 0.5) / each.rate());

@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.agrona.collections.LongArrayList;
 
 /** The ranks' clocks during one step: what they have timed, and who waits for whom. A rank goes by its place in the groups. */
 final class Clocks {
@@ -14,7 +13,7 @@ final class Clocks {
     private final Sample sample;
     private final Timings[] timings;
     private final Party[] parties;
-    private final LongArrayList totalsPs = new LongArrayList();
+    private final long[] totalsPs;
     private final Consumer<Clocks> whenDone;
     private int ranksDone;
     private long iterationsDone;
@@ -27,6 +26,7 @@ final class Clocks {
         timings = new Timings[sample.reportsEachGroup() ? sample.groups().count() : 1];
         Arrays.setAll(timings, group -> new Timings(sample.isRoundTrip()));
         parties = new Party[sample.groups().members()];
+        totalsPs = new long[parties.length];
         int[] sizes = new int[parties.length];
         for (int place = 0; place < parties.length; place++) {
             sizes[Party.of(place, sample)]++;
@@ -81,7 +81,7 @@ final class Clocks {
     void finished(int place, long timedPs) {
         if (isClocked(place)) {
             timingsOf(place).addRank(iterations(), timedPs);
-            totalsPs.addLong(timedPs);
+            totalsPs[place] = timedPs;
         }
         parties[place].rankFinished();
         if (++ranksDone == parties.length) {
@@ -91,7 +91,10 @@ final class Clocks {
 
     /** The time in the timed runs of each rank whose clock counts. */
     long[] totalsPs() {
-        return totalsPs.toLongArray();
+        return IntStream.range(0, totalsPs.length)
+                .filter(this::isClocked)
+                .mapToLong(place -> totalsPs[place])
+                .toArray();
     }
 
     List<Row> rows() {

@@ -13,10 +13,14 @@ import java.util.function.Consumer;
 final class Forecast {
     private static final int PACKET_BYTES = 4096;
 
-    /** An all-to-all is huge from 256 ranks on. */
+    /** A message takes about as long to play as so many packets. */
+    private static final int PACKETS_PER_MESSAGE = 10;
+
+    /** An all-to-all of many rounds is huge from 256 ranks on. */
     private static final long MANY_MESSAGES = 65_000;
 
     private static final int EXCERPT_ROUNDS = 32;
+    private static final int USUAL_EXCERPTS = 6;
 
     /** With fewer rounds than this, an excerpt has them all. */
     private static final int MANY_ROUNDS = 4 * EXCERPT_ROUNDS;
@@ -48,22 +52,29 @@ final class Forecast {
         return runWork() * (double) sample.loop().runs(0);
     }
 
-    /** About the work of the trials, if it {@link #isPossible}. */
+    /** How long a unit of its work takes to play, against a packet. */
+    double effort() {
+        return 1 + (PACKETS_PER_MESSAGE - 1) * sample.groups().count() * (double) messages() / Math.max(1, runWork());
+    }
+
+    /** About the work of the trials. */
     double likelyWork() {
         Call call = sample.call();
         if (call == null || !hasExcerpts()) {
-            return runWork() * (double) Ladder.leastClimbBytes(firstBytes()) / sample.messageBytes();
+            return runWork() * (double) Ladder.leastClimbBytes(firstBytes()) / Math.max(1, sample.messageBytes());
         }
-        return runWork() * Math.min(1, (double) MANY_ROUNDS / call.likeRounds(ranks));
+        return runWork() * Math.min(1, (double) USUAL_EXCERPTS * EXCERPT_ROUNDS / call.likeRounds(ranks));
     }
 
-    /** Runs that overlap, or whose root moves, are not like one run alone. */
+    /** Runs that overlap, or whose root moves, are not like one run alone. And trials must save half the work. */
     boolean isPossible() {
         Loop loop = sample.loop();
         boolean apart = sample.groups().count() == 1
                 && loop.rootStep() == 0
                 && (loop.barriers() == Loop.Barriers.EACH_RUN || ranks == 2);
-        return apart && (hasExcerpts() || (runWork() >= HUGE_WORK && Ladder.fits(firstBytes(), sample.messageBytes())));
+        return apart
+                && 2 * likelyWork() <= wholeWork()
+                && (hasExcerpts() || (runWork() >= HUGE_WORK && Ladder.fits(firstBytes(), sample.messageBytes())));
     }
 
     /** @param player plays a trial, and gives the time of each rank whose clock counts */
@@ -80,12 +91,20 @@ final class Forecast {
         Rehearsal.Player excerpts = (number, then) -> player.accept(
                 Step.trial(sample, group -> isCut ? call.excerpt(group, EXCERPT_ROUNDS, number) : call.on(group)),
                 then);
-        new Excerpts(rehearsal, messages(), isCut ? (double) EXCERPT_ROUNDS / rounds : 1, excerpts, whenDone).play();
+        new Excerpts(
+                        rehearsal,
+                        messages(),
+                        isCut ? (double) EXCERPT_ROUNDS / rounds : 1,
+                        sample.loop().iterations(),
+                        excerpts,
+                        whenDone)
+                .play();
     }
 
     private boolean hasExcerpts() {
         Call call = sample.call();
-        return call != null && call.likeRounds(ranks) > 0 && messages() >= MANY_MESSAGES;
+        int rounds = call == null ? 0 : call.likeRounds(ranks);
+        return rounds > 0 && messages() >= (rounds >= MANY_ROUNDS ? MANY_MESSAGES : Excerpts.AMPLE_MESSAGES);
     }
 
     private long messages() {

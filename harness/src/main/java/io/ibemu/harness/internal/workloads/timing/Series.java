@@ -9,6 +9,7 @@ import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
 import io.ibemu.harness.internal.workloads.skipping.Outcome;
 import io.ibemu.harness.internal.workloads.skipping.Rehearsal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,12 +23,13 @@ public final class Series extends MpiJob {
     /** The steps so far. One is added as the last ends, and so before any rank has left the barrier between them. */
     private final List<@Nullable Clocks> steps = new ArrayList<>();
 
-    /** The work that is expected to be played before each sample, and at the end in all. */
+    /** What is expected to be played before each sample, and last in all, weighed by its effort. */
     private final double[] workBefore;
 
     private int eagerBytes;
     private int done;
     private long sampleStartWork;
+    private double sampleEffort;
 
     public Series(WorkloadContext context, Launch launch, List<Sample> samples) {
         super(context, launch, false);
@@ -40,7 +42,8 @@ public final class Series extends MpiJob {
         strands().allowSkips(true);
         eagerBytes = largestEagerBytes();
         for (int i = 0; i < samples.size(); i++) {
-            workBefore[i + 1] = workBefore[i] + likelyPlayed(samples.get(i));
+            Forecast forecast = new Forecast(samples.get(i), eagerBytes);
+            workBefore[i + 1] = workBefore[i] + forecast.effort() * likelyPlayed(forecast);
         }
         openSample();
     }
@@ -57,7 +60,7 @@ public final class Series extends MpiJob {
         }
         Clocks clocks = Objects.requireNonNull(steps.get(steps.size() - 1));
         double ownWork = workBefore[done + 1] - workBefore[done];
-        double played = (double) (context.skipper().work() - sampleStartWork);
+        double played = sampleEffort * (double) (context.skipper().work() - sampleStartWork);
         double share = Math.max(clocks.step.isTrial() ? 0 : clocks.progress(), Math.min(1, played / ownWork));
         return (workBefore[done] + share * ownWork) / workBefore[samples.size()];
     }
@@ -73,8 +76,7 @@ public final class Series extends MpiJob {
         return number < steps.size() ? steps.get(number) : null;
     }
 
-    private double likelyPlayed(Sample sample) {
-        Forecast forecast = new Forecast(sample, eagerBytes);
+    private double likelyPlayed(Forecast forecast) {
         return forecast.isPossible() && strands().mayRehearse(forecast.wholeWork())
                 ? forecast.likelyWork()
                 : context.skipper().likelyPlayed(forecast.wholeWork(), forecast.runWork());
@@ -82,8 +84,9 @@ public final class Series extends MpiJob {
 
     private void openSample() {
         Sample sample = samples.get(done);
-        sampleStartWork = context.skipper().work();
         Forecast forecast = new Forecast(sample, eagerBytes);
+        sampleStartWork = context.skipper().work();
+        sampleEffort = forecast.effort();
         Optional<Rehearsal> rehearsal =
                 forecast.isPossible() ? strands().rehearse(forecast.wholeWork()) : Optional.empty();
         rehearsal.ifPresentOrElse(
@@ -95,11 +98,13 @@ public final class Series extends MpiJob {
     }
 
     private void foretell(Sample sample, Rehearsal rehearsal, Optional<Outcome> outcome) {
-        long[] runsPs = outcome.map(Outcome::latenciesPs).orElse(new long[] {0});
-        long slowestPs = runsPs[runsPs.length - 1];
+        long slowestPs = outcome.stream()
+                .flatMapToLong(each -> Arrays.stream(each.meansPs()))
+                .max()
+                .orElse(0);
         if (rehearsal.end(outcome, sample.loop().runs(slowestPs))) {
-            Timings timings =
-                    Timings.foretold(sample.isRoundTrip(), sample.loop().iterationsOf(slowestPs), runsPs);
+            Timings timings = Timings.foretold(
+                    sample.isRoundTrip(), sample.loop().iterationsOf(slowestPs), outcome.orElseThrow());
             closeSample(List.of(sample.row(timings, 0)));
         } else {
             playWhole(sample);

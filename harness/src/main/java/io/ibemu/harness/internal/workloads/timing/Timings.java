@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.workloads.timing;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.harness.internal.workloads.latency.Latency;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
+import io.ibemu.harness.internal.workloads.skipping.Outcome;
 import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +18,14 @@ public final class Timings {
         legs = roundTrip ? 2 : 1;
     }
 
-    /** Those of ranks that take so long for each iteration. */
-    static Timings foretold(boolean roundTrip, int iterations, long[] iterationsPs) {
+    /** Those of ranks whose every iteration is as an outcome says. */
+    static Timings foretold(boolean roundTrip, int iterations, Outcome outcome) {
         Timings timings = new Timings(roundTrip);
-        for (long iterationPs : iterationsPs) {
+        for (long iterationPs : outcome.latenciesPs()) {
             timings.latency.recordEstimate(iterationPs / timings.legs, iterations);
-            timings.addRank(iterations, iterationPs * iterations);
+        }
+        for (long meanPs : outcome.meansPs()) {
+            timings.addRank(iterations, meanPs * iterations);
         }
         return timings;
     }
