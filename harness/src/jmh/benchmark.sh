@@ -11,6 +11,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../../..
 ibemu=$root/ibemu
 permutation=$here/scenarios/permutation.toml
+fio=(fio --name=a --ioengine=libaio --direct=1 --rw=randread --time_based --runtime=300)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -103,12 +104,17 @@ play() {
                 measure "ib_write_bw -D $seconds, NDR" "$ibemu" run "${ndr[@]}" -- ib_write_bw -D $seconds
             done
             measure "iperf3 -t 60" "$ibemu" run -- iperf3 -t 60
-            measure "fio, 300 s" "$ibemu" run -- fio --name=a --ioengine=libaio --direct=1 --rw=randread --iodepth=32 \
-                --numjobs=4 --time_based --runtime=300
+            measure "fio, 1 MiB" "$ibemu" run -- "${fio[@]}" --bs=1m --iodepth=16
+            measure "fio, 4 KiB, depth 1" "$ibemu" run -- "${fio[@]}"
+            measure "fio, 4 KiB, depth 32" "$ibemu" run -- "${fio[@]}" --iodepth=32
+            measure "fio, 4 jobs, no moderation" "$ibemu" run --set hosts.cq.moderation=off -- "${fio[@]}" --iodepth=32 --numjobs=4
             measure "osu_bw" "$ibemu" run -- osu_bw
             measure "permutation of 1 GiB, 1024 hosts" "$ibemu" run "$permutation" --set workload.permutation.size=1GiB
             ;;
-        collective)
+        unsteady)
+            measure "fio, 4 jobs" "$ibemu" run -- "${fio[@]}" --iodepth=32 --numjobs=4
+            measure "fio, 1 MiB, reads and writes" "$ibemu" run -- "${fio[@]}" --bs=1m --iodepth=16 --rw=randrw --rwmixread=70
+            measure "IMB-MPI1, 8 ranks" "$ibemu" run -- IMB-MPI1
             measure "osu_alltoall, 512 ranks" "$ibemu" run --set fabric.generate=fat-tree:k=16 -- mpirun -np 512 osu_alltoall
             ;;
         reproduce) measure "ibemu reproduce" "$ibemu" reproduce ;;
@@ -116,7 +122,7 @@ play() {
     esac
 }
 
-[ $# -gt 0 ] || set -- start permutation long large route real alltoall journal torus steady collective reproduce
+[ $# -gt 0 ] || set -- start permutation long large route real alltoall journal torus steady unsteady reproduce
 for launcher in "$ibemu" ${BASELINE:+"$BASELINE"}; do "$launcher" run >/dev/null 2>&1; done
 for name in "$@"; do
     : >"$work/times" >"$work/totals"
