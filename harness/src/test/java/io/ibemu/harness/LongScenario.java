@@ -27,7 +27,7 @@ final class LongScenario {
         line("hosts.ipoib.mode = '%s'", any("datagram", "connected"));
         for (int job = 0, jobs = 1 + random.nextInt(4); job < jobs; job++) {
             line("[[workload]]\nname = 'w%d'", job);
-            line("start = '%dus'", (job == 0 ? 0 : micros(between(0, 0.6))) + nudge * (37 + 6 * job));
+            line("start = '%dus'", (job == 0 ? 0 : micros(between(0, 0.6))) + nudge * (37L + 6L * job));
             workload(seconds * between(0.4, 1));
         }
         for (int faults = any(0, 0, 1, 1, 2); faults > 0; faults--) {
