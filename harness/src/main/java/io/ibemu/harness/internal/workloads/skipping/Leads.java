@@ -25,16 +25,11 @@ final class Leads {
         }
     }
 
-    /** Whether they are known, or too small to matter. */
-    boolean areKnownWithin(double ps) {
-        return trials > 1 || Arrays.stream(sumsPs).allMatch(leadPs -> Math.abs(leadPs) <= ps);
-    }
-
-    /** What is left of each in the mean of so many iterations. */
+    /** What is left of each in the mean of so many iterations. It takes two trials or more. */
     double[] over(long iterations) {
         double ofOne = varianceSum / trials;
         double ofMean = Arrays.stream(sumsPs).map(ps -> ps * ps).average().orElseThrow() / trials / trials;
-        double lasting = trials == 1 ? ofOne : Math.max(0, (trials * ofMean - ofOne) / (trials - 1));
+        double lasting = Math.max(0, (trials * ofMean - ofOne) / (trials - 1));
         double left = ofMean == 0 ? 0 : Math.sqrt((lasting + (ofOne - lasting) / (double) iterations) / ofMean);
         return Arrays.stream(sumsPs).map(ps -> left * ps / trials).toArray();
     }

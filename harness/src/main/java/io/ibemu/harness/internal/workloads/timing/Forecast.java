@@ -16,14 +16,14 @@ final class Forecast {
     /** A message takes about as long to play as so many packets. */
     private static final int PACKETS_PER_MESSAGE = 10;
 
-    /** An all-to-all of many rounds is huge from 256 ranks on. */
-    private static final long MANY_MESSAGES = 65_000;
+    /** An all-to-all of fewer, and of few rounds, is played until it is steady. */
+    private static final long MANY_MESSAGES = 250_000;
 
-    private static final int EXCERPT_ROUNDS = 32;
-    private static final int USUAL_EXCERPTS = 6;
+    /** In a shorter excerpt, ranks have no time to drift apart, and it is a percent or more too quick. */
+    private static final int EXCERPT_ROUNDS = 64;
 
     /** With fewer rounds than this, an excerpt has them all. */
-    private static final int MANY_ROUNDS = 4 * EXCERPT_ROUNDS;
+    private static final int MANY_ROUNDS = 255;
 
     /** A run of less work is played as often as it takes to be steady. */
     private static final long HUGE_WORK = 1_000_000;
@@ -34,9 +34,14 @@ final class Forecast {
     private final Sample sample;
     private final int ranks;
     private final int eagerBytes;
+    private final boolean sharesPorts;
 
-    /** @param eagerBytes the largest message that any rank sends without a rendezvous */
-    Forecast(Sample sample, int eagerBytes) {
+    /**
+     * @param eagerBytes the largest message that any rank sends without a rendezvous
+     * @param sharesPorts whether any ranks have the same port
+     */
+    Forecast(Sample sample, int eagerBytes, boolean sharesPorts) {
+        this.sharesPorts = sharesPorts;
         this.sample = sample;
         this.eagerBytes = eagerBytes;
         ranks = sample.groups().size();
@@ -63,7 +68,7 @@ final class Forecast {
         if (call == null || !hasExcerpts()) {
             return runWork() * (double) Ladder.leastClimbBytes(firstBytes()) / Math.max(1, sample.messageBytes());
         }
-        return runWork() * Math.min(1, (double) USUAL_EXCERPTS * EXCERPT_ROUNDS / call.likeRounds(ranks));
+        return runWork() * share(call) * Excerpts.leastTrials(share(call));
     }
 
     /** Runs that overlap, or whose root moves, are not like one run alone. And trials must save half the work. */
@@ -86,25 +91,22 @@ final class Forecast {
             new Ladder(rehearsal, sample.messageBytes(), rungs, whenDone).climbFrom((int) firstBytes());
             return;
         }
-        int rounds = call.likeRounds(ranks);
-        boolean isCut = rounds >= MANY_ROUNDS;
+        boolean isCut = share(call) < 1;
         Rehearsal.Player excerpts = (number, then) -> player.accept(
                 Step.trial(sample, group -> isCut ? call.excerpt(group, EXCERPT_ROUNDS, number) : call.on(group)),
                 then);
-        new Excerpts(
-                        rehearsal,
-                        messages(),
-                        isCut ? (double) EXCERPT_ROUNDS / rounds : 1,
-                        sample.loop().iterations(),
-                        excerpts,
-                        whenDone)
-                .play();
+        new Excerpts(rehearsal, share(call), sample.loop().iterations(), excerpts, whenDone).play();
     }
 
     private boolean hasExcerpts() {
         Call call = sample.call();
-        int rounds = call == null ? 0 : call.likeRounds(ranks);
-        return rounds > 0 && messages() >= (rounds >= MANY_ROUNDS ? MANY_MESSAGES : Excerpts.AMPLE_MESSAGES);
+        return call != null && call.likeRounds(ranks) > 0 && (share(call) < 1 || messages() >= MANY_MESSAGES);
+    }
+
+    /** The part of the rounds in an excerpt. What ranks on one port cost each other depends on their order, so they play all. */
+    private double share(Call call) {
+        int rounds = call.likeRounds(ranks);
+        return rounds >= MANY_ROUNDS && !sharesPorts ? (double) EXCERPT_ROUNDS / rounds : 1;
     }
 
     private long messages() {

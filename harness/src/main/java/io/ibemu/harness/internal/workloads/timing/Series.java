@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A benchmark: its samples, one after another. Each begins with a barrier of all ranks, so they never overlap. */
@@ -27,6 +28,7 @@ public final class Series extends MpiJob {
     private final double[] workBefore;
 
     private int eagerBytes;
+    private boolean sharesPorts;
     private int done;
     private long sampleStartWork;
     private double sampleEffort;
@@ -41,8 +43,13 @@ public final class Series extends MpiJob {
     protected void starting() {
         strands().allowSkips(true);
         eagerBytes = largestEagerBytes();
+        sharesPorts = IntStream.range(0, size())
+                        .mapToObj(number -> rank(number).device())
+                        .distinct()
+                        .count()
+                < size();
         for (int i = 0; i < samples.size(); i++) {
-            Forecast forecast = new Forecast(samples.get(i), eagerBytes);
+            Forecast forecast = new Forecast(samples.get(i), eagerBytes, sharesPorts);
             workBefore[i + 1] = workBefore[i] + forecast.effort() * likelyPlayed(forecast);
         }
         openSample();
@@ -84,7 +91,7 @@ public final class Series extends MpiJob {
 
     private void openSample() {
         Sample sample = samples.get(done);
-        Forecast forecast = new Forecast(sample, eagerBytes);
+        Forecast forecast = new Forecast(sample, eagerBytes, sharesPorts);
         sampleStartWork = context.skipper().work();
         sampleEffort = forecast.effort();
         Optional<Rehearsal> rehearsal =
