@@ -115,6 +115,8 @@ play() {
             measure "fio, 4 jobs" "$ibemu" run -- "${fio[@]}" --iodepth=32 --numjobs=4
             measure "fio, 1 MiB, reads and writes" "$ibemu" run -- "${fio[@]}" --bs=1m --iodepth=16 --rw=randrw --rwmixread=70
             measure "IMB-MPI1, 8 ranks" "$ibemu" run -- IMB-MPI1
+            ;;
+        collective)
             measure "osu_alltoall, 512 ranks" "$ibemu" run --set fabric.generate=fat-tree:k=16 -- mpirun -np 512 osu_alltoall
             ;;
         reproduce) measure "ibemu reproduce" "$ibemu" reproduce ;;
@@ -122,7 +124,7 @@ play() {
     esac
 }
 
-[ $# -gt 0 ] || set -- start permutation long large route real alltoall journal torus steady unsteady reproduce
+[ $# -gt 0 ] || set -- start permutation long large route real alltoall journal torus steady unsteady collective reproduce
 for launcher in "$ibemu" ${BASELINE:+"$BASELINE"}; do "$launcher" run >/dev/null 2>&1; done
 for name in "$@"; do
     : >"$work/times" >"$work/totals"
