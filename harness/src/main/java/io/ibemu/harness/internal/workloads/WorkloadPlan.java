@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.workloads;
 
 import io.ibemu.core.InputException;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** A workload whose settings have been read and checked, and that has no hosts yet. */
 @FunctionalInterface
@@ -19,6 +20,21 @@ public interface WorkloadPlan {
     /** How long it may well run. The default time limit grows by that. */
     default long longestPs() {
         return 0;
+    }
+
+    /** A plan that reserves nothing and may well run for so long. */
+    static WorkloadPlan lasting(long longestPs, Function<WorkloadContext, Workload> placing) {
+        return new WorkloadPlan() {
+            @Override
+            public Workload place(WorkloadContext context) {
+                return placing.apply(context);
+            }
+
+            @Override
+            public long longestPs() {
+                return longestPs;
+            }
+        };
     }
 
     /** The same workload, which is ended after so long if a time is given. */

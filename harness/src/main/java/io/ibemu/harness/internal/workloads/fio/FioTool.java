@@ -7,7 +7,6 @@ import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.workloads.Tool;
-import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
@@ -49,19 +48,12 @@ public final class FioTool implements Tool {
         });
         Fio.Storage storage = storage(table);
         HostList.Pairs hosts = table.pairs();
-        return new WorkloadPlan() {
-            @Override
-            public Workload place(WorkloadContext context) {
-                List<WorkloadContext.Pair> pairs = context.pairs(hosts);
-                List<FioJob> actual = needsCores.get() ? reader.apply(() -> coresOf(pairs, command)) : jobs;
-                return new Fio(context, command, actual, storage, pairs);
-            }
-
-            @Override
-            public long longestPs() {
-                return (long) jobs.stream().mapToDouble(FioJob::amplePs).sum();
-            }
-        };
+        long longestPs = (long) jobs.stream().mapToDouble(FioJob::amplePs).sum();
+        return WorkloadPlan.lasting(longestPs, context -> {
+            List<WorkloadContext.Pair> pairs = context.pairs(hosts);
+            List<FioJob> actual = needsCores.get() ? reader.apply(() -> coresOf(pairs, command)) : jobs;
+            return new Fio(context, command, actual, storage, pairs);
+        });
     }
 
     private static long positiveBytes(Section section, String key, long fallback) {

@@ -6,8 +6,6 @@ import io.ibemu.harness.internal.input.command.ToolArguments;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.harness.internal.workloads.Tool;
-import io.ibemu.harness.internal.workloads.Workload;
-import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import java.util.List;
@@ -42,17 +40,9 @@ public final class IperfTool implements Tool {
                         .find("--bind-dev")
                         .or(() -> source.flatMap(given -> after('%', given)))
                         .or(() -> server.flatMap(given -> after('%', given))));
-        return new WorkloadPlan() {
-            @Override
-            public Workload place(WorkloadContext context) {
-                return options.udp ? new UdpIperf(context, options, hosts) : new TcpIperf(context, options, hosts);
-            }
-
-            @Override
-            public long longestPs() {
-                return options.longestPs();
-            }
-        };
+        return WorkloadPlan.lasting(
+                options.longestPs(),
+                context -> options.udp ? new UdpIperf(context, options, hosts) : new TcpIperf(context, options, hosts));
     }
 
     /** The first part of a value such as {@code node1%ib0}, or all of one that has no such mark. */

@@ -4,8 +4,6 @@ import io.ibemu.core.InputException;
 import io.ibemu.harness.internal.input.WorkloadTable;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.workloads.Tool;
-import io.ibemu.harness.internal.workloads.Workload;
-import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import java.util.List;
 
@@ -35,16 +33,6 @@ public final class PerftestTool implements Tool {
         CommandLine line = new CommandLine(command, table.notes());
         PerftestOptions options = new PerftestOptions(line);
         Placement placement = new Placement(line, table);
-        return new WorkloadPlan() {
-            @Override
-            public Workload place(WorkloadContext context) {
-                return new Perftest(context, options, placement);
-            }
-
-            @Override
-            public long longestPs() {
-                return options.longestPs();
-            }
-        };
+        return WorkloadPlan.lasting(options.longestPs(), context -> new Perftest(context, options, placement));
     }
 }

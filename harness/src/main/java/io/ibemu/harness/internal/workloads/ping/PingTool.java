@@ -6,8 +6,6 @@ import io.ibemu.harness.internal.input.command.ToolArguments;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.harness.internal.workloads.Tool;
-import io.ibemu.harness.internal.workloads.Workload;
-import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import java.util.List;
@@ -37,16 +35,6 @@ public final class PingTool implements Tool {
                 operands.stream().findFirst(),
                 source.filter(IpHosts::isAddress),
                 source.filter(given -> !IpHosts.isAddress(given)));
-        return new WorkloadPlan() {
-            @Override
-            public Workload place(WorkloadContext context) {
-                return new Ping(context, options, hosts);
-            }
-
-            @Override
-            public long longestPs() {
-                return options.longestPs();
-            }
-        };
+        return WorkloadPlan.lasting(options.longestPs(), context -> new Ping(context, options, hosts));
     }
 }

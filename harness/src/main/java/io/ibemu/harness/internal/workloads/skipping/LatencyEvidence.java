@@ -40,7 +40,7 @@ final class LatencyEvidence implements Evidence {
         cutSumPs = sample.sumPs();
     }
 
-    /** One that records nothing, as in a margin that is not measured, has nothing to settle. */
+    /** One that has recorded nothing has nothing to settle. */
     @Override
     public boolean isSteady() {
         return creep == null

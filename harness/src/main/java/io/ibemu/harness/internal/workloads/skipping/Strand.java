@@ -11,9 +11,6 @@ import java.util.List;
  * skipped unless every strand that has begun goes on steadily.
  */
 public abstract class Strand {
-    /** From {@link #left()}: only time ends it. */
-    protected static final long ENDLESS = Long.MAX_VALUE;
-
     final Strands owner;
     private final Skipper skipper;
     long played;
@@ -100,7 +97,7 @@ public abstract class Strand {
 
     /** The {@link #timeoutPs} of an RC QP. */
     protected static long ackTimeoutPs(QueuePair.Retries retries) {
-        return (4096 * Time.NANOSECOND) << retries.timeout();
+        return Time.ofExponent(retries.timeout());
     }
 
     /** The operations that it has played in the open window; 0 if none is open. */

@@ -27,11 +27,11 @@ public final class Series extends MpiJob {
     /** What is expected to be played before each sample, and last in all, weighed by its effort. */
     private final double[] workBefore;
 
-    private int eagerBytes;
-    private boolean sharesPorts;
+    /** One for each sample, once the ranks are up. */
+    private List<Forecast> forecasts = List.of();
+
     private int done;
     private long sampleStartWork;
-    private double sampleEffort;
 
     public Series(WorkloadContext context, Launch launch, List<Sample> samples) {
         super(context, launch, false);
@@ -42,14 +42,17 @@ public final class Series extends MpiJob {
     @Override
     protected void starting() {
         strands().allowSkips(true);
-        eagerBytes = largestEagerBytes();
-        sharesPorts = IntStream.range(0, size())
+        int eagerBytes = largestEagerBytes();
+        boolean sharesPorts = IntStream.range(0, size())
                         .mapToObj(number -> rank(number).device())
                         .distinct()
                         .count()
                 < size();
+        forecasts = samples.stream()
+                .map(sample -> new Forecast(sample, eagerBytes, sharesPorts))
+                .toList();
         for (int i = 0; i < samples.size(); i++) {
-            Forecast forecast = new Forecast(samples.get(i), eagerBytes, sharesPorts);
+            Forecast forecast = forecasts.get(i);
             workBefore[i + 1] = workBefore[i] + forecast.effort() * likelyPlayed(forecast);
         }
         openSample();
@@ -67,7 +70,8 @@ public final class Series extends MpiJob {
         }
         Clocks clocks = Objects.requireNonNull(steps.get(steps.size() - 1));
         double ownWork = workBefore[done + 1] - workBefore[done];
-        double played = sampleEffort * (double) (context.skipper().work() - sampleStartWork);
+        double played =
+                forecasts.get(done).effort() * (double) (context.skipper().work() - sampleStartWork);
         double share = Math.max(clocks.step.isTrial() ? 0 : clocks.progress(), Math.min(1, played / ownWork));
         return (workBefore[done] + share * ownWork) / workBefore[samples.size()];
     }
@@ -91,9 +95,8 @@ public final class Series extends MpiJob {
 
     private void openSample() {
         Sample sample = samples.get(done);
-        Forecast forecast = new Forecast(sample, eagerBytes, sharesPorts);
+        Forecast forecast = forecasts.get(done);
         sampleStartWork = context.skipper().work();
-        sampleEffort = forecast.effort();
         Optional<Rehearsal> rehearsal =
                 forecast.isPossible() ? strands().rehearse(forecast.wholeWork()) : Optional.empty();
         rehearsal.ifPresentOrElse(
