@@ -34,18 +34,18 @@ public final class AccuracyTables {
         return String.join("\n", parts);
     }
 
-    /** One table of those fitted and one of those held out. A table is its headings, and then its rows. */
+    /** One table for each role. A table is its headings, and then its rows. */
     private static List<List<List<String>>> summaries(List<Agreement> agreements) {
-        return Stream.of(Comparison.FITTED, Comparison.HELD_OUT)
-                .map(fitted -> summary(agreements, fitted))
+        return Stream.of(Role.values())
+                .map(role -> summary(agreements, role))
                 .filter(table -> table.size() > 1)
                 .toList();
     }
 
-    private static List<List<String>> summary(List<Agreement> agreements, boolean fitted) {
+    private static List<List<String>> summary(List<Agreement> agreements, Role role) {
         List<List<String>> table = new ArrayList<>();
         table.add(List.of(
-                fitted ? "fitted" : "held out of the fit",
+                role.heading,
                 "points",
                 "median error",
                 "from 1 MiB",
@@ -54,7 +54,7 @@ public final class AccuracyTables {
                 "worst",
                 "at"));
         for (Agreement each : agreements) {
-            if (each.comparison.fitted() == fitted) {
+            if (each.comparison.role() == role) {
                 table.add(List.of(
                         each.comparison.name(),
                         String.valueOf(each.points.size()),

@@ -12,14 +12,14 @@ final class IpoibComparisons {
 
     /** Where a source gives no hardware, mode or MTU, the QDR source's host stands in, in connected mode at its largest MTU. */
     static List<Comparison> all() {
-        return List.of(stream("QDR", Comparison.FITTED), stream("DDR", Comparison.HELD_OUT));
+        return List.of(stream("QDR", Role.FITTED), stream("DDR", Role.HELD_OUT));
     }
 
-    private static Comparison stream(String speed, boolean fitted) {
+    private static Comparison stream(String speed, Role role) {
         Bench bench = Bench.of("connectx-2", "4x" + speed).with("hosts.profile.host.clock_ghz=" + CLOCK_GHZ);
         return new Comparison(
                 "ipoib-tcp-" + speed.toLowerCase(Locale.ROOT),
-                fitted,
+                role,
                 "Gb/s",
                 Published.read("ipoib-tcp").where(line -> line.text("link").equals(speed)),
                 line -> {

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.studies.accuracy;
 
-import static io.ibemu.harness.internal.studies.accuracy.Comparison.FITTED;
-import static io.ibemu.harness.internal.studies.accuracy.Comparison.HELD_OUT;
+import static io.ibemu.harness.internal.studies.accuracy.Role.FITTED;
+import static io.ibemu.harness.internal.studies.accuracy.Role.HELD_OUT;
 
 import io.ibemu.core.kapi.text.Quantities;
 import java.util.ArrayList;
@@ -65,10 +65,10 @@ final class MpiComparisons {
                 bandwidth("hdr-cx6-own-host", "bw", FITTED, table, refitted));
     }
 
-    private static Comparison bandwidth(String cluster, String test, boolean fitted, Published table, Bench bench) {
+    private static Comparison bandwidth(String cluster, String test, Role role, Published table, Bench bench) {
         return new Comparison(
                 cluster + "-osu-" + test,
-                fitted,
+                role,
                 "MB/s",
                 table.where(line -> line.bytes() > 0),
                 line -> List.of(Point.ofSize(

@@ -59,7 +59,7 @@ public final class NvmeComparisons {
     static List<Comparison> all() {
         Published table = Published.read(DIM_TABLE);
         return List.of(
-                new Comparison("nvmeof-cx5-iops", Comparison.FITTED, "IOPS", table, line -> {
+                new Comparison("nvmeof-cx5-iops", Role.FITTED, "IOPS", table, line -> {
                     SteadyLoad load = SteadyLoad.of(line);
                     return List.of(
                             Point.of(
@@ -73,7 +73,7 @@ public final class NvmeComparisons {
                                     load.on().iops(),
                                     load.simulate(true).iops()));
                 }),
-                new Comparison("nvmeof-cx5-dim-gain", Comparison.FITTED, "IOPS on / off", table, line -> {
+                new Comparison("nvmeof-cx5-dim-gain", Role.FITTED, "IOPS on / off", table, line -> {
                     SteadyLoad load = SteadyLoad.of(line);
                     return List.of(Point.of(
                             load.label(),
@@ -94,7 +94,7 @@ public final class NvmeComparisons {
         Bench bench = Bench.of("connectx-3", "1xFDR10").with("fabric.mtu_cap=1024");
         return new Comparison(
                 "nvmeof-ssd",
-                Comparison.FITTED,
+                Role.FITTED,
                 "IOPS",
                 table.where(line -> !line.text("path").equals("local")),
                 line -> {

@@ -29,7 +29,7 @@ final class OmniPathComparisons {
     private static Comparison latency(String name, String stack, Bench bench, IntFunction<String> command) {
         return new Comparison(
                 "opa100-" + name + "-latency",
-                Comparison.FITTED,
+                Role.FITTED,
                 "us",
                 table("latency", stack),
                 line -> List.of(Point.ofSize(
@@ -44,7 +44,7 @@ final class OmniPathComparisons {
     /** One profile stands for both of the source's hosts, and the median for its runs. */
     private static Comparison bandwidth(String name, String stack, Bench bench, IntFunction<String> command) {
         return new Comparison(
-                "opa100-" + name + "-bandwidth", Comparison.FITTED, "Gb/s", table("bandwidth", stack), line -> {
+                "opa100-" + name + "-bandwidth", Role.FITTED, "Gb/s", table("bandwidth", stack), line -> {
                     int streams = (int) line.number("pairs_or_qps");
                     double hardware = Agreement.median(
                             Arrays.stream(line.text("Gbps_each_run").split(",")).mapToDouble(Double::parseDouble));

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.studies.accuracy;
 
-import static io.ibemu.harness.internal.studies.accuracy.Comparison.FITTED;
-import static io.ibemu.harness.internal.studies.accuracy.Comparison.HELD_OUT;
+import static io.ibemu.harness.internal.studies.accuracy.Role.FITTED;
+import static io.ibemu.harness.internal.studies.accuracy.Role.HELD_OUT;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
@@ -68,10 +68,10 @@ final class VerbsComparisons {
                 });
     }
 
-    private static Comparison sendBandwidth(String name, boolean fitted, Published table, Bench bench) {
+    private static Comparison sendBandwidth(String name, Role role, Published table, Bench bench) {
         return new Comparison(
                 name,
-                fitted,
+                role,
                 "Gb/s",
                 table,
                 line -> List.of(Point.ofSize(

@@ -56,7 +56,7 @@ class AccuracyTest {
         assertThat(Catalogue.all())
                 .filteredOn(entry -> entry.name().matches(".*(mbw-mr|alltoall|bibw).*"))
                 .hasSizeGreaterThanOrEqualTo(5)
-                .noneMatch(entry -> entry.comparison().fitted());
+                .noneMatch(entry -> entry.comparison().role() == Role.FITTED);
     }
 
     /** The tables of IPoIB and NVMe-oF are reshaped into plain numbers, so they cannot be compared by line. */
