@@ -58,6 +58,16 @@ class CollectivesTest {
                 .isCloseTo(rounds * 10.0, withinPercentage(10));
     }
 
+    /** Each of 4 rounds packs 8 blocks and unpacks 8, and then all 16 are put in order. */
+    @Test
+    void brucksAllToAllPaysForEachScatteredBlock() {
+        assertThat(rows("osu_alltoall -m 1:1 -f -i 1 -x 0", 16, "hosts.profile.mpi.block=10us")
+                        .get(0)
+                        .extras()
+                        .get("t_max_us"))
+                .isCloseTo((4 * 16 + 16) * 10.0, withinPercentage(1));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "osu_bcast,7,6",

@@ -90,7 +90,11 @@ class MpiMessagesTest {
                         if (sends.hasNext() && random.nextBoolean()) {
                             int index = sends.next();
                             Sent sent = plan.get(index);
-                            rank.send(sent.destination(), sent.tag(), sent.bytes(), plan.size() + index);
+                            if (random.nextBoolean()) {
+                                rank.send(sent.destination(), sent.tag(), sent.bytes(), plan.size() + index);
+                            } else {
+                                rank.stream(sent.destination(), sent.tag(), sent.bytes(), plan.size() + index);
+                            }
                         } else if (receives.hasNext() && random.nextInt(4) > 0) {
                             int index = receives.next();
                             rank.receive(

@@ -117,6 +117,23 @@ class MpiRailsTest {
         assertThat(gbps(run("UCX_ZCOPY_THRESH=128k " + job, slowCopies))).isCloseTo(20, withinPercentage(15));
     }
 
+    @ParameterizedTest
+    @CsvSource({"'',1024,2", "'',512,1", "UCX_ZCOPY_THRESH=inf,1024,1", "MV2_NUM_HCAS=1,1024,1"})
+    void ucxSendsAWindowOfLargerEagerMessagesWithoutACopy(String variables, int bytes, double gbps) {
+        String job = variables + " osu_bibw -i 5 -m " + bytes + ":" + bytes;
+        assertThat(gbps(run(job, "hosts.profile.mpi.copy=1Gb/s", "hosts.profile.mpi.zero_copy_bytes=1024")))
+                .isCloseTo(gbps, withinPercentage(10));
+    }
+
+    @Test
+    void aBlockingSendIsCopiedAtBothEnds() {
+        RunResult result = run(
+                "osu_latency -m 8192:8192 -i 5",
+                "hosts.profile.mpi.copy=1Gb/s",
+                "hosts.profile.mpi.zero_copy_bytes=1024");
+        assertThat(latencyNs(result)).isCloseTo(2 * 8.0 * 8192, withinPercentage(5));
+    }
+
     @Test
     void withoutSharedMemoryRanksOfAHostMeetThroughItsAdapters() {
         String[] oneHost = {"workload.w.on=node0", "workload.w.ranks_per_host=2"};

@@ -1,5 +1,5 @@
 # Mellanox ConnectX-3: FDR, PCIe 3.0 x8.
-profile.caveat = only its large-message bandwidth is calibrated; its latency and message rate are estimates  # its table has one size
+profile.caveat = only its large-message bandwidth is calibrated; its latency and message rate are estimates  # its fitted table has one size
 adapter.device_id = 0x1003  # pci.ids
 adapter.module = mlx4_core  # its driver in Linux
 adapter.link = 4xFDR  # its data sheet

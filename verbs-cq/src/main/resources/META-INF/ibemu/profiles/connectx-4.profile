@@ -4,3 +4,4 @@ adapter.device_id = 0x1013  # pci.ids
 pcie.read_latency = 550ns  # fitted to edr-cx4-osu-latency, at the step past the inline limit
 host.cores = 32  # estimate
 mpi.post = 185 cycles  # fitted to edr-cx4-osu-bw, small messages
+mpi.block = 165 cycles  # fitted to edr-cx4-osu-alltoall, up to 16 B

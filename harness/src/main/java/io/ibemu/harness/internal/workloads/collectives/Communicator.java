@@ -61,6 +61,12 @@ public final class Communicator {
         rank.send(rankOf(peer), DATA_TAG, bytes, 0);
     }
 
+    /** One send of a window. */
+    void stream(int peer, int bytes) {
+        pending++;
+        rank.stream(rankOf(peer), DATA_TAG, bytes, 0);
+    }
+
     void receive(int peer) {
         pending++;
         rank.receive(rankOf(peer), DATA_TAG, 0);
@@ -84,6 +90,11 @@ public final class Communicator {
 
     void copy(long bytes) {
         compute(rank.costs().copyPs(bytes));
+    }
+
+    /** Copies blocks that do not lie in a row. */
+    void copyBlocks(int blocks, int blockBytes) {
+        compute(blocks * rank.costs().blockPs + rank.costs().copyPs((long) blocks * blockBytes));
     }
 
     void add(int bytes) {

@@ -43,18 +43,25 @@ final class Rings {
         };
     }
 
-    /** Round k packs and passes on the blocks whose index has bit k set. */
+    /**
+     * A rank rotates its blocks. Round k packs, passes on and unpacks those whose index has bit k set, and a last one
+     * puts them all in order.
+     */
     static Exchange bruckAllToAll(Communicator comm, int blockBytes) {
         return round -> {
-            if (round >= comm.doublings()) {
-                return false;
+            if (round == 0) {
+                comm.copy((long) comm.size * blockBytes);
             }
-            int distance = 1 << round;
-            int blocks = comm.size / (2 * distance) * distance + Math.max(0, comm.size % (2 * distance) - distance);
-            comm.copy(2L * blocks * blockBytes);
-            comm.receive(comm.self() - distance);
-            comm.send(comm.self() + distance, blocks * blockBytes);
-            return true;
+            if (round < comm.doublings()) {
+                int distance = 1 << round;
+                int blocks = comm.size / (2 * distance) * distance + Math.max(0, comm.size % (2 * distance) - distance);
+                comm.copyBlocks(2 * blocks, blockBytes);
+                comm.receive(comm.self() - distance);
+                comm.send(comm.self() + distance, blocks * blockBytes);
+            } else if (round == comm.doublings()) {
+                comm.copyBlocks(comm.size, blockBytes);
+            }
+            return round <= comm.doublings();
         };
     }
 

@@ -82,7 +82,7 @@ public final class Transfers {
                     comm.receive(partner);
                 }
                 for (int i = 0; i < sends; i++) {
-                    comm.send(partner, bytes);
+                    comm.stream(partner, bytes);
                 }
             } else if (sender) {
                 comm.awaitSignal(partner);

@@ -19,6 +19,7 @@ public final class Message {
     int tag;
     int bytes;
     int rail;
+    boolean streamed;
     long postedPs;
     int sendCookie;
     int receiveCookie;
@@ -53,6 +54,11 @@ public final class Message {
     /** The place among each end's ports of the one that it must take, or {@link #ANY_RAIL}. It wraps round. */
     public int rail() {
         return rail;
+    }
+
+    /** Whether its sender goes on to other sends, and so is in no hurry to have its buffer back. */
+    public boolean isStreamed() {
+        return streamed;
     }
 
     public boolean isData() {

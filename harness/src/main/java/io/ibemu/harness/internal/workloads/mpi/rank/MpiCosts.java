@@ -9,6 +9,7 @@ public final class MpiCosts {
     public final long receivePs;
     public final long matchPs;
     public final long copyByteRate;
+    public final long blockPs;
     public final long reduceByteRate;
     public final long sharedLinePs;
     public final int sharedEagerBytes;
@@ -19,6 +20,7 @@ public final class MpiCosts {
         receivePs = profile.picos("mpi.receive");
         matchPs = profile.picos("mpi.match");
         copyByteRate = profile.byteRate("mpi.copy");
+        blockPs = profile.picos("mpi.block");
         reduceByteRate = profile.byteRate("mpi.reduce");
         sharedLinePs = profile.picos("mpi.shared_line");
         sharedEagerBytes = profile.count("mpi.shared_eager_bytes", 0, Integer.MAX_VALUE);

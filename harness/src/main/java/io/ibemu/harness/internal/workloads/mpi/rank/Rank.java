@@ -88,9 +88,12 @@ public final class Rank extends Task {
 
     /** Likewise, by one {@link Message#rail}. */
     public void send(int destination, int tag, int bytes, int rail, int cookie) {
-        Message message = job.newMessage(number, destination, tag, bytes, rail);
-        message.sendCookie = cookie;
-        ask(Step.SEND, cookie, message.id());
+        askToSend(job.newMessage(number, destination, tag, bytes, rail), false, cookie);
+    }
+
+    /** Likewise, as one of a window of sends: see {@link Message#isStreamed}. */
+    public void stream(int destination, int tag, int bytes, int cookie) {
+        askToSend(job.newMessage(number, destination, tag, bytes, Message.ANY_RAIL), true, cookie);
     }
 
     /** For a program: {@code MPI_Irecv}, into a buffer that is large enough. */
@@ -236,6 +239,12 @@ public final class Rank extends Task {
             case MATCHED -> channelTo(matches.element().source).matched(matches.remove());
             case PROGRESS -> polled.finishProgress();
         }
+    }
+
+    private void askToSend(Message message, boolean streamed, int itsCookie) {
+        message.streamed = streamed;
+        message.sendCookie = itsCookie;
+        ask(Step.SEND, itsCookie, message.id());
     }
 
     private void ask(Step kind, int itsCookie, long itsOperand) {

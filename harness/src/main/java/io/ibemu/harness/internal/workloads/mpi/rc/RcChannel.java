@@ -82,7 +82,7 @@ final class RcChannel implements Channel {
 
     /** For its sender: whether an eager message goes from the user's buffer, which is free once all is acknowledged. */
     boolean isZeroCopy(Message message) {
-        return message.bytes() >= self.zeroCopyBytes;
+        return message.bytes() >= (message.isStreamed() ? self.streamedZeroCopyBytes : self.zeroCopyBytes);
     }
 
     int lastSegmentBytes(Message message) {
@@ -96,7 +96,7 @@ final class RcChannel implements Channel {
             return constants.rendezvousPs() + postPs(Post.RENDEZVOUS_HEADER_BYTES);
         }
         return isZeroCopy(message)
-                ? constants.rendezvousPs() + constants.postPs()
+                ? constants.lookUpPs() + constants.postPs()
                 : postPs(Post.EAGER_HEADER_BYTES + lastSegmentBytes(message));
     }
 

@@ -27,10 +27,19 @@ final class RcRank {
     private static final int FULL_MEMBER = 0x8000;
 
     /** The profile topic {@code mpi} explains each. */
-    record Constants(long postPs, int eagerBytes, long rendezvousPs, int receiveDepth, int usualMtuBytes) {
+    record Constants(
+            long postPs,
+            int zeroCopyBytes,
+            long lookUpPs,
+            int eagerBytes,
+            long rendezvousPs,
+            int receiveDepth,
+            int usualMtuBytes) {
         static Constants of(DeviceProfile profile) {
             return new Constants(
                     profile.picos("mpi.post"),
+                    profile.count("mpi.zero_copy_bytes", 1, Integer.MAX_VALUE),
+                    profile.picos("mpi.look_up"),
                     profile.count("mpi.eager_bytes", 0, 1 << 30),
                     profile.picos("mpi.rendezvous"),
                     profile.count("mpi.receive_depth", 1, 1 << 16),
@@ -51,7 +60,11 @@ final class RcRank {
     final Constants constants;
     final int eagerBytes;
     final int segmentBytes;
+
+    /** The first size that is sent from the user's buffer; and the same for a streamed message. */
     final long zeroCopyBytes;
+
+    final long streamedZeroCopyBytes;
 
     /** @param place where the rank sits among those of its host that have these rails, from 0 up to 1 */
     RcRank(RcSettings settings, List<IbDevice> rails, double place) {
@@ -62,6 +75,9 @@ final class RcRank {
         eagerBytes = settings.eagerBytes == RcSettings.UNSET ? constants.eagerBytes() : settings.eagerBytes;
         segmentBytes = settings.segmentBytes == RcSettings.UNSET ? USUAL_SEGMENT_BYTES : settings.segmentBytes;
         zeroCopyBytes = settings.zeroCopyBytes == RcSettings.UNSET ? segmentBytes + 1L : settings.zeroCopyBytes;
+        streamedZeroCopyBytes = settings.zeroCopyBytes == RcSettings.UNSET && settings.streamsWithoutCopy
+                ? Math.min(constants.zeroCopyBytes(), zeroCopyBytes)
+                : zeroCopyBytes;
         if (settings.forOneSegmentOnly != null && eagerBytes > segmentBytes) {
             throw Variables.refusal(
                     settings.forOneSegmentOnly,

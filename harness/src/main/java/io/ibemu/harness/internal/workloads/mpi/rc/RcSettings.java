@@ -43,6 +43,9 @@ public final class RcSettings {
     /** From this size an eager message is sent from the user's buffer. Without one, any of several segments is. */
     int zeroCopyBytes = UNSET;
 
+    /** Whether, without that size, a streamed message goes so from the profile's. Only UCX does that. */
+    boolean streamsWithoutCopy;
+
     boolean sharesMemory = true;
     int sharedEagerBytes = UNSET;
 

@@ -82,6 +82,7 @@ final class UcxVariables {
     }
 
     private void readProtocols() {
+        settings.streamsWithoutCopy = true;
         find("UCX_RNDV_THRESH").ifPresent(this::readThresholds);
         find("UCX_RNDV_SCHEME")
                 .ifPresent(scheme -> settings.writes = switch (scheme.text()) {
