@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.studies.accuracy;
 
 import static io.ibemu.harness.internal.studies.accuracy.Role.FITTED;
 import static io.ibemu.harness.internal.studies.accuracy.Role.HELD_OUT;
+import static io.ibemu.harness.internal.studies.accuracy.Role.SAME_CLUSTER;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
@@ -22,29 +23,39 @@ final class VerbsComparisons {
     private VerbsComparisons() {}
 
     static List<Comparison> all() {
+        Bench azureHc = Bench.of("connectx-5", "4xEDR");
+        Bench azureNd = Bench.of("connectx-6", "4xHDR");
+        Published fdr = Published.read("fdr-cx3-ib_send_bw");
         return List.of(
+                sendLatency("edr-azure-hc-send-lat", Published.read("edr-azure-hc-ib_send_lat"), azureHc),
+                bandwidth("edr-azure-hc", "send", HELD_OUT, Published.read("edr-azure-hc-ib_send_bw"), azureHc),
+                bandwidth("hdr-azure-nd", "write", HELD_OUT, Published.read("hdr-cx6-ib_write_bw"), azureNd),
+                bandwidth("hdr-azure-nd", "read", HELD_OUT, Published.read("hdr-cx6-ib_read_bw"), azureNd),
                 connectX2("2.9"),
                 connectX2("1.8"),
-                sendBandwidth(
-                        "fdr-cx3-send-bw",
+                bandwidth(
+                        "fdr-cx3",
+                        "send",
                         FITTED,
-                        Published.read("fdr-cx3-ib_send_bw")
-                                .where(line -> line.text("adapter").equals("ConnectX-3")),
+                        fdr.where(line -> line.text("adapter").equals("ConnectX-3")),
                         Bench.of("connectx-3", "4xFDR").with("fabric.mtu_cap=2048")),
-                sendBandwidth(
-                        "fdr-connect-ib-send-bw",
-                        HELD_OUT,
-                        Published.read("fdr-cx3-ib_send_bw")
-                                .where(line -> line.text("adapter").equals("Connect-IB port 1")),
+                bandwidth(
+                        "fdr-connect-ib",
+                        "send",
+                        SAME_CLUSTER,
+                        fdr.where(line -> line.text("adapter").equals("Connect-IB port 1")),
                         Bench.of("connectx-4", "4xFDR")),
-                sendBandwidth(
-                        "ndr200-cx7-send-bw",
+                bandwidth(
+                        "ndr200-cx7",
+                        "send",
                         FITTED,
                         Published.read("ndr200-cx7-ib_send_bw"),
                         Bench.of("connectx-7", "2xNDR")),
-                arbitration("default"),
+                // It set no constant, but showed that read requests take room on PCIe.
+                arbitration("default", FITTED),
                 arbitration(
                         "modified",
+                        SAME_CLUSTER,
                         "opensm.qos_high_limit=255",
                         "opensm.qos_vlarb_high=" + String.join(",", Collections.nCopies(8, "0:255")),
                         "opensm.qos_vlarb_low=" + "1:128,".repeat(7) + "2:64"),
@@ -62,34 +73,49 @@ final class VerbsComparisons {
                         .where(line -> line.text("cpu_GHz").equals(clockGhz)),
                 line -> {
                     Map<String, String> loop =
-                            Map.of("command", perftest("ib_write_bw", line), "from", "node0/1", "to", "node0/2");
+                            Map.of("command", perftest("ib_write_bw -Q 100", line), "from", "node0/1", "to", "node0/2");
                     double gbps = bench.running("test", loop).run().gbps();
                     return List.of(Point.ofSize(line.bytes(), line.number("avg_MBps"), gbps * MIB_PER_GBIT));
                 });
     }
 
-    private static Comparison sendBandwidth(String name, Role role, Published table, Bench bench) {
+    /** In the unit that its source printed. */
+    private static Comparison bandwidth(String cluster, String verb, Role role, Published table, Bench bench) {
+        String command = "ib_" + verb + "_bw -Q 100";
+        boolean inBits = table.lines().get(0).headings().contains("avg_Gbps");
         return new Comparison(
-                name,
+                cluster + "-" + verb + "-bw",
                 role,
-                "Gb/s",
+                inBits ? "Gb/s" : "MiB/s",
                 table,
                 line -> List.of(Point.ofSize(
                         line.bytes(),
-                        line.number("avg_Gbps"),
-                        bench.run(perftest("ib_send_bw", line)).gbps())));
+                        line.number(inBits ? "avg_Gbps" : "avg_MBps"),
+                        bench.run(perftest(command, line)).gbps() * (inBits ? 1 : MIB_PER_GBIT))));
     }
 
-    private static String perftest(String program, Published.Line line) {
+    private static Comparison sendLatency(String name, Published table, Bench bench) {
+        return new Comparison(
+                name,
+                HELD_OUT,
+                "us",
+                table,
+                line -> List.of(Point.ofSize(
+                        line.bytes(),
+                        line.number("typical_us"),
+                        bench.meanLatencyUs(perftest("ib_send_lat -I 0", line)))));
+    }
+
+    private static String perftest(String command, Published.Line line) {
         long iterations = Math.min((long) line.number("iterations"), BYTES_PER_RUN / line.bytes());
-        return program + " -s " + line.bytes() + " -Q 100 -n " + iterations;
+        return command + " -s " + line.bytes() + " -n " + iterations;
     }
 
-    private static Comparison arbitration(String tables, String... options) {
+    private static Comparison arbitration(String tables, Role role, String... options) {
         Bench bench = Bench.of("connectx-2", "4xQDR").with("opensm.qos=true").with(options);
         return new Comparison(
                 "qdr-cx2-vl-" + tables,
-                HELD_OUT,
+                role,
                 "Gb/s",
                 Published.read("qdr-cx2-vl-arbitration")
                         .where(line -> line.text("qos").equals(tables)),
