@@ -7,6 +7,7 @@ adapter.link = 4xEDR  # its data sheet; the default rate of a generated fabric
 adapter.mtu_bytes = 4096  # InfiniBand's largest
 adapter.message_time = 10ns  # estimate: the send engine's time for a work request
 adapter.packet_time = 8ns  # estimate: either engine's time for a packet
+adapter.event_time = 8ns  # estimate, as for a packet: the receive engine's time for a CQ's event
 adapter.atomic_time = 19ns  # Kalia et al., Design Guidelines for High Performance RDMA Systems, 5.4: a Connect-IB does 52 million a second; an estimate for later adapters
 adapter.atomic_locks = 4096  # likewise: the low 12 bits of an address pick its lock
 adapter.slow_above_bytes = unlimited  # packets with more payload take slow_packet_time instead

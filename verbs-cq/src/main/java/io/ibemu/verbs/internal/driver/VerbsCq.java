@@ -36,11 +36,12 @@ public final class VerbsCq implements IbCq {
         this.channel = channel;
         guard = device.callers.newGuard();
         Kernel kernel = device.kernel();
+        Signal arrived = channel == null ? kernel.signal(kernel.hostLoop(), this::deliverEvent) : () -> queueEvent(channel);
         ring = new CompletionRing(
                 kernel.ringMemory(),
                 checkCapacity(capacity),
                 device.transport().loop(),
-                channel == null ? kernel.signal(kernel.hostLoop(), this::deliverEvent) : () -> channel.events.add(this),
+                () -> device.provider.interrupt(arrived),
                 () -> device.events.add(new AsyncEvent(AsyncEvent.Type.CQ_ERROR, null, this, null)));
     }
 
@@ -233,6 +234,12 @@ public final class VerbsCq implements IbCq {
         if (channel != null) {
             channel.events.removeIf(cq -> cq == this);
             channel.users.remove();
+        }
+    }
+
+    private void queueEvent(VerbsChannel to) {
+        if (!users.isClosed()) {
+            to.events.add(this);
         }
     }
 

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** An open port, on the provider that its adapter's driver gave. */
 public final class VerbsDevice implements IbDevice {
     final Callers callers;
+    final Provider provider;
     final RegionTable regions;
     final EventQueue<AsyncEvent> events;
 
@@ -54,6 +55,7 @@ public final class VerbsDevice implements IbDevice {
 
     public VerbsDevice(Adapter.Slot slot, EndPort end, Provider provider, long seed) {
         this.slot = slot;
+        this.provider = provider;
         port = end.port();
         node = port.node().index();
         trace = machine().loop().trace();

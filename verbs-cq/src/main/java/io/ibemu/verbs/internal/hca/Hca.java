@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.EndPort;
+import io.ibemu.harness.internal.workloads.mpi.rank.Slot;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.provider.Adapter;
 import io.ibemu.verbs.kapi.provider.Pcie;
@@ -29,6 +30,10 @@ public final class Hca implements Adapter, Instrumented {
         final int slowAboveBytes;
 
         final long slowPacketPs;
+
+        /** The receive engine's time for a CQ's event. */
+        final long eventPs;
+
         final long sendLatencyPs;
         final long receiveLatencyPs;
         final int scatterAboveBytes;
@@ -43,6 +48,7 @@ public final class Hca implements Adapter, Instrumented {
             packetPs = profile.picos("adapter.packet_time");
             slowAboveBytes = profile.count("adapter.slow_above_bytes", 0, Integer.MAX_VALUE);
             slowPacketPs = profile.picos("adapter.slow_packet_time");
+            eventPs = profile.picos("adapter.event_time");
             sendLatencyPs = profile.picos("adapter.send_latency");
             receiveLatencyPs = profile.picos("adapter.receive_latency");
             scatterAboveBytes = profile.count("adapter.scatter_above_bytes", 0, Integer.MAX_VALUE);
@@ -120,6 +126,13 @@ public final class Hca implements Adapter, Instrumented {
                 && (packet.opcode.kind == Opcode.Kind.SEND || packet.opcode.kind == Opcode.Kind.DATAGRAM);
         int bytes = packet.payloadBytes + (completes ? DESCRIPTOR_BYTES : 0);
         return bytes == 0 ? receiveEngineFreePs : Math.max(receiveEngineFreePs, pcie.toHost(startPs, bytes));
+    }
+
+    /** Books a CQ's event, and returns when it will interrupt a core. It follows its completion, and so adds no latency of its own. */
+    long interrupt(long nowPs) {
+        receiveEngineBusyPs += constants.eventPs;
+        receiveEngineFreePs = Math.max(nowPs, receiveEngineFreePs) + constants.eventPs;
+        return pcie.interrupt(receiveEngineFreePs);
     }
 
     /** From the end of {@link #store} until the packet takes effect. A read or an atomic waits for memory only as it is answered. */

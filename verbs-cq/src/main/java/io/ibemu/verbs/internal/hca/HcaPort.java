@@ -2,6 +2,7 @@ package io.ibemu.verbs.internal.hca;
 
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.packet.Stage;
@@ -38,6 +39,7 @@ final class HcaPort implements Provider, Endpoint {
     private final Stage ackToLink = this::sendAck;
     private final Stage unreliableGone = this::completeUnreliable;
     private @Nullable Transport transport;
+    private @Nullable PendingInterrupts interrupts;
 
     /** The queue last used, in a ring with those of the other VLs in use. */
     private SendQueue recentQueue;
@@ -96,6 +98,14 @@ final class HcaPort implements Provider, Endpoint {
         }
         latestAck = coupler != null ? ack : null;
         ack.travel(loop, ackToLink, loop.nowPs() + hca.sendLatencyPs(false, false));
+    }
+
+    @Override
+    public void interrupt(Signal arrived) {
+        if (interrupts == null) {
+            interrupts = new PendingInterrupts(loop);
+        }
+        interrupts.add(arrived, hca.interrupt(loop.nowPs()));
     }
 
     @Override

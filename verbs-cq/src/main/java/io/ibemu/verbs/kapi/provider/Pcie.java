@@ -16,6 +16,7 @@ public final class Pcie implements Instrumented {
      * @param maxReadBytes the most that one read request asks for
      * @param latencyPs one way: a doorbell, or a write to memory
      * @param readLatencyPs a read of memory, there and back
+     * @param interruptStallPs for how long an MSI-X write holds up the writes behind it
      */
     public record Constants(
             long byteRate,
@@ -23,7 +24,8 @@ public final class Pcie implements Instrumented {
             int maxReadBytes,
             int tlpOverheadBytes,
             long latencyPs,
-            long readLatencyPs) {
+            long readLatencyPs,
+            long interruptStallPs) {
         public static Constants of(DeviceProfile profile) {
             return new Constants(
                     profile.byteRate("pcie.rate"),
@@ -31,7 +33,8 @@ public final class Pcie implements Instrumented {
                     profile.count("pcie.max_read_bytes", 64, 4096),
                     profile.count("pcie.tlp_overhead_bytes", 0, 256),
                     profile.picos("pcie.latency"),
-                    profile.picos("pcie.read_latency"));
+                    profile.picos("pcie.read_latency"),
+                    profile.picos("pcie.interrupt_stall"));
         }
 
         long transferPs(int bytes) {
@@ -50,12 +53,18 @@ public final class Pcie implements Instrumented {
         }
     }
 
+    private static final int EVENT_ENTRY_BYTES = 64;
+    private static final int MSI_BYTES = 4;
+    private static final int DOORBELL_BYTES = 8;
+
     private final Adapter.Slot slot;
     private final Constants constants;
     private long toDeviceFreePs;
     private long toHostFreePs;
     private long toDeviceBusyPs;
     private long toHostBusyPs;
+    private long interrupts;
+    private long interruptsBusyPs;
 
     public Pcie(Adapter.Slot slot) {
         this.slot = slot;
@@ -81,14 +90,30 @@ public final class Pcie implements Instrumented {
 
     /** Books the requests for a read of memory. They travel towards the host, and take their time from its writes. */
     public void requestRead(long earliestPs, int bytes) {
-        long lengthPs = constants.readRequestsPs(bytes);
-        toHostBusyPs += lengthPs;
-        toHostFreePs = Math.max(toHostFreePs, earliestPs) + lengthPs;
+        holdToHost(earliestPs, constants.readRequestsPs(bytes));
     }
 
     /** Books a transfer to memory, and returns when it ends, latency aside. */
     public long toHost(long earliestPs, int bytes) {
-        long lengthPs = constants.transferPs(bytes);
+        return holdToHost(earliestPs, constants.transferPs(bytes));
+    }
+
+    /**
+     * Books an interrupt, and returns when its MSI-X write ends. That write follows the event entry. It must not pass any
+     * earlier write, so the root complex takes no more until those are in memory. Two doorbells go the other way for each
+     * interrupt: one has armed the CQ, and one gives the entry back.
+     */
+    public long interrupt(long earliestPs) {
+        toDevice(earliestPs, DOORBELL_BYTES);
+        toDevice(earliestPs, DOORBELL_BYTES);
+        long lengthPs =
+                constants.transferPs(EVENT_ENTRY_BYTES) + constants.transferPs(MSI_BYTES) + constants.interruptStallPs;
+        interrupts++;
+        interruptsBusyPs += lengthPs;
+        return holdToHost(earliestPs, lengthPs);
+    }
+
+    private long holdToHost(long earliestPs, long lengthPs) {
         toHostBusyPs += lengthPs;
         toHostFreePs = Math.max(toHostFreePs, earliestPs) + lengthPs;
         return toHostFreePs;
@@ -99,7 +124,9 @@ public final class Pcie implements Instrumented {
         out.accept(new Readings(Part.PCIE, slot.name())
                 .of(slot.node())
                 .with(Metric.PCIE_TO_DEVICE_BUSY, toDeviceBusyPs)
-                .with(Metric.PCIE_TO_HOST_BUSY, toHostBusyPs));
+                .with(Metric.PCIE_TO_HOST_BUSY, toHostBusyPs)
+                .with(Metric.PCIE_INTERRUPTS, interrupts)
+                .with(Metric.PCIE_INTERRUPTS_BUSY, interruptsBusyPs));
     }
 
     @Override

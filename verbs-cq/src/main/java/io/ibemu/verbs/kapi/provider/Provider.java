@@ -1,6 +1,7 @@
 package io.ibemu.verbs.kapi.provider;
 
 import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 
@@ -20,6 +21,11 @@ public interface Provider {
 
     /** Sends an ACK or a NAK of a QP ahead of queued work. */
     void acknowledge(Packet ack, int qpNumber);
+
+    /** Carries a CQ's event to the host, and raises the signal when it is there. A transport in software has it there already. */
+    default void interrupt(Signal arrived) {
+        arrived.raise();
+    }
 
     /** The port has its first QP, and so may start to receive. */
     default void firstQpCreated() {}
