@@ -27,9 +27,10 @@ public enum Metric {
     // An adapter's PCIe link and packet engines.
     PCIE_TO_DEVICE_BUSY(Role.COUNTER, Unit.PICOSECONDS),
     PCIE_TO_HOST_BUSY(Role.COUNTER, Unit.PICOSECONDS),
-    PCIE_INTERRUPTS(Role.EVIDENCE, Unit.EVENTS),
-    /** The part of {@link #PCIE_TO_HOST_BUSY} that went to them. */
+    /** The part of {@link #PCIE_TO_HOST_BUSY} that went to interrupts. */
     PCIE_INTERRUPTS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The adapter's time for CQ events. */
+    EVENTS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
     /** Of the busier engine, that for sending or that for receiving. */
     ENGINE_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
     /** The time for which atomics have held the busiest lock or QP. */

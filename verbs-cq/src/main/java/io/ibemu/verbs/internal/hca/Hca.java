@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.EndPort;
+import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.workloads.mpi.rank.Slot;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.provider.Adapter;
@@ -31,7 +32,7 @@ public final class Hca implements Adapter, Instrumented {
 
         final long slowPacketPs;
 
-        /** The receive engine's time for a CQ's event. */
+        /** The time for a CQ's event, of which it makes one at a time. */
         final long eventPs;
 
         final long sendLatencyPs;
@@ -42,6 +43,7 @@ public final class Hca implements Adapter, Instrumented {
         final long scatterPs;
 
         final int maxInlineBytes;
+        final int qpsInRotation;
 
         Constants(DeviceProfile profile) {
             messagePs = profile.picos("adapter.message_time");
@@ -53,6 +55,7 @@ public final class Hca implements Adapter, Instrumented {
             receiveLatencyPs = profile.picos("adapter.receive_latency");
             scatterAboveBytes = profile.count("adapter.scatter_above_bytes", 0, Integer.MAX_VALUE);
             scatterPs = profile.picos("adapter.scatter_latency");
+            qpsInRotation = profile.count("adapter.qps_in_rotation", 1, Integer.MAX_VALUE);
             maxInlineBytes = profile.count("adapter.max_inline_bytes", 0, 4096);
         }
     }
@@ -68,6 +71,8 @@ public final class Hca implements Adapter, Instrumented {
     private long receiveEngineFreePs;
     private long sendEngineBusyPs;
     private long receiveEngineBusyPs;
+    private long eventsFreePs;
+    private long eventsBusyPs;
     private long slowPackets;
 
     public Hca(Slot slot) {
@@ -82,6 +87,10 @@ public final class Hca implements Adapter, Instrumented {
     @Override
     public Provider open(EndPort end) {
         return new HcaPort(this, end);
+    }
+
+    Turns newTurns(Port port, int input) {
+        return new Turns(constants.qpsInRotation, () -> slot.machine().random("turns " + port.index() + " " + input));
     }
 
     /** Books the sending of a packet, and returns when it will be whole at the port. */
@@ -128,11 +137,12 @@ public final class Hca implements Adapter, Instrumented {
         return bytes == 0 ? receiveEngineFreePs : Math.max(receiveEngineFreePs, pcie.toHost(startPs, bytes));
     }
 
-    /** Books a CQ's event, and returns when it will interrupt a core. It follows its completion, and so adds no latency of its own. */
+    /** Books a CQ's event, and returns when it will interrupt a core. While it waits its turn, its CQ gathers more completions. */
     long interrupt(long nowPs) {
-        receiveEngineBusyPs += constants.eventPs;
-        receiveEngineFreePs = Math.max(nowPs, receiveEngineFreePs) + constants.eventPs;
-        return pcie.interrupt(receiveEngineFreePs);
+        eventsBusyPs += constants.eventPs;
+        eventsFreePs = Math.max(nowPs, eventsFreePs) + constants.eventPs;
+        pcie.interrupt(nowPs);
+        return eventsFreePs;
     }
 
     /** From the end of {@link #store} until the packet takes effect. A read or an atomic waits for memory only as it is answered. */
@@ -172,6 +182,7 @@ public final class Hca implements Adapter, Instrumented {
         out.accept(new Readings(Part.PACKET_ENGINE, slot.name())
                 .of(slot.node())
                 .with(Metric.ENGINE_BUSY, Math.max(sendEngineBusyPs, receiveEngineBusyPs))
+                .with(Metric.EVENTS_BUSY, eventsBusyPs)
                 .with(Metric.ATOMICS_BUSY, atomicsBusyPs())
                 .with(Metric.SLOW_PACKETS, slowPackets)
                 .with(Metric.SLOW_ABOVE, constants.slowAboveBytes)
@@ -180,7 +191,7 @@ public final class Hca implements Adapter, Instrumented {
 
     @Override
     public long longestBusyPs() {
-        return Math.max(
-                Math.max(pcie.longestBusyPs(), atomicsBusyPs()), Math.max(sendEngineBusyPs, receiveEngineBusyPs));
+        long enginesPs = Math.max(eventsBusyPs, Math.max(sendEngineBusyPs, receiveEngineBusyPs));
+        return Math.max(enginesPs, Math.max(pcie.longestBusyPs(), atomicsBusyPs()));
     }
 }

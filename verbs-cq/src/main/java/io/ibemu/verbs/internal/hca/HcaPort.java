@@ -16,7 +16,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One port of an HCA. Going out, the QPs of each VL take turns by packet, and the port fetches only far enough ahead to
+ * One port of an HCA. Going out, the QPs of each VL take {@link Turns} by packet, and the port fetches only far enough ahead to
  * keep the link busy. Coming in, a packet holds its buffer, and so its credits, until PCIe has taken it.
  */
 final class HcaPort implements Provider, Endpoint {
@@ -83,7 +83,7 @@ final class HcaPort implements Provider, Endpoint {
     public void schedule(PacketSource source) {
         if (!source.queued && source.hasPacket()) {
             SendQueue queue = queueOf(source.sl());
-            queue.add(source);
+            queue.turns.add(source);
             queue.fetch();
         }
     }
@@ -159,7 +159,8 @@ final class HcaPort implements Provider, Endpoint {
 
     @Override
     public int readAheadSendQueue() {
-        return recentQueue.head == null ? 0 : recentQueue.head.readAhead();
+        PacketSource next = recentQueue.turns.peek();
+        return next == null ? 0 : next.readAhead();
     }
 
     @Override
@@ -206,24 +207,13 @@ final class HcaPort implements Provider, Endpoint {
     private final class SendQueue {
         private final int input;
         private SendQueue next = this;
-        private @Nullable PacketSource head;
-        private @Nullable PacketSource tail;
+        private final Turns turns;
         private long fetchedBytes;
         private boolean fetching;
 
         SendQueue(int input) {
             this.input = input;
-        }
-
-        void add(PacketSource source) {
-            source.queued = true;
-            source.nextQueued = null;
-            if (head == null) {
-                head = source;
-            } else {
-                Objects.requireNonNull(tail).nextQueued = source;
-            }
-            tail = source;
+            turns = hca.newTurns(end.port(), input);
         }
 
         void fetch() {
@@ -231,10 +221,8 @@ final class HcaPort implements Provider, Endpoint {
                 return;
             }
             fetching = true;
-            while (head != null && fetchedBytes < fetchAheadBytes) {
-                PacketSource source = head;
-                head = source.nextQueued;
-                source.queued = false;
+            while (turns.peek() != null && fetchedBytes < fetchAheadBytes) {
+                PacketSource source = turns.take();
                 Packet packet = coupler == null ? source.nextPacket() : coupler.next(source);
                 if (packet != null) {
                     SendQueue queue = queueOf(packet.sl);

@@ -63,7 +63,6 @@ public final class Pcie implements Instrumented {
     private long toHostFreePs;
     private long toDeviceBusyPs;
     private long toHostBusyPs;
-    private long interrupts;
     private long interruptsBusyPs;
 
     public Pcie(Adapter.Slot slot) {
@@ -99,18 +98,17 @@ public final class Pcie implements Instrumented {
     }
 
     /**
-     * Books an interrupt, and returns when its MSI-X write ends. That write follows the event entry. It must not pass any
-     * earlier write, so the root complex takes no more until those are in memory. Two doorbells go the other way for each
-     * interrupt: one has armed the CQ, and one gives the entry back.
+     * Books an interrupt: an event entry, and then an MSI-X write, during which the host takes no other write. They follow their
+     * completion at once, so it is the later transfers that wait. Two doorbells go the other way: one has armed the CQ, and
+     * one gives the entry back.
      */
-    public long interrupt(long earliestPs) {
-        toDevice(earliestPs, DOORBELL_BYTES);
-        toDevice(earliestPs, DOORBELL_BYTES);
+    public void interrupt(long nowPs) {
+        toDevice(nowPs, DOORBELL_BYTES);
+        toDevice(nowPs, DOORBELL_BYTES);
         long lengthPs =
                 constants.transferPs(EVENT_ENTRY_BYTES) + constants.transferPs(MSI_BYTES) + constants.interruptStallPs;
-        interrupts++;
         interruptsBusyPs += lengthPs;
-        return holdToHost(earliestPs, lengthPs);
+        holdToHost(nowPs, lengthPs);
     }
 
     private long holdToHost(long earliestPs, long lengthPs) {
@@ -125,7 +123,6 @@ public final class Pcie implements Instrumented {
                 .of(slot.node())
                 .with(Metric.PCIE_TO_DEVICE_BUSY, toDeviceBusyPs)
                 .with(Metric.PCIE_TO_HOST_BUSY, toHostBusyPs)
-                .with(Metric.PCIE_INTERRUPTS, interrupts)
                 .with(Metric.PCIE_INTERRUPTS_BUSY, interruptsBusyPs));
     }
 

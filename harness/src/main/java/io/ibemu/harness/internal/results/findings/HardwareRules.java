@@ -8,6 +8,9 @@ import io.ibemu.harness.internal.results.FindingKind;
 final class HardwareRules {
     private static final double SATURATED_DISK = 0.9;
 
+    /** With this share of a PCIe link, interrupts are worth moderating. */
+    private static final double NOTABLE_INTERRUPTS = 0.1;
+
     private HardwareRules() {}
 
     static void core(Readings core, HostEvidence host) {
@@ -28,13 +31,19 @@ final class HardwareRules {
         long writingPs = pcie.get(Metric.PCIE_TO_HOST_BUSY);
         long busyPs = Math.max(readingPs, writingPs);
         if (host.isNotable(busyPs)) {
+            long interruptsPs = pcie.get(Metric.PCIE_INTERRUPTS_BUSY);
+            String advice = writingPs > readingPs && host.share(interruptsPs) >= NOTABLE_INTERRUPTS
+                    ? "interrupts took " + host.percent(interruptsPs)
+                            + " of the time, so use fewer queues or more moderation, such as hosts.cq.moderation = \"fixed\" for NVMe-oF"
+                    : "its ports share it, so only a faster slot or a second adapter helps";
             host.blame(
                     FindingKind.PCIE,
                     pcie,
                     busyPs,
                     "this adapter's PCIe link was busy " + host.percent(busyPs) + " of the time "
                             + (readingPs > writingPs ? "reading" : "writing")
-                            + " memory; its ports share it, so only a faster slot or a second adapter helps");
+                            + " memory; "
+                            + advice);
         }
     }
 

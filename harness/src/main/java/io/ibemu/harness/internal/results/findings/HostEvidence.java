@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one host's parts report, over the time for which it has had work, and the limits found in that so far. */
@@ -63,6 +64,11 @@ final class HostEvidence {
     /** The interface that some sockets are on. */
     Readings interfaceOf(Readings sockets) {
         return find(Part.IPOIB_INTERFACE, net -> net.where().equals(sockets.where()));
+    }
+
+    /** The parts of one kind on the adapter that another part belongs to. */
+    Stream<Readings> besides(Readings part, Part kind) {
+        return parts.stream().filter(other -> other.part() == kind && other.adapter() == part.adapter());
     }
 
     /** The later word on a place holds: a driver reports after the cores, and knows better what kept its own busy. */

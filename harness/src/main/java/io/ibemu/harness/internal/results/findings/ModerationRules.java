@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
@@ -27,7 +28,10 @@ final class ModerationRules {
         Readings core = host.coreOf(vector);
         long busyPs = core.get(Metric.BUSY);
         if (host.share(busyPs) < SATURATED) {
-            tooMuch(vector, host);
+            host.besides(vector, Part.PACKET_ENGINE)
+                    .filter(engine -> host.share(engine.get(Metric.EVENTS_BUSY)) >= SATURATED)
+                    .findFirst()
+                    .ifPresentOrElse(engine -> tooLittleForAdapter(vector, engine, host), () -> tooMuch(vector, host));
             return;
         }
         host.blame(
@@ -36,25 +40,40 @@ final class ModerationRules {
                 busyPs,
                 "this core was busy " + host.percent(busyPs) + " of the time, and took all " + completions
                         + " completions of its vector; spread the load over more queues and cores (numjobs, queues, hosts.cores)");
-        tooLittle(vector, host);
+        tooLittleForCore(vector, host);
     }
 
-    private static void tooLittle(Readings vector, HostEvidence host) {
+    private static void tooLittleForCore(Readings vector, HostEvidence host) {
         long overheadPs = vector.get(Metric.CQ_OVERHEAD);
         if (!vector.is(Metric.CQ_CAN_MODERATE) || host.share(overheadPs) < NOTABLE_OVERHEAD_SHARE) {
             return;
         }
-        String policy = vector.text(Metric.CQ_POLICY);
-        String knob = policy.equals("off")
-                ? "set hosts.cq.moderation to \"rdma_dim\" or \"fixed\""
-                : "hosts.cq.moderation = \"fixed\" with a larger hosts.cq.count and hosts.cq.period_us gathers more, at a cost in latency under light load";
         host.blame(
                 FindingKind.MODERATION,
                 vector,
                 overheadPs,
                 "a saturated core spent " + host.percent(overheadPs) + " of its time taking "
                         + vector.get(Metric.CQ_INTERRUPTS) + " interrupts for " + vector.get(Metric.CQ_COMPLETIONS)
-                        + " completions, with moderation " + policy + "; " + knob);
+                        + " completions, " + towardsFewerInterrupts(vector));
+    }
+
+    /** The core has time to spare, but the adapter has none for more events. */
+    private static void tooLittleForAdapter(Readings vector, Readings engine, HostEvidence host) {
+        long eventsPs = engine.get(Metric.EVENTS_BUSY);
+        host.blame(
+                FindingKind.MODERATION,
+                engine,
+                eventsPs,
+                "this adapter spent " + host.percent(eventsPs) + " of its time raising interrupts, "
+                        + towardsFewerInterrupts(vector));
+    }
+
+    private static String towardsFewerInterrupts(Readings vector) {
+        String policy = vector.text(Metric.CQ_POLICY);
+        return "with moderation " + policy + "; "
+                + (policy.equals("off")
+                        ? "set hosts.cq.moderation to \"rdma_dim\" or \"fixed\""
+                        : "hosts.cq.moderation = \"fixed\" with a larger hosts.cq.count and hosts.cq.period_us gathers more, at a cost in latency under light load");
     }
 
     private static void tooMuch(Readings vector, HostEvidence host) {
