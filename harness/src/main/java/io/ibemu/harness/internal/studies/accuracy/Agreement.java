@@ -42,7 +42,7 @@ public final class Agreement {
     }
 
     boolean meetsAim() {
-        return aim.isMetBy(medianError(), largeMedianError());
+        return aim.isMetBy(medianError(), largeMedianError(), Math.abs(worst().error()));
     }
 
     /** The fields of {@code accuracy --json}. */

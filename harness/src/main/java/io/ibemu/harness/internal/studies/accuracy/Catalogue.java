@@ -44,7 +44,8 @@ public final class Catalogue {
         add(all, MpiComparisons.all(), Aim.BENCHMARK);
         add(all, OmniPathComparisons.all(), Aim.HOST_BOUND_BENCHMARK);
         add(all, IpoibComparisons.all(), Aim.KERNEL_STACK);
-        add(all, NvmeComparisons.all(), Aim.KERNEL_STACK);
+        add(all, NvmeComparisons.moderation(), Aim.EVERY_POINT);
+        add(all, NvmeComparisons.others(), Aim.KERNEL_STACK);
         return all;
     }
 

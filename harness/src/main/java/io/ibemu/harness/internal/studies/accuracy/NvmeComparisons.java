@@ -2,10 +2,13 @@ package io.ibemu.harness.internal.studies.accuracy;
 
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.workloads.Row;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** Measurements of NVMe over Fabrics under fio. */
 public final class NvmeComparisons {
@@ -15,10 +18,13 @@ public final class NvmeComparisons {
     private static final String DIM_TABLE = "nvmeof-cx5-rdma_dim";
     private static final String SSD_TABLE = "nvmeof-real-ssd-randread";
 
+    private static final int PAGE_BYTES = 4096;
+    private static final double PCIE3_LANE_GBPS = 7.875;
+
     /** What a load gave under one policy. */
     public record Figures(double iops, double p99Us) {}
 
-    /** A line of the rdma_dim table: what the hardware gave with moderation off and on. */
+    /** A line of the rdma_dim table: what it gave with moderation off and on. */
     public record SteadyLoad(String operation, int bytes, Figures off, Figures on) {
         private static SteadyLoad of(Published.Line line) {
             return new SteadyLoad(
@@ -32,20 +38,24 @@ public final class NvmeComparisons {
             return operation + " " + Quantities.formatBytes(bytes);
         }
 
+        public double gain() {
+            return on.iops / off.iops;
+        }
+
+        /** The same load, with ibemu's figures. */
+        public SteadyLoad emulated() {
+            return new SteadyLoad(operation, bytes, simulate(false), simulate(true));
+        }
+
         /**
-         * What ibemu gives. The source states no queue depth: its rates times its latencies suggest 128 a core for
-         * small reads, and 32 for 64 KiB. The ramp covers a few of DIM's windows, or one turn of the deep queues.
+         * The source states neither jobs nor depth. Its rate at 512 bytes needs all the cores, and for larger blocks
+         * its author's next table stops at the 28 of one socket. The ramp lets DIM climb, or the deep queues turn once.
          */
-        public Figures simulate(boolean moderated) {
-            String shape = bytes > 4096
-                    ? "--iodepth=32 --ramp_time=20ms --runtime=30ms"
-                    : "--iodepth=128 --ramp_time=10ms --runtime=8ms";
-            Row row = new Bench(Examples.scenario(STEADY_SCENARIO))
-                    .with(
-                            "hosts.cq.moderation=" + (moderated ? "rdma_dim" : "off"),
-                            "workload.fio.command=fio --name=steady --ioengine=libaio --direct=1 --numjobs=56 --time_based --rw=rand"
-                                    + operation + " --bs=" + bytes + " " + shape)
-                    .run();
+        private Figures simulate(boolean moderated) {
+            int jobs = bytes < PAGE_BYTES ? 56 : 28;
+            int rampMs = moderated && bytes == PAGE_BYTES ? 150 : 25;
+            Row row = lab().with("hosts.cq.moderation=" + (moderated ? "rdma_dim" : "off"))
+                    .run(fio(operation, bytes, jobs, bytes > PAGE_BYTES ? 64 : 128, rampMs));
             return new Figures(iops(row), Objects.requireNonNull(row.latency()).p99Ns() / 1000);
         }
     }
@@ -56,35 +66,71 @@ public final class NvmeComparisons {
         return Published.read(DIM_TABLE).lines().stream().map(SteadyLoad::of).toList();
     }
 
-    static List<Comparison> all() {
+    /** The rdma_dim table. Constants were fitted to its reads, and not to its writes. */
+    static List<Comparison> moderation() {
         Published table = Published.read(DIM_TABLE);
+        Map<Published.Line, SteadyLoad> runs = new ConcurrentHashMap<>();
+        Function<Published.Line, SteadyLoad> emulated =
+                line -> runs.computeIfAbsent(line, unseen -> SteadyLoad.of(unseen).emulated());
+        Function<Published.Line, List<Point>> rates = line -> {
+            SteadyLoad real = SteadyLoad.of(line);
+            SteadyLoad ours = emulated.apply(line);
+            return List.of(
+                    Point.of(real.label() + " off", real.bytes, real.off.iops, ours.off.iops),
+                    Point.of(real.label() + " on", real.bytes, real.on.iops, ours.on.iops));
+        };
         return List.of(
-                new Comparison("nvmeof-cx5-iops", Role.FITTED, "IOPS", table, line -> {
-                    SteadyLoad load = SteadyLoad.of(line);
-                    return List.of(
-                            Point.of(
-                                    load.label() + " off",
-                                    load.bytes(),
-                                    load.off().iops(),
-                                    load.simulate(false).iops()),
-                            Point.of(
-                                    load.label() + " on",
-                                    load.bytes(),
-                                    load.on().iops(),
-                                    load.simulate(true).iops()));
-                }),
+                new Comparison("nvmeof-cx5-iops", Role.FITTED, "IOPS", table.where(line -> line.text("op").equals("read")), rates),
+                new Comparison("nvmeof-cx5-iops-writes", Role.SAME_CLUSTER, "IOPS", table.where(line -> line.text("op").equals("write")), rates),
                 new Comparison("nvmeof-cx5-dim-gain", Role.FITTED, "IOPS on / off", table, line -> {
-                    SteadyLoad load = SteadyLoad.of(line);
-                    return List.of(Point.of(
-                            load.label(),
-                            load.bytes(),
-                            load.on().iops() / load.off().iops(),
-                            load.simulate(true).iops() / load.simulate(false).iops()));
-                }),
+                    SteadyLoad real = SteadyLoad.of(line);
+                    return List.of(Point.of(real.label(), real.bytes, real.gain(), emulated.apply(line).gain()));
+                }));
+    }
+
+    static List<Comparison> others() {
+        return List.of(
+                new Comparison("nvmeof-cq-pool", Role.FITTED, "IOPS", Published.read("nvmeof-cq-pool"), NvmeComparisons::fourControllers),
+                new Comparison("nvmeof-block-sizes", Role.SAME_CLUSTER, "IOPS", Published.read("nvmeof-block-sizes"), NvmeComparisons::unmoderated),
                 realSsd());
     }
 
-    /** The local runs give the device's highest rate. The network is assumed: a ConnectX-3 at 10 Gb/s and RoCE's usual MTU. */
+    /** The hosts of the rdma_dim table, with nothing to run. */
+    private static Bench lab() {
+        return new Bench(Examples.scenario(STEADY_SCENARIO).without("workload"));
+    }
+
+    private static List<Point> fourControllers(Published.Line line) {
+        int cores = (int) line.number("cores");
+        String cqs = line.text("cqs");
+        Bench bench = lab().with("revisions.cq-moderation=" + (cqs.equals("shared") ? "current" : "before"));
+        String command = fio("read", PAGE_BYTES, cores, 32, 80) + " --cpus_allowed_policy=split --cpus_allowed=0-" + (cores - 1);
+        for (int controller = 0; controller < 4; controller++) {
+            bench = bench.running("disk" + controller, Map.of("command", command, "queues", line.text("cores")));
+        }
+        double iops = Simulation.run(bench.scenario()).workloads().stream()
+                .mapToDouble(workload -> iops(workload.rows().get(0)))
+                .sum();
+        return List.of(Point.of(cores + " cores, " + cqs + " CQs", PAGE_BYTES, line.number("iops"), iops));
+    }
+
+    private static List<Point> unmoderated(Published.Line line) {
+        Row row = lab().with(
+                        "hosts.device=" + line.text("adapter"),
+                        "hosts.profile.pcie.rate=" + PCIE3_LANE_GBPS * line.number("lanes") + "Gb/s",
+                        "hosts.cq.moderation=off")
+                .run(fio("read", line.bytes(), 48, line.bytes() > PAGE_BYTES ? 16 : 64, 5));
+        return List.of(Point.of(
+                line.text("adapter") + ", " + Quantities.formatBytes(line.bytes()), line.bytes(), line.number("iops"), iops(row)));
+    }
+
+    private static String fio(String operation, int bytes, int jobs, int depth, int rampMs) {
+        return "fio --name=steady --ioengine=libaio --direct=1 --time_based --rw=rand" + operation + " --bs=" + bytes
+                + " --numjobs=" + jobs + " --iodepth=" + depth + " --ramp_time=" + rampMs + "ms --runtime="
+                + (bytes < PAGE_BYTES ? 5 : 20) + "ms";
+    }
+
+    /** The local runs give the device's highest rate. An InfiniBand link at RoCE's usual MTU stands for its 10 Gb/s Ethernet. */
     private static Comparison realSsd() {
         Published table = Published.read(SSD_TABLE);
         long deviceIops = (long) table.where(line -> line.text("path").equals("local")).lines().stream()

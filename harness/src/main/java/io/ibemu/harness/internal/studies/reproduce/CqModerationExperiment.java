@@ -4,7 +4,6 @@ import io.ibemu.harness.internal.input.Examples;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.run.Batch;
 import io.ibemu.harness.internal.studies.accuracy.NvmeComparisons;
-import io.ibemu.harness.internal.studies.accuracy.NvmeComparisons.Figures;
 import io.ibemu.harness.internal.studies.accuracy.NvmeComparisons.SteadyLoad;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
@@ -77,15 +76,7 @@ final class CqModerationExperiment implements Experiment {
         }
     }
 
-    private record Steady(SteadyLoad hardware, Figures off, Figures on) {
-        double gain() {
-            return on.iops() / off.iops();
-        }
-
-        double hardwareGain() {
-            return hardware.on().iops() / hardware.off().iops();
-        }
-    }
+    private record Steady(SteadyLoad hardware, SteadyLoad ours) {}
 
     @Override
     public List<String> scenarios() {
@@ -97,7 +88,7 @@ final class CqModerationExperiment implements Experiment {
         Map<Case, Seeds> results = runSwitches(done -> progress.accept(SWITCH_PROGRESS * done));
         List<Steady> steady = Batch.map(
                 NvmeComparisons.steadyLoads(),
-                load -> new Steady(load, load.simulate(false), load.simulate(true)),
+                load -> new Steady(load, load.emulated()),
                 done -> progress.accept(SWITCH_PROGRESS + (1 - SWITCH_PROGRESS) * done));
         double before = of(results, NET_DIM, 1).mean(LoadSwitch::p99Us);
         double after = of(results, BLK_DIM, 1).mean(LoadSwitch::p99Us);
@@ -205,7 +196,7 @@ final class CqModerationExperiment implements Experiment {
 
     private static Outcome.Table steadyTable(List<Steady> steady) {
         return new Outcome.Table(
-                "Steady load on 56 cores with rdma_dim off and on, beside two ConnectX-5 hosts at 100GbE",
+                "Steady load with rdma_dim off and on, beside two ConnectX-5 hosts at 100GbE",
                 List.of(
                         "load",
                         "IOPS off",
@@ -217,11 +208,11 @@ final class CqModerationExperiment implements Experiment {
                 steady.stream()
                         .map(each -> List.<Object>of(
                                 each.hardware().label(),
-                                each.off().iops(),
+                                each.ours().off().iops(),
                                 each.hardware().off().iops(),
-                                each.gain(),
-                                each.hardwareGain(),
-                                each.on().p99Us() / each.off().p99Us(),
+                                each.ours().gain(),
+                                each.hardware().gain(),
+                                each.ours().on().p99Us() / each.ours().off().p99Us(),
                                 each.hardware().on().p99Us()
                                         / each.hardware().off().p99Us()))
                         .toList());
@@ -249,13 +240,12 @@ final class CqModerationExperiment implements Experiment {
                         + LoadSwitch.SETTLED_US
                         + " us any more; a seed that never does counts with the whole phase. Interrupts are those of host and target together.");
         List<String> misses = steady.stream()
-                .filter(each -> Math.abs(each.gain() / each.hardwareGain() - 1) > STEADY_AIM)
+                .filter(each -> Math.abs(each.ours().gain() / each.hardware().gain() - 1) > STEADY_AIM)
                 .map(each -> each.hardware().label())
                 .toList();
         if (!misses.isEmpty()) {
             remarks.add(
-                    "The hardware's steady gain does not appear for " + String.join(" or ", misses)
-                            + ". In the model an interrupt costs only CPU time, so moderation gains nothing where the link fills before the cores do.");
+                    "The hardware's steady gain does not appear for " + String.join(" or ", misses) + ".");
         }
         return remarks;
     }
