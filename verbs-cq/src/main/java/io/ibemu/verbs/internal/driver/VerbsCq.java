@@ -36,12 +36,12 @@ public final class VerbsCq implements IbCq {
         this.channel = channel;
         guard = device.callers.newGuard();
         Kernel kernel = device.kernel();
-        Signal arrived = channel == null ? kernel.signal(kernel.hostLoop(), this::deliverEvent) : () -> queueEvent(channel);
+        Signal delivery = channel == null ? kernel.signal(kernel.hostLoop(), this::deliverEvent) : () -> queueEvent(channel);
         ring = new CompletionRing(
                 kernel.ringMemory(),
                 checkCapacity(capacity),
                 device.transport().loop(),
-                () -> device.provider.interrupt(arrived),
+                new CqInterrupt(device.provider, delivery),
                 () -> device.events.add(new AsyncEvent(AsyncEvent.Type.CQ_ERROR, null, this, null)));
     }
 
