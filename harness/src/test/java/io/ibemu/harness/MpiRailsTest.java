@@ -239,7 +239,7 @@ class MpiRailsTest {
                 "omni-path-100|OMPI_MCA_pml=ucx|--mca mtl psm2",
                 "omni-path-100|FI_PROVIDER=opx|use psm2",
                 "omni-path-100|OMPI_MCA_btl=tcp,self|tcp sockets",
-                "omni-path-100|PSM2_TID=0|not modelled",
+                "omni-path-100|PSM2_FLOW_CREDITS=8|not modelled",
                 "omni-path-100|HFI_UNIT=4|it has hfi1_0, hfi1_1"
             })
     void whatIsNotModelledIsRefused(String device, String variables, String hint) {

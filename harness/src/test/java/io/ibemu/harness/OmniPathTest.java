@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Scenarios on omni-path-100: planted bottlenecks, impossible settings, and the other stacks on top of hfi1. */
 class OmniPathTest {
     private static final String PIO_STREAM = "osu_bw -m 4096:4096 -i 5";
+    private static final String BULK = "osu_bw -m 4194304:4194304 -W 4 -x 1 -i 2";
 
     @Test
     void aStarvedContextIsNamedAndItsKnobLiftsIt() {
@@ -178,7 +179,8 @@ class OmniPathTest {
         "PSM2_MQ_EAGER_SDMA_SZ=1000,4096,1",
         "PSM2_SDMA=2,64,1",
         "PSM2_SDMA=0,200000,0",
-        "PSM2_MQ_RNDV_HFI_THRESH=100,200,1",
+        "PSM2_MQ_RNDV_HFI_THRESH=100,8192,0",
+        "PSM2_MQ_RNDV_HFI_THRESH=100,8193,2",
         "PSM2_MTU=4,40960,20",
         "PSM2_MQ_RNDV_HFI_WINDOW=4096,81920,20"
     })
@@ -205,14 +207,65 @@ class OmniPathTest {
         assertThat(gbps(limited)).isCloseTo(gbps(run(writes, "fabric.mtu_cap=2048")), withinPercentage(2));
     }
 
-    @ParameterizedTest
-    @CsvSource({"cap_mask=0x4c09a09cbba,TID RDMA", "rcv_intr_timeout=0,interrupts"})
-    void aSettingThatWouldChangeVerbsIsRefusedForThemAlone(String parameter, String cause) {
+    @Test
+    void aSettingThatWouldChangeVerbsIsRefusedForThemAlone() {
+        String parameter = "rcv_intr_timeout=0";
         assertThat(run(PIO_STREAM, "hosts.hfi1." + parameter).digest())
                 .isEqualTo(run(PIO_STREAM).digest());
         assertThatThrownBy(() -> run("ib_write_bw -s 262144 -n 5", "hosts.hfi1." + parameter))
                 .isInstanceOf(InputException.class)
-                .hasMessageContainingAll(parameter, cause);
+                .hasMessageContainingAll(parameter, "interrupts");
+    }
+
+    @Test
+    void onePairOfRanksFillsTheLink() {
+        assertThat(gbps(run(BULK))).isBetween(95.0, 100.0);
+    }
+
+    /** A core that copies 2 GB/s is in the way of eager packets only. */
+    @ParameterizedTest
+    @CsvSource({"PSM2_TID=1,true", "PSM2_TID=0,false", "PSM2_MQ_RNDV_HFI_THRESH=8388608,false"})
+    void expectedReceivesSpareTheReceiverItsCopy(String variable, boolean expected) {
+        RunResult result = run(variable + " " + BULK, "hosts.profile.mpi.copy=2GB/s");
+        assertThat(gbps(result)).isCloseTo(expected ? 98 : 16, withinPercentage(5));
+        assertThat(counter(result, "tid_receives")).isEqualTo(expected ? 3 * 4 * 32 : 0);
+    }
+
+    /** Three messages of 4 MiB, which is 1,024 pages and 32 windows. */
+    @ParameterizedTest
+    @CsvSource({
+        "hosts.profile.hfi1.contiguous_pages=512,32,0",
+        "hosts.hfi1.num_user_contexts=16,1024,0",
+        "hosts.hfi1.num_user_contexts=64,3072,2240",
+        "hosts.hfi1.cache_size=1,3072,2816",
+        "hosts.hfi1.cap_mask=0x4c49008cb9a,3072,0"
+    })
+    void aBufferIsRegisteredAgainOnlyIfItsEntriesCannotBeKept(String setting, int registered, int evicted) {
+        RunResult result =
+                run("osu_bw -m 4194304:4194304 -W 1 -x 0 -i 3", "hosts.profile.hfi1.contiguous_pages=1", setting);
+        assertThat(counter(result, "tid_entries_registered")).isEqualTo(registered);
+        assertThat(counter(result, "tid_entries_evicted")).isEqualTo(evicted);
+    }
+
+    @Test
+    void oneFlowLeavesTheLinkIdleBetweenWindows() {
+        assertThat(gbps(run(BULK, "hosts.profile.psm.windows=1"))).isLessThan(0.8 * gbps(run(BULK)));
+    }
+
+    @Test
+    void aSenderPinsAgainOnlyWhatItsCacheCannotHold() {
+        String slowPins = "hosts.profile.hfi1.pin_page=2us";
+        assertThat(gbps(run("PSM2_TID=0 " + BULK, slowPins))).isGreaterThan(80);
+        assertThat(gbps(run("PSM2_TID=0 " + BULK, slowPins, "hosts.hfi1.cache_size=1")))
+                .isCloseTo(15, withinPercentage(10));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"write", "read"})
+    void tidRdmaSparesVerbsTheirCopy(String operation) {
+        String stream = "ib_" + operation + "_bw -s 1048576 -n 20";
+        assertThat(gbps(run(stream, "hosts.hfi1.cap_mask=0x4c09a09cbba"))).isGreaterThan(2 * gbps(run(stream)));
+        assertThat(run(stream, "hosts.hfi1.cap_mask=0x4c09008cbba").notes()).anyMatch(note -> note.contains("bit 16"));
     }
 
     @Test

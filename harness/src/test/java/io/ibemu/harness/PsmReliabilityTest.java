@@ -38,8 +38,8 @@ class PsmReliabilityTest {
         private final int[][] receivedBytes = new int[2][MESSAGES];
         private int latestBytes;
 
-        Swap(WorkloadContext context, MpiPlan mpi, int[] sizes) {
-            super(context, mpi.launch(context, MpiMessagesTest.jobWith(Map.of("PSM2_MULTIRAIL", "1")), 2), false);
+        Swap(WorkloadContext context, MpiPlan mpi, Map<String, String> variables, int[] sizes) {
+            super(context, mpi.launch(context, MpiMessagesTest.jobWith(variables), 2), false);
             this.sizes = sizes;
         }
 
@@ -110,6 +110,7 @@ class PsmReliabilityTest {
                 device = "omni-path-100"
                 cores = %d
                 hfi1 = { num_vls = 1, num_sdma = 1, sdma_descq_cnt = %d, sdma_comp_size = %d, cap_mask = "%s" }
+                profile.hfi1.contiguous_pages = 1
                 [[workload]]
                 """,
                 1 + random.nextInt(2),
@@ -117,9 +118,13 @@ class PsmReliabilityTest {
                 64 << random.nextInt(6),
                 1 + random.nextInt(20),
                 random.nextInt(5) == 0 ? "0x4c09008cb98" : "0x4c09008cb9a");
+        Map<String, String> variables = Map.of(
+                "PSM2_MULTIRAIL", "1",
+                "PSM2_TID", random.nextInt(4) == 0 ? "0" : "1",
+                "PSM2_MQ_RNDV_HFI_THRESH", random.nextInt(4) == 0 ? "1000000" : "64000");
         Plan<WorkloadPlan> swapping = Plan.resolve(scenario, table -> {
             MpiPlan mpi = new MpiPlan(table);
-            return context -> new Swap(context, mpi, sizes);
+            return context -> new Swap(context, mpi, variables, sizes);
         });
         AtomicBoolean ended = new AtomicBoolean();
         Swap job = kernel.query(kernel.hostLoop(), () -> {

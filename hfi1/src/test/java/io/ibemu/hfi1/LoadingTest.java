@@ -262,7 +262,7 @@ class LoadingTest {
             value = {
                 "loopback=1|default of 0",
                 "pcie_target=2|default of 3",
-                "cache_size=0|default of 256",
+                "cache_size=0|default is 256",
                 "rcvhdrcnt=100|multiple of 32",
                 "cap_mask=0x4c09008cb9e|bit 2, which is not modelled; write 0x4c09008cb9a"
             })

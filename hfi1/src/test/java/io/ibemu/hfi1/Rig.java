@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Three Omni-Path hosts on a switch, on either kernel. */
@@ -49,21 +50,25 @@ final class Rig implements AutoCloseable {
     final Testbed testbed;
 
     Rig(boolean live, Revision revision, String... parameters) {
+        this(live, revision, host -> parameters);
+    }
+
+    Rig(boolean live, Revision revision, IntFunction<String[]> parametersOfHost) {
         kernel = live ? CoreModule.liveKernel() : CoreModule.virtualKernel();
         Topology star = Topologies.generate("star:hosts=3", new LinkRate(4, LinkSpeed.OPA))
                 .edit()
                 .mtuCap(10_240)
                 .build();
-        HostSettings settings = new HostSettings(
+        IntFunction<HostSettings> settings = host -> new HostSettings(
                 new DeviceProfiles().named("omni-path-100", Origin.NONE),
                 0,
                 1,
-                given(parameters),
+                given(parametersOfHost.apply(host)),
                 new Revisions(Map.of(Mechanism.PIO_CREDITS, revision, Mechanism.SDMA_DLID, revision)));
         testbed = new Testbed(
                 kernel,
                 CoreModule.wire(kernel, CoreModule.shortestPathSubnet(star), WireSettings.DEFAULT, 1),
-                host -> settings,
+                host -> settings.apply(star.hosts().indexOf(host)),
                 1,
                 new Notes());
     }

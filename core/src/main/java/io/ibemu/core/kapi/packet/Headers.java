@@ -17,6 +17,7 @@ import org.agrona.MutableDirectBuffer;
  * AtomicETH    | virtual address:64 | R_Key:32 | swap or add:64 | compare:64 |
  * AtomicAckETH | original value:64 |
  * ImmDt | immediate data:32 |
+ * TID   | KDETH:64 | RETH, AETH or nothing, then zeros:224 |    the KDETH is zeros too
  * </pre>
  *
  * Omni-Path's packets of over 8 KiB widen the length by one bit.
@@ -31,13 +32,15 @@ public final class Headers {
     static final int ATOMIC_ETH_BYTES = 28;
     static final int ATOMIC_ACK_ETH_BYTES = 8;
     static final int IMMEDIATE_BYTES = 4;
+    static final int TID_BYTES = 36;
+    private static final int KDETH_BYTES = 8;
     public static final int VCRC_BYTES = 2;
 
     /** The ICRC and the VCRC, which follow the padded payload. */
     public static final int CRC_BYTES = 4 + VCRC_BYTES;
 
     /** The most that {@link #write} writes. */
-    public static final int MAX_BYTES = LRH_BYTES + GRH_BYTES + BTH_BYTES + ATOMIC_ETH_BYTES;
+    public static final int MAX_BYTES = LRH_BYTES + GRH_BYTES + BTH_BYTES + TID_BYTES;
 
     private static final int NEXT_IS_BTH = 2;
     private static final int NEXT_IS_GRH = 3;
@@ -82,6 +85,11 @@ public final class Headers {
                 opcode.code << 24 | MIGRATED | (packet.solicited ? 1 << 23 : 0) | padBytes << 20 | packet.pkey);
         at = put(out, at, packet.destinationQp);
         at = put(out, at, (packet.ackRequest ? 1 << 31 : 0) | packet.psn);
+        int endOfExtensions = at + opcode.extensionBytes;
+        if (opcode.isTid) {
+            out.setMemory(at, TID_BYTES, (byte) 0);
+            at += KDETH_BYTES;
+        }
         if (opcode.hasDeth) {
             at = put(out, put(out, at, packet.qkey), packet.sourceQp);
         }
@@ -93,11 +101,14 @@ public final class Headers {
         }
         if (opcode.kind == Opcode.Kind.ATOMIC) {
             at = put(out, putLong(out, at, packet.remoteAddress), packet.rkey);
-            at = putLong(out, putLong(out, at, packet.atomicValue), packet.atomicCompare);
+            putLong(out, putLong(out, at, packet.atomicValue), packet.atomicCompare);
         } else if (opcode == Opcode.ATOMIC_ACKNOWLEDGE) {
-            at = putLong(out, at, packet.atomicValue);
+            putLong(out, at, packet.atomicValue);
         }
-        return opcode.hasImmediate ? put(out, at, packet.immediate) : at;
+        if (opcode.hasImmediate) {
+            put(out, endOfExtensions - IMMEDIATE_BYTES, packet.immediate);
+        }
+        return endOfExtensions;
     }
 
     /** Fills a packet's header fields and payload length from bytes, and returns the offset of the payload. */
@@ -117,7 +128,8 @@ public final class Headers {
         packet.destinationQp = in.getInt(at + 4, NETWORK) & LOW_24_BITS;
         packet.ackRequest = in.getInt(at + 8, NETWORK) < 0;
         packet.psn = in.getInt(at + 8, NETWORK) & LOW_24_BITS;
-        at += BTH_BYTES;
+        int endOfExtensions = at + BTH_BYTES + opcode.extensionBytes;
+        at += BTH_BYTES + (opcode.isTid ? KDETH_BYTES : 0);
         if (opcode.hasDeth) {
             packet.qkey = in.getInt(at, NETWORK);
             packet.sourceQp = in.getInt(at + 4, NETWORK) & LOW_24_BITS;
@@ -137,7 +149,7 @@ public final class Headers {
         } else if (opcode == Opcode.ATOMIC_ACKNOWLEDGE) {
             packet.atomicValue = in.getLong(at + AETH_BYTES, NETWORK);
         }
-        at += opcode.extensionBytes;
+        at = endOfExtensions;
         if (opcode.hasImmediate) {
             packet.immediate = in.getInt(at - IMMEDIATE_BYTES, NETWORK);
         }

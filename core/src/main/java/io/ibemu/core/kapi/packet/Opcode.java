@@ -40,7 +40,16 @@ public enum Opcode {
     UD_SEND(0x64, Kind.DATAGRAM, Part.ONLY, false),
     UD_SEND_IMMEDIATE(0x65, Kind.DATAGRAM, Part.ONLY, true),
     /** The first of the opcodes left to manufacturers. Omni-Path's PSM uses it, with its own header in the payload. */
-    MANUFACTURER(0xc0, Kind.MANUFACTURER, Part.ONLY, false);
+    MANUFACTURER(0xc0, Kind.MANUFACTURER, Part.ONLY, false),
+    /** Omni-Path's TID RDMA. A write is announced, and its data follows in the segments that the responder grants. */
+    TID_WRITE_REQUEST(0xe0, Kind.WRITE, Part.ONLY, false),
+    TID_WRITE_RESPONSE(0xe1, Kind.ACKNOWLEDGE, Part.ONLY, false),
+    TID_WRITE_DATA(0xe2, Kind.WRITE, Part.MIDDLE, false),
+    /** It ends a segment. */
+    TID_WRITE_DATA_LAST(0xe3, Kind.WRITE, Part.LAST, false),
+    /** For one segment. */
+    TID_READ_REQUEST(0xe4, Kind.READ_REQUEST, Part.ONLY, false),
+    TID_READ_RESPONSE(0xe5, Kind.READ_RESPONSE, Part.ONLY, false);
 
     /** What a packet is part of. */
     public enum Kind {
@@ -66,6 +75,7 @@ public enum Opcode {
     private static final int TRANSPORT_BITS = 0xe0;
 
     private static final int UC = 0x20;
+    private static final int TID_RDMA = 0xe0;
     private static final Opcode[] BY_CODE = byCode();
 
     public final int code;
@@ -74,6 +84,9 @@ public enum Opcode {
     public final boolean last;
     public final boolean hasImmediate;
     public final boolean isUc;
+    public final boolean isTid;
+    /** Whether it carries data that the receiver's chip puts in place by itself. */
+    public final boolean isExpected;
 
     /** Whether it answers a request: an ACK, a NAK, read data or an atomic's result. */
     public final boolean isResponse;
@@ -93,17 +106,21 @@ public enum Opcode {
         first = part == Part.FIRST || part == Part.ONLY;
         last = part == Part.LAST || part == Part.ONLY;
         isUc = (code & TRANSPORT_BITS) == UC;
+        isTid = (code & TRANSPORT_BITS) == TID_RDMA;
+        isExpected = isTid && (kind == Kind.READ_RESPONSE || (kind == Kind.WRITE && !first));
         isResponse = kind == Kind.ACKNOWLEDGE || kind == Kind.READ_RESPONSE || kind == Kind.ATOMIC_ACKNOWLEDGE;
         completesOnLeaving = last && (isUc || kind == Kind.DATAGRAM);
         hasDeth = kind == Kind.DATAGRAM;
         hasReth = kind == Kind.READ_REQUEST || (kind == Kind.WRITE && first);
         hasAeth = isResponse && part != Part.MIDDLE;
-        extensionBytes = (hasDeth ? Headers.DETH_BYTES : 0)
-                + (hasReth ? Headers.RETH_BYTES : 0)
-                + (hasAeth ? Headers.AETH_BYTES : 0)
-                + (kind == Kind.ATOMIC ? Headers.ATOMIC_ETH_BYTES : 0)
-                + (kind == Kind.ATOMIC_ACKNOWLEDGE ? Headers.ATOMIC_ACK_ETH_BYTES : 0)
-                + (hasImmediate ? Headers.IMMEDIATE_BYTES : 0);
+        extensionBytes = isTid
+                ? Headers.TID_BYTES
+                : (hasDeth ? Headers.DETH_BYTES : 0)
+                        + (hasReth ? Headers.RETH_BYTES : 0)
+                        + (hasAeth ? Headers.AETH_BYTES : 0)
+                        + (kind == Kind.ATOMIC ? Headers.ATOMIC_ETH_BYTES : 0)
+                        + (kind == Kind.ATOMIC_ACKNOWLEDGE ? Headers.ATOMIC_ACK_ETH_BYTES : 0)
+                        + (hasImmediate ? Headers.IMMEDIATE_BYTES : 0);
     }
 
     /** Whether headers follow the BTH. */

@@ -17,6 +17,11 @@ public final class ChipSize {
     /** The engines in use share this evenly. */
     public static final int SDMA_BYTES = 401_408;
 
+    /** The entries of the receive array, each of which points the chip at one buffer in host memory. */
+    public static final int RECEIVE_ENTRIES = 65_536;
+    /** For each receive context: the sequences of expected packets that the chip can follow at once. */
+    public static final int TID_FLOWS = 32;
+
     public static final int DATA_VLS = 8;
     public static final int VL15_MTU_BYTES = 2048;
 

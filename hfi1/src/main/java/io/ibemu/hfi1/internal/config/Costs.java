@@ -5,6 +5,8 @@ import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** The times of the chip and of its driver. The profile topic {@code hfi1} explains each. */
 public final class Costs {
+    private static final int MOST_PAGES_OF_AN_ENTRY = 512;
+
     public final long sendLatencyPs;
     public final long receiveLatencyPs;
     public final long interruptLatencyPs;
@@ -15,9 +17,16 @@ public final class Costs {
     public final long sdmaPacketPs;
     public final long sdmaPagePs;
     public final long sdmaRetirePs;
+    public final long pinPagePs;
+    public final long tidCallPs;
+    public final long tidEntryPs;
+    public final long iommuMapPs;
+    public final long iommuLockPs;
+    public final long iommuUnmapPs;
     public final long verbsSendPs;
     public final long verbsReceivePs;
     public final long verbsCopyByteRate;
+    private final int contiguousPages;
 
     public Costs(DeviceProfile profile) {
         sendLatencyPs = profile.picos("hfi1.send_latency");
@@ -30,6 +39,13 @@ public final class Costs {
         sdmaPacketPs = profile.picos("hfi1.sdma_packet");
         sdmaPagePs = profile.picos("hfi1.sdma_page");
         sdmaRetirePs = profile.picos("hfi1.sdma_retire");
+        pinPagePs = profile.picos("hfi1.pin_page");
+        tidCallPs = profile.picos("hfi1.tid_call");
+        tidEntryPs = profile.picos("hfi1.tid_entry");
+        contiguousPages = profile.count("hfi1.contiguous_pages", 1, MOST_PAGES_OF_AN_ENTRY);
+        iommuMapPs = profile.picos("hfi1.iommu_map");
+        iommuLockPs = profile.picos("hfi1.iommu_lock");
+        iommuUnmapPs = profile.picos("hfi1.iommu_unmap");
         verbsSendPs = profile.picos("hfi1.verbs_send");
         verbsReceivePs = profile.picos("hfi1.verbs_receive");
         verbsCopyByteRate = profile.byteRate("hfi1.verbs_copy");
@@ -38,5 +54,11 @@ public final class Costs {
     /** The CPU time to copy a packet into a send buffer. */
     public long pioPs(int blocks) {
         return pioPacketPs + ByteRate.picos(pioByteRate, (long) blocks * ChipSize.BLOCK_BYTES);
+    }
+
+    /** The TID entries that a buffer takes. Each covers a power of two of pages that are contiguous in memory. */
+    public int tidEntries(int pages) {
+        int most = Integer.highestOneBit(contiguousPages);
+        return pages / most + Integer.bitCount(pages % most);
     }
 }

@@ -14,7 +14,7 @@ import java.util.TreeSet;
 /** The driver's parameters that have no mechanism here. Each is passed over where it cannot change a result, or refused. */
 final class OtherParameters {
     private static final List<String> MODELLED = words(
-            "cap_mask num_vls krcvqs num_user_contexts num_sdma piothreshold max_mtu"
+            "cap_mask num_vls krcvqs num_user_contexts num_sdma piothreshold max_mtu cache_size"
                     + " hdrq_entsize rcvhdrcnt user_credit_return_threshold sdma_descq_cnt desct_intr sdma_idle_cnt sdma_comp_size");
 
     private static final Map<String, String> PASSED_OVER = Map.of(
@@ -30,7 +30,7 @@ final class OtherParameters {
     private static final Map<String, Long> FIXED =
             Map.of("loopback", 0L, "cu", 1L, "aspm", 0L, "pcie_target", 3L, "rcvarr_split", 25L, "port_reorder", 0L);
 
-    private static final Map<String, Long> AT_LEAST = Map.of("eager_buffer_size", 8L << 20, "cache_size", 256L);
+    private static final Map<String, Long> AT_LEAST = Map.of("eager_buffer_size", 8L << 20);
 
     /** These change only the interrupts of the kernel's receive contexts. */
     private static final Map<String, Long> FOR_VERBS =

@@ -16,14 +16,21 @@ public final class Parameters {
     private static final long DEFAULT_CAP_MASK = 0x4c09008cb9aL;
     private static final int CAP_SDMA = 1;
     private static final int CAP_TID_RDMA = 5;
+    private static final int CAP_TID_UNMAP = 10;
+    private static final int CAP_OPFN = 16;
     private static final int CAP_EARLY_CREDIT_RETURN = 18;
     private static final int CAP_AIP = 19;
     private static final int USER_CAP_SHIFT = 24;
 
-    /** Header generation, header suppression, the sharing of eager buffers, drops at full queues, and the cache of pages. */
-    private static final long UNMODELLED_CAPS = 0x794L | 0x794L << USER_CAP_SHIFT;
+    /** Header generation, header suppression, the sharing of eager buffers, and drops at full queues. */
+    private static final long UNMODELLED_CAPS = 0x394L | 0x394L << USER_CAP_SHIFT;
 
-    private static final int TID_RDMA_BYTES = 256 << 10;
+    private static final int ENTRIES_OF_A_GROUP = 8;
+    /** The default 8 MiB of eager buffers, at 256 KiB each. */
+    private static final int EAGER_ENTRIES = 32;
+
+    private static final int MOST_TID_ENTRIES = 2048;
+    private static final int PAGES_OF_A_MEBIBYTE = 256;
     private static final int DEFAULT_KERNEL_QUEUES = 2;
     private static final int MAX_NETDEV_CONTEXTS = 8;
     private static final long MAX_UINT = 0xffff_ffffL;
@@ -60,7 +67,15 @@ public final class Parameters {
     /** The entries of a receive context's queue. */
     public final int receiveHeaders;
 
-    private final Optional<Setting> tidRdma;
+    /** The part of a context's share of the receive array that is left for expected receives. */
+    public final int tidEntries;
+    /** Whether a process may keep its receive buffers registered between messages. */
+    public final boolean cachesTids;
+    /** The most that a process keeps pinned for its sends, and again for its receives. */
+    public final long cachePages;
+
+    public final boolean tidRdma;
+
     private final Optional<Setting> notForVerbs;
 
     /** Reads the parameters. The revision is that of the PIO allocation, and decides whether there are netdev contexts. */
@@ -91,7 +106,15 @@ public final class Parameters {
         descriptorsPerInterrupt = in.valid("desct_intr", 64, n -> n >= 1 && n <= MAX_USHORT, "1 to 65535");
         idleInterruptPs = in.number("sdma_idle_cnt", 250, MAX_UINT) * Time.NANOSECOND;
         requestSlots = in.capped("sdma_comp_size", 128, MAX_USHORT + 1);
-        tidRdma = in.find("cap_mask").filter(mask -> has(caps, CAP_TID_RDMA));
+        int groups = ChipSize.RECEIVE_ENTRIES / ENTRIES_OF_A_GROUP / (kernelContexts + userContexts + netdevContexts);
+        tidEntries = Math.min(groups * ENTRIES_OF_A_GROUP - EAGER_ENTRIES, MOST_TID_ENTRIES);
+        cachesTids = !has(caps, USER_CAP_SHIFT + CAP_TID_UNMAP);
+        cachePages = in.cacheMebibytes() * PAGES_OF_A_MEBIBYTE;
+        tidRdma = has(caps, CAP_TID_RDMA) && has(caps, CAP_OPFN);
+        if (has(caps, CAP_TID_RDMA) && !tidRdma) {
+            Setting mask = in.find("cap_mask").orElseThrow();
+            notes.add(mask.origin(), mask + " leaves TID RDMA unused, since QPs agree on it by OPFN; set bit 16 too");
+        }
         notForVerbs = OtherParameters.settle(given, notes);
     }
 
@@ -106,15 +129,6 @@ public final class Parameters {
             throw OtherParameters.refusal(
                     notForVerbs.get(),
                     "changes when verbs get their interrupts, which is not modelled; remove it, and set hosts.profile.hfi1.interrupt_latency if you know its effect");
-        }
-    }
-
-    /** Likewise, for an RDMA read or write of a size. */
-    public void checkRdma(int bytes) {
-        if (bytes >= TID_RDMA_BYTES && tidRdma.isPresent()) {
-            throw OtherParameters.refusal(
-                    tidRdma.get(),
-                    "turns on TID RDMA for reads and writes from 256 KiB, which is not modelled; clear its bit 5, or use smaller messages");
         }
     }
 
@@ -176,6 +190,14 @@ public final class Parameters {
                 throw find("rcvhdrcnt").orElseThrow().refuse("is not a multiple of 32 from 64 to 16352");
             }
             return count;
+        }
+
+        long cacheMebibytes() {
+            long size = number("cache_size", 256, MAX_UINT);
+            if (size == 0) {
+                throw find("cache_size").orElseThrow().refuse("lets no receive buffer be pinned; the default is 256");
+            }
+            return size;
         }
 
         int kernelContexts(int vls) {

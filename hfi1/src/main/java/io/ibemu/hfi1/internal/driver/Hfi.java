@@ -33,6 +33,7 @@ public final class Hfi {
     private final Parameters parameters;
     private final PioLayout layout;
     private final Costs costs;
+    private final Iommu iommu;
     private final EngineChooser chooser;
     private final VlMap engineMap;
     private final VlMap kernelMap;
@@ -49,6 +50,7 @@ public final class Hfi {
         name = slot.nameOf(end.port());
         machine = slot.machine();
         costs = slot.profile().constants(Costs.class, Costs::new);
+        iommu = new Iommu(costs, machine.loop());
         Kernel kernel = machine.kernel();
         chip = kernel.query(kernel.deviceLoop(), () -> new Chip(end, pcie, costs, parameters.kernelContexts));
         int vls = vlsInOperation(chip.end(), parameters.dataVls);
@@ -85,6 +87,10 @@ public final class Hfi {
 
     public Costs costs() {
         return costs;
+    }
+
+    public Iommu iommu() {
+        return iommu;
     }
 
     public EngineChooser chooser() {

@@ -15,6 +15,8 @@ import java.util.function.Consumer;
 
 /** A queue of received packets, as the kernel or a process reads it. */
 public final class ReceiveContext implements Instrumented {
+    public final TidCounters tids = new TidCounters();
+
     Runnable onArrival;
 
     private final String where;
@@ -53,6 +55,9 @@ public final class ReceiveContext implements Instrumented {
     public void counters(Consumer<Readings> out) {
         out.accept(new Readings(Part.RECEIVE_CONTEXT, where)
                 .with(Metric.RCV_PACKETS, packets)
-                .with(Metric.RCV_QUEUE_FULL, overflow.count()));
+                .with(Metric.RCV_QUEUE_FULL, overflow.count())
+                .with(Metric.TID_RECEIVES, tids.receives)
+                .with(Metric.TID_ENTRIES_REGISTERED, tids.registered)
+                .with(Metric.TID_ENTRIES_EVICTED, tids.evicted));
     }
 }

@@ -14,6 +14,7 @@ import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.chip.Fetcher;
+import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.queue.DescriptorRing;
 import io.ibemu.hfi1.internal.queue.Fragments;
 import java.util.ArrayDeque;
@@ -206,7 +207,8 @@ public final class SdmaEngine implements Instrumented {
         protected long begin() {
             head = ring.head();
             load.interrupts++;
-            return hfi.costs().interruptPs + (head - retired) * hfi.costs().sdmaRetirePs;
+            Costs costs = hfi.costs();
+            return costs.interruptPs + (head - retired) * (costs.sdmaRetirePs + costs.iommuUnmapPs);
         }
 
         @Override

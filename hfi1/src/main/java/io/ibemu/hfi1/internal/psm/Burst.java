@@ -2,16 +2,23 @@ package io.ibemu.hfi1.internal.psm;
 
 import org.jspecify.annotations.Nullable;
 
-/** The packets of one eager message, window or notice. Its flow keeps it until they have been acknowledged. */
+/** The packets of one eager message, part, window or notice. Its flow keeps it until they have been acknowledged. */
 final class Burst {
     Header.Kind kind = Header.Kind.EAGER;
     int messageId;
     int operand;
+    /** Where its data starts in the message. */
+    int offset;
+
     int bytes;
 
     /** The PSN after its last packet. */
     int endPsn;
 
+    /** The SDMA requests that still read its data. */
+    int requests;
+
+    boolean acknowledged;
     /** Whether the send still waits for it. */
     boolean completesSend;
 

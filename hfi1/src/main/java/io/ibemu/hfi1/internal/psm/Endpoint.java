@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's contexts. A small message goes by PIO and a medium one by SDMA, both eagerly, and the receiver copies them
- * out. A large one is announced; once it has matched, the receiver grants it window by window, and SDMA puts each in place.
+ * out. A large one is announced; once it has matched, the receiver grants it window by window, and its chip puts each in place.
  * Messages and windows take the rails in turn.
  *
  * <p>A send only queues its message. The thread then stays in the library for as long as packets can go out.
@@ -21,10 +21,14 @@ final class Endpoint implements PsmEndpoint {
         PIO,
         SDMA,
         RECEIVE,
+        COMPLETE,
         GRANT
     }
 
+    private static final Step[] STEPS = Step.values();
     private static final int NO_MESSAGE = -1;
+    /** The chip keeps back the headers of expected packets, but for a window's last and one in so many. */
+    private static final int HEADER_EVERY_PACKETS = 16;
 
     private final Job job;
     private final PsmClient client;
@@ -42,47 +46,56 @@ final class Endpoint implements PsmEndpoint {
 
     private Rail rail;
     private boolean resting = true;
+    /** The CPU time of freeing the entries of windows that have arrived, which the next step pays. */
+    private long freeingPs;
 
-    Endpoint(Job job, PsmClient client, UserProcess[] processes, boolean usesSdma) {
+    Endpoint(Job job, PsmClient client, UserProcess[] processes) {
         this.job = job;
         this.client = client;
         constants = job.constantsOf(client.rank());
         rails = new Rail[processes.length];
         Arrays.setAll(
                 rails,
-                number -> new Rail(number, client, processes[number], usesSdma, this::sent, this::packetArrived));
+                number -> new Rail(number, client, processes[number], constants, this::sent, this::packetArrived));
         rail = rails[0];
-        rendezvous = new Rendezvous(constants, rails.length, this::peer);
+        rendezvous = new Rendezvous(constants, this::peer);
+    }
+
+    @Override
+    public long sendPs() {
+        return constants.fixed().sendPs();
     }
 
     @Override
     public void send(int message, int destination, int bytes, int railNumber) {
         Peer peer = peer(destination);
-        boolean eager = isEager(client.rank(), bytes);
-        int dataBytes = eager && bytes > Header.TINY_BYTES ? bytes : 0;
-        if (!eager) {
+        Link link = peer.link(railNumber);
+        if (isEager(client.rank(), bytes)) {
+            sendEagerly(link, Header.Kind.EAGER, message, peer.messagesSent++, bytes > Header.TINY_BYTES ? bytes : 0);
+        } else {
             rendezvous.announced(message, bytes);
+            link.send(false, Header.Kind.ANNOUNCE, message, peer.messagesSent++, 0, 0);
         }
-        peer.link(railNumber)
-                .send(
-                        dataBytes > constants.pioBytes(),
-                        eager ? Header.Kind.EAGER : Header.Kind.ANNOUNCE,
-                        message,
-                        peer.messagesSent++,
-                        dataBytes);
     }
 
-    @Override
-    public long matchedPs(int source, int bytes) {
-        return isEager(source, bytes) ? client.copyPs(bytes) : 0;
+    /** An SDMA request carries a window's worth at most. */
+    private void sendEagerly(Link link, Header.Kind last, int message, int operand, int bytes) {
+        boolean bySdma = bytes > constants.pioBytes();
+        int offset = 0;
+        for (; bytes - offset > constants.windowBytes(); offset += constants.windowBytes()) {
+            link.send(bySdma, Header.Kind.PART, message, operand, offset, constants.windowBytes());
+        }
+        link.send(bySdma, last, message, operand, offset, bytes - offset);
     }
 
     @Override
     public void matched(int message, int source, int bytes, int railNumber) {
         if (isEager(source, bytes)) {
             client.received(message);
-        } else {
+        } else if (constants.usesTids() && bytes > constants.eagerBytes()) {
             rendezvous.matched(message, source, bytes, railNumber);
+        } else {
+            peer(source).link(railNumber).send(false, Header.Kind.CLEAR, message, bytes, 0, 0);
         }
     }
 
@@ -95,25 +108,32 @@ final class Endpoint implements PsmEndpoint {
     public boolean hasWork() {
         resting = rail.outbox.sdma.isInCall()
                 ? !rail.outbox.sdma.isReady()
-                : !blocksThread() && readyFor(Step.RECEIVE) == null && !rendezvous.canGrant();
+                : !blocksThread()
+                        && readyFor(Step.RECEIVE) == null
+                        && readyFor(Step.COMPLETE) == null
+                        && !rendezvous.canGrant();
         return !resting;
     }
 
     @Override
     public long beginProgress() {
         if (!rail.outbox.sdma.isInCall()) {
-            step = picks(Step.PIO)
-                    ? Step.PIO
-                    : picks(Step.SDMA) ? Step.SDMA : picks(Step.RECEIVE) ? Step.RECEIVE : Step.GRANT;
+            step = nextStep();
         }
+        long owedPs = freeingPs;
+        freeingPs = 0;
+        return owedPs + beginStep();
+    }
+
+    private long beginStep() {
         return switch (step) {
             case PIO -> rail.outbox.pio.sendPs();
             case SDMA -> rail.outbox.sdma.sendPs();
-            case GRANT -> constants.grantPs();
+            case COMPLETE -> constants.fixed().receivePs();
+            case GRANT -> rendezvous.register();
             case RECEIVE -> {
                 rail.inbox.take(incoming.packet);
-                boolean copies = !incoming.bySdma() && incoming.kind() != Header.Kind.EAGER;
-                yield constants.receivePs() + (copies ? client.copyPs(incoming.dataBytes()) : 0);
+                yield receivePs();
             }
         };
     }
@@ -124,14 +144,29 @@ final class Endpoint implements PsmEndpoint {
             case PIO -> rail.outbox.pio.send();
             case SDMA -> rail.outbox.sdma.send();
             case RECEIVE -> receive();
+            case COMPLETE -> rail.outbox.endFinished();
             case GRANT -> rendezvous.grant();
         }
     }
 
-    private boolean picks(Step kind) {
-        Rail ready = readyFor(kind);
-        rail = ready == null ? rail : ready;
-        return ready != null;
+    private long receivePs() {
+        if (incoming.kind() != Header.Kind.WINDOW) {
+            return constants.fixed().receivePs() + client.copyPs(incoming.dataBytes());
+        }
+        boolean hasHeader = incoming.endsBurst() || incoming.packet.psn % HEADER_EVERY_PACKETS == 0;
+        return hasHeader ? constants.fixed().receivePs() : 0;
+    }
+
+    /** The first kind of step that a rail is ready for, which becomes the current rail. */
+    private Step nextStep() {
+        for (Step kind : STEPS) {
+            Rail ready = readyFor(kind);
+            if (ready != null) {
+                rail = ready;
+                return kind;
+            }
+        }
+        return Step.GRANT;
     }
 
     private @Nullable Rail readyFor(Step kind) {
@@ -139,9 +174,14 @@ final class Endpoint implements PsmEndpoint {
         for (int tried = 0; tried < rails.length; tried++) {
             number = number + 1 == rails.length ? 0 : number + 1;
             Rail each = rails[number];
-            if (kind == Step.PIO
-                    ? each.outbox.pio.isReady()
-                    : kind == Step.SDMA ? each.outbox.sdma.isReady() : !each.inbox.isEmpty()) {
+            boolean isReady = switch (kind) {
+                case PIO -> each.outbox.pio.isReady();
+                case SDMA -> each.outbox.sdma.isReady();
+                case RECEIVE -> !each.inbox.isEmpty();
+                case COMPLETE -> each.outbox.hasFinished();
+                case GRANT -> false;
+            };
+            if (isReady) {
                 return each;
             }
         }
@@ -155,7 +195,7 @@ final class Endpoint implements PsmEndpoint {
     }
 
     private void sent(Burst burst) {
-        if (burst.kind == Header.Kind.EAGER || rendezvous.windowSent(burst.messageId, burst.bytes)) {
+        if (burst.kind == Header.Kind.EAGER || rendezvous.countDown(burst.messageId, burst.operand)) {
             client.sent(burst.messageId);
         }
     }
@@ -171,14 +211,19 @@ final class Endpoint implements PsmEndpoint {
             return;
         }
         int message = incoming.messageId();
+        int operand = incoming.operand();
         switch (incoming.kind()) {
-            case EAGER, ANNOUNCE -> arrive(peer, incoming.source(), message, incoming.operand());
-            case GRANT -> link.send(true, Header.Kind.WINDOW, message, incoming.operand(), incoming.operand());
+            case EAGER, ANNOUNCE -> arrive(peer, incoming.source(), message, operand);
+            case GRANT -> link.send(true, Header.Kind.WINDOW, message, operand, incoming.offset(), operand);
             case WINDOW -> {
-                if (rendezvous.windowArrived(message, incoming.operand())) {
+                freeingPs += rail.tids.arrived(link.addressOf(incoming.offset()));
+                if (rendezvous.countDown(message, operand)) {
                     client.received(message);
                 }
             }
+            case CLEAR -> sendEagerly(link, Header.Kind.CLEARED, message, operand, operand);
+            case CLEARED -> client.received(message);
+            case PART -> {}
             case ACK, NAK, PROBE -> throw new IllegalStateException(incoming.kind() + " is part of no flow");
         }
     }

@@ -8,8 +8,8 @@ import org.agrona.concurrent.UnsafeBuffer;
  * A view of the library's header, which opens a packet's payload. Only the fields in use are real bytes.
  *
  * <pre>
- *  0      1         2         4             8            12        16        20   36
- *  | kind | by SDMA | job key | source rank | message id | operand | end PSN | -  |
+ *  0      1         2         4             8            12        16        20       24  36
+ *  | kind | by SDMA | job key | source rank | message id | operand | end PSN | offset | - |
  * </pre>
  */
 final class Header {
@@ -23,14 +23,20 @@ final class Header {
 
     /** What a packet is for. */
     enum Kind {
-        /** A whole message. The operand is its number among those to that peer. */
+        /** A window's worth of a message that has more to come. Like the next, the receiver copies it. */
+        PART,
+        /** A whole message, or the end of one. The operand is its number among those to that peer. */
         EAGER,
         /** A message that waits for its receive, numbered likewise. */
         ANNOUNCE,
-        /** The receiver is ready for so many more bytes. */
+        /** The receiver has pointed its chip at so many bytes from an offset. */
         GRANT,
-        /** Granted data, of so many bytes. */
+        /** Granted data, which the chip puts in place. */
         WINDOW,
+        /** The receiver takes no expected packets, and asks for all of so many bytes as eager ones. */
+        CLEAR,
+        /** The end of what it asked for. */
+        CLEARED,
         /** All before this PSN has arrived. This and the kinds below have no PSN of their own. */
         ACK,
         /** Likewise, and what was sent after is lost. */
@@ -47,7 +53,8 @@ final class Header {
     private static final int MESSAGE = 8;
     private static final int OPERAND = 12;
     private static final int END_PSN = 16;
-    private static final int REAL_BYTES = 20;
+    private static final int OFFSET = 20;
+    private static final int REAL_BYTES = 24;
 
     final Packet packet;
     private final UnsafeBuffer bytes;
@@ -87,6 +94,7 @@ final class Header {
         bytes.putInt(MESSAGE, burst.messageId);
         bytes.putInt(OPERAND, burst.operand);
         bytes.putInt(END_PSN, burst.endPsn);
+        bytes.putInt(OFFSET, burst.offset);
     }
 
     Kind kind() {
@@ -111,6 +119,10 @@ final class Header {
 
     int operand() {
         return bytes.getInt(OPERAND);
+    }
+
+    int offset() {
+        return bytes.getInt(OFFSET);
     }
 
     boolean endsBurst() {

@@ -83,11 +83,12 @@ public final class Job implements PsmJob {
 
     @Override
     public PsmEndpoint open(PsmClient client) {
-        return new Endpoint(
-                this,
-                client,
-                processes[client.rank()],
-                members.get(client.rank()).options().usesSdma);
+        return new Endpoint(this, client, processes[client.rank()]);
+    }
+
+    @Override
+    public int eagerBytes(int rank) {
+        return constants[rank].eagerBytes();
     }
 
     PsmConstants constantsOf(int rank) {
@@ -148,7 +149,7 @@ public final class Job implements PsmJob {
                                     : "; use another sl"));
         }
         int mtuBytes = Math.min(
-                Math.min(path.mtuBytes(), constants[rank].mtuBytes()),
+                Math.min(path.mtuBytes(), constants[rank].fixed().mtuBytes()),
                 Math.min(near.mtuBytes(), processes[peer][rail].hfi().mtuBytes()));
         return new Route(path.dlid(), (byte) path.sl(), vl, path.pkey(), mtuBytes);
     }

@@ -1,10 +1,14 @@
 package io.ibemu.hfi1.internal.psm;
 
+import io.ibemu.hfi1.internal.queue.Fragments;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import org.jspecify.annotations.Nullable;
 
 /** The way to a peer by one rail. */
 sealed class Link permits Peer {
+    private static final int ADDRESS_BITS = 24;
+    private static final int PAGE_NUMBER_BITS = 20;
+
     final Rail rail;
     final UserProcess far;
     final Route route;
@@ -31,7 +35,16 @@ sealed class Link permits Peer {
     }
 
     /** Queues a burst: by SDMA if that is wanted and the rail has it. */
-    void send(boolean wantsSdma, Header.Kind kind, int messageId, int operand, int bytes) {
-        rail.outbox.add(flow(wantsSdma && rail.hasSdma), kind, messageId, operand, bytes);
+    void send(boolean wantsSdma, Header.Kind kind, int messageId, int operand, int offset, int bytes) {
+        rail.outbox.add(flow(wantsSdma && rail.hasSdma), kind, messageId, operand, offset, bytes);
+    }
+
+    /**
+     * Stands for the address of an offset in a message. Messages have no addresses, so a rank is taken to use one buffer
+     * for all that it sends to a peer, and one for all that it receives from it, as the benchmarks do.
+     */
+    long addressOf(int offset) {
+        long peer = (long) route.dlid() << ADDRESS_BITS | far.address();
+        return peer << PAGE_NUMBER_BITS | offset / Fragments.PAGE_BYTES;
     }
 }

@@ -2,6 +2,7 @@ package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.hfi1.kapi.psm.PsmClient;
+import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,10 @@ final class Outbox {
     private final PsmClient client;
     private final LossWatch watch;
     private final Consumer<Burst> onSent;
-    private final Consumer<Burst> burstEnded = this::end;
+    private final Consumer<Burst> burstAcknowledged = this::acknowledged;
+    /** Bursts that the driver was the last to be done with, until the rank looks. */
+    private final ArrayDeque<Burst> finished = new ArrayDeque<>(0);
+
     private @Nullable Burst spare;
 
     Outbox(PsmClient client, UserProcess process, Consumer<Burst> onSent) {
@@ -21,17 +25,19 @@ final class Outbox {
         this.onSent = onSent;
         watch = new LossWatch(client, process.hfi().machine().loop(), this::probe);
         pio = new PioSender(client, process, watch, onSent);
-        sdma = new SdmaSender(client, process, watch);
+        sdma = new SdmaSender(client, process, watch, this::read);
     }
 
-    void add(Flow flow, Header.Kind kind, int messageId, int operand, int bytes) {
+    void add(Flow flow, Header.Kind kind, int messageId, int operand, int offset, int bytes) {
         Burst burst = spare != null ? spare : new Burst();
         spare = burst.next;
         burst.kind = kind;
         burst.messageId = messageId;
         burst.operand = operand;
+        burst.offset = offset;
         burst.bytes = bytes;
-        burst.completesSend = kind == Header.Kind.EAGER || kind == Header.Kind.WINDOW;
+        burst.acknowledged = false;
+        burst.completesSend = kind == Header.Kind.EAGER || kind == Header.Kind.WINDOW || kind == Header.Kind.CLEARED;
         flow.add(burst, senderOf(flow).mostBytes());
         senderOf(flow).schedule(flow);
     }
@@ -57,16 +63,38 @@ final class Outbox {
         return accepted;
     }
 
+    boolean hasFinished() {
+        return !finished.isEmpty();
+    }
+
+    void endFinished() {
+        end(finished.remove());
+    }
+
     private void takeAnswer(Flow flow, int psn, boolean lost) {
         watch.heard();
-        flow.acknowledge(psn, burstEnded);
+        flow.acknowledge(psn, burstAcknowledged);
         if (lost) {
             flow.goBack();
         }
         senderOf(flow).schedule(flow);
     }
 
-    /** SDMA reads the sender's own buffer, which is therefore free only now. */
+    private void acknowledged(Burst burst) {
+        burst.acknowledged = true;
+        if (burst.requests == 0) {
+            end(burst);
+        }
+    }
+
+    private void read(Burst burst) {
+        if (--burst.requests == 0 && burst.acknowledged) {
+            finished.add(burst);
+            client.wake();
+        }
+    }
+
+    /** SDMA reads the sender's own buffer, which is therefore free only when both the peer and the driver say so. */
     private void end(Burst burst) {
         if (burst.completesSend) {
             onSent.accept(burst);

@@ -1,31 +1,40 @@
 package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.hfi1.kapi.psm.PsmOptions;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** The library's thresholds and CPU times. The profile topic {@code psm} explains each. */
-record PsmConstants(
-        int mtuBytes, int pioBytes, int eagerBytes, int windowBytes, int windows, long receivePs, long grantPs) {
+record PsmConstants(int pioBytes, int eagerBytes, int windowBytes, boolean usesSdma, boolean usesTids, Fixed fixed) {
+    /** What no variable changes. */
+    record Fixed(int mtuBytes, int windows, long sendPs, long receivePs, long grantPs) {}
+
     static PsmConstants of(DeviceProfile profile) {
         return new PsmConstants(
-                profile.count("psm.mtu_bytes", 256, 10_240),
                 profile.count("psm.pio_bytes", Header.TINY_BYTES, PsmOptions.MAX_BURST_BYTES),
                 profile.count("psm.eager_bytes", 0, PsmOptions.MAX_BURST_BYTES),
                 profile.count("psm.window_bytes", 4096, PsmOptions.MAX_BURST_BYTES),
-                profile.count("psm.windows", 1, 1024),
-                profile.picos("psm.receive_packet"),
-                profile.picos("psm.grant"));
+                true,
+                true,
+                new Fixed(
+                        profile.count("psm.mtu_bytes", 256, 10_240),
+                        profile.count("psm.windows", 1, 1024),
+                        profile.picos("psm.send"),
+                        profile.picos("psm.receive_packet"),
+                        profile.picos("psm.grant")));
     }
 
+    /** A message that fits in one packet is eager, whatever the threshold. */
     PsmConstants with(PsmOptions options) {
+        int packetBytes =
+                options.mtuBytes == PathChoice.FROM_PATH ? fixed.mtuBytes : Math.min(options.mtuBytes, fixed.mtuBytes);
         return new PsmConstants(
-                mtuBytes,
                 or(options.pioBytes, pioBytes),
-                or(options.eagerBytes, eagerBytes),
+                Math.max(packetBytes, or(options.eagerBytes, eagerBytes)),
                 or(options.windowBytes, windowBytes),
-                windows,
-                receivePs,
-                grantPs);
+                options.usesSdma,
+                options.usesTids,
+                fixed);
     }
 
     private static int or(int option, int usual) {

@@ -2,6 +2,7 @@ package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.hfi1.internal.driver.ReceiveContext;
 import io.ibemu.hfi1.internal.user.UserProcess;
+import io.ibemu.hfi1.internal.user.UserTids;
 import io.ibemu.hfi1.kapi.psm.PsmClient;
 import java.util.function.Consumer;
 
@@ -12,19 +13,21 @@ final class Rail {
     final boolean hasSdma;
     final Outbox outbox;
     final ReceiveContext inbox;
+    final UserTids tids;
 
     /** @param onSent hears of each burst of data whose buffer is free again */
     Rail(
             int number,
             PsmClient client,
             UserProcess process,
-            boolean usesSdma,
+            PsmConstants constants,
             Consumer<Burst> onSent,
             Runnable onArrival) {
         this.number = number;
         jobKey = process.jobKey();
-        hasSdma = usesSdma && process.hfi().parameters().hasSdma();
+        hasSdma = constants.usesSdma() && process.hfi().parameters().hasSdma();
         outbox = new Outbox(client, process, onSent);
         inbox = process.openReceiveQueue(onArrival);
+        tids = new UserTids(process, inbox, constants.fixed().windows());
     }
 }

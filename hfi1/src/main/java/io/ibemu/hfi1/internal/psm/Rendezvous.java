@@ -1,90 +1,108 @@
 package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.hfi1.internal.queue.Fragments;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import org.agrona.collections.Int2IntHashMap;
 import org.agrona.collections.IntArrayQueue;
+import org.jspecify.annotations.Nullable;
 
-/** A rank's large messages. Those that it receives, it grants window by window, on each rail in turn. */
+/**
+ * A rank's large messages. Those that it receives, it grants window by window, on each rail in turn, for as long as that
+ * rail has a flow and TID entries to spare.
+ */
 final class Rendezvous {
     private final PsmConstants constants;
-    private final int mostWindows;
     private final IntFunction<Peer> peers;
-
     /** For each message that it sends or receives, the bytes that are yet to be done with. */
     private final Int2IntHashMap bytesLeft = new Int2IntHashMap(0);
-
     /** Matched messages that wait for their first grant, each as its number, its source, its bytes and its rail. */
     private final IntArrayQueue ungranted = new IntArrayQueue(Integer.MIN_VALUE);
 
-    // The message that is being granted, while any of it is left.
+    // The message that is being granted.
     private int message;
     private int source;
-    private int bytesToGrant;
+    private int messageBytes;
     private int rail;
     private int windowBytes;
 
-    private int openWindows;
+    // Its next window, unless the link is null.
+    private @Nullable Link link;
+    private int offset;
+    private int bytes;
 
-    Rendezvous(PsmConstants constants, int rails, IntFunction<Peer> peers) {
+    Rendezvous(PsmConstants constants, IntFunction<Peer> peers) {
         this.constants = constants;
         this.peers = peers;
-        mostWindows = constants.windows() * rails;
     }
 
-    void announced(int sentMessage, int bytes) {
-        bytesLeft.put(sentMessage, bytes);
+    void announced(int sentMessage, int itsBytes) {
+        bytesLeft.put(sentMessage, itsBytes);
     }
 
-    void matched(int newMessage, int itsSource, int bytes, int itsRail) {
-        bytesLeft.put(newMessage, bytes);
+    void matched(int newMessage, int itsSource, int itsBytes, int itsRail) {
+        bytesLeft.put(newMessage, itsBytes);
         ungranted.addInt(newMessage);
         ungranted.addInt(itsSource);
-        ungranted.addInt(bytes);
+        ungranted.addInt(itsBytes);
         ungranted.addInt(itsRail);
-    }
-
-    /** Returns whether that was the last of the message. */
-    boolean windowSent(int itsMessage, int bytes) {
-        return countDown(itsMessage, bytes);
-    }
-
-    /** Likewise. */
-    boolean windowArrived(int itsMessage, int bytes) {
-        openWindows--;
-        return countDown(itsMessage, bytes);
-    }
-
-    boolean canGrant() {
-        return (bytesToGrant > 0 || !ungranted.isEmpty()) && openWindows < mostWindows;
-    }
-
-    void grant() {
-        if (bytesToGrant == 0) {
-            takeNext();
+        if (link == null) {
+            planWindow();
         }
-        int bytes = Math.min(windowBytes, bytesToGrant);
-        bytesToGrant -= bytes;
-        openWindows++;
-        peers.apply(source).link(rail).send(false, Header.Kind.GRANT, message, bytes, 0);
     }
 
-    /** Windows shrink, in whole pages, until each rail has one. */
-    private void takeNext() {
-        message = ungranted.pollInt();
-        source = ungranted.pollInt();
-        bytesToGrant = ungranted.pollInt();
-        rail = ungranted.pollInt();
-        long rails = rail < 0 ? peers.apply(source).links() : 1;
-        long pages = (bytesToGrant - 1) / (rails * Fragments.PAGE_BYTES) + 1;
-        windowBytes = (int) Math.min(constants.windowBytes(), pages * Fragments.PAGE_BYTES);
-    }
-
-    private boolean countDown(int itsMessage, int bytes) {
-        int left = bytesLeft.remove(itsMessage) - bytes;
+    /** So many bytes of a message have gone, or come. Returns whether they were the last. */
+    boolean countDown(int itsMessage, int doneBytes) {
+        int left = bytesLeft.remove(itsMessage) - doneBytes;
         if (left > 0) {
             bytesLeft.put(itsMessage, left);
         }
         return left == 0;
+    }
+
+    boolean canGrant() {
+        return link != null && link.rail.tids.hasRoom(link.addressOf(offset), bytes);
+    }
+
+    /** Registers the next window, and returns the CPU time until it can be granted. */
+    long register() {
+        Link way = Objects.requireNonNull(link);
+        return constants.fixed().grantPs() + way.rail.tids.expect(way.addressOf(offset), bytes);
+    }
+
+    void grant() {
+        Objects.requireNonNull(link).send(false, Header.Kind.GRANT, message, bytes, offset, 0);
+        offset += bytes;
+        planWindow();
+    }
+
+    /** The last two windows are evened out, and all but the last are whole pages. */
+    private void planWindow() {
+        if (offset == messageBytes && !takeNext()) {
+            link = null;
+            return;
+        }
+        link = peers.apply(source).link(rail);
+        int most = Math.min(windowBytes, link.rail.tids.mostBytes());
+        int left = messageBytes - offset;
+        bytes = left <= most
+                ? left
+                : Math.max(1, Math.min(most, left / 2) / Fragments.PAGE_BYTES) * Fragments.PAGE_BYTES;
+    }
+
+    /** Windows shrink, in whole pages, until each rail has one. */
+    private boolean takeNext() {
+        if (ungranted.isEmpty()) {
+            return false;
+        }
+        message = ungranted.pollInt();
+        source = ungranted.pollInt();
+        messageBytes = ungranted.pollInt();
+        rail = ungranted.pollInt();
+        offset = 0;
+        long rails = rail < 0 ? peers.apply(source).links() : 1;
+        long pages = (messageBytes - 1) / (rails * Fragments.PAGE_BYTES) + 1;
+        windowBytes = (int) Math.min(constants.windowBytes(), pages * Fragments.PAGE_BYTES);
+        return true;
     }
 }

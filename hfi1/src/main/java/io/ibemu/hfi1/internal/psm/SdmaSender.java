@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.agrona.collections.IntArrayList;
 
 /** Hands a rank's bursts to the driver, one request each, for as long as it has slots. */
@@ -23,12 +24,16 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
     private final SdmaRequest request = new SdmaRequest();
     private final Header header = new Header(request.template);
     private final List<Flow> flowBySlot = new ArrayList<>();
+    private final List<Burst> burstBySlot = new ArrayList<>();
+    private final Consumer<Burst> onRead;
     private final IntArrayList freeSlots = new IntArrayList();
     private final ArrayDeque<Flow> failed = new ArrayDeque<>(0);
     private final Timer pause;
 
-    SdmaSender(PsmClient client, UserProcess process, LossWatch watch) {
+    /** @param onRead hears of a burst whenever the driver has ended a request for it */
+    SdmaSender(PsmClient client, UserProcess process, LossWatch watch, Consumer<Burst> onRead) {
         super(client, watch);
+        this.onRead = onRead;
         driver = new UserSdma(process, client.cpu().number(), this);
         callPs = process.hfi().costs().sdmaCallPs;
         pause = new Timer(process.hfi().machine().loop(), client::wake);
@@ -77,6 +82,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         if (lost) {
             failed.add(flowBySlot.get(slot));
         }
+        onRead.accept(burstBySlot.get(slot));
         if (wasShort || lost) {
             client.wake();
         }
@@ -95,15 +101,17 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         header.startNext(client.rank(), flow);
         header.packet.ackRequest = true;
         request.slot = takeSlot(flow);
+        request.address = flow.link.addressOf(flow.unsent().offset);
         request.vl = flow.link.route.vl();
         request.packets = flow.packetsLeft();
         request.fragmentBytes = flow.fragmentBytes();
         request.vectors.clear();
         request.vectors.addInt(flow.bytesLeft());
-        request.expected = header.kind() != Header.Kind.EAGER;
-        request.tids = (flow.bytesLeft() + Fragments.PAGE_BYTES - 1) / Fragments.PAGE_BYTES;
+        request.expected = header.kind() == Header.Kind.WINDOW;
+        request.tids = Fragments.pagesOf(flow.bytesLeft());
         UserSdma.Errno answer = driver.submit(request);
         if (answer == UserSdma.Errno.OK) {
+            flow.unsent().requests++;
             advance(request.packets);
         } else if (answer == UserSdma.Errno.ECOMM) {
             freeSlots.addInt(request.slot);
@@ -116,10 +124,12 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
     private int takeSlot(Flow flow) {
         if (freeSlots.isEmpty()) {
             flowBySlot.add(flow);
+            burstBySlot.add(flow.unsent());
             return flowBySlot.size() - 1;
         }
         int slot = freeSlots.popInt();
         flowBySlot.set(slot, flow);
+        burstBySlot.set(slot, flow.unsent());
         return slot;
     }
 }

@@ -8,6 +8,11 @@ public final class Fragments {
 
     private final IntArrayList lengths = new IntArrayList();
 
+    /** The pages that a buffer touches. */
+    public static int pagesOf(long bytes) {
+        return (int) ((bytes + PAGE_BYTES - 1) / PAGE_BYTES);
+    }
+
     public Fragments clear() {
         lengths.clear();
         return this;

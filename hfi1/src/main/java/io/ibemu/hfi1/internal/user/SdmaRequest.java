@@ -15,6 +15,8 @@ public final class SdmaRequest {
     /** The lengths of the buffers that hold the data. */
     public final IntArrayList vectors = new IntArrayList();
 
+    /** Where the data starts in the process's memory. */
+    public long address;
     /** Where the process will look for the outcome. */
     public int slot;
 

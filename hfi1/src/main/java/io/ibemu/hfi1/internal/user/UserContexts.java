@@ -56,7 +56,7 @@ public final class UserContexts {
         List<Integer> partitions = pkeys.get();
         List<UserProcess> opened = new ArrayList<>();
         for (int subcontext = 0; subcontext < processes; subcontext++) {
-            opened.add(new UserProcess(hfi, index, subcontext, openings, partitions));
+            opened.add(new UserProcess(hfi, index, subcontext, processes, openings, partitions));
         }
         return opened;
     }

@@ -11,13 +11,15 @@ public final class UserProcess {
     private final Hfi hfi;
     private final int index;
     private final int subcontext;
+    private final int sharers;
     private final short jobKey;
     private final List<Integer> pkeys;
 
-    UserProcess(Hfi hfi, int index, int subcontext, short jobKey, List<Integer> pkeys) {
+    UserProcess(Hfi hfi, int index, int subcontext, int sharers, short jobKey, List<Integer> pkeys) {
         this.hfi = hfi;
         this.index = index;
         this.subcontext = subcontext;
+        this.sharers = sharers;
         this.jobKey = jobKey;
         this.pkeys = pkeys;
     }
@@ -33,6 +35,11 @@ public final class UserProcess {
 
     public int subcontext() {
         return subcontext;
+    }
+
+    /** The processes on its context, itself included. */
+    int sharers() {
+        return sharers;
     }
 
     /** Tells its packets from those for an earlier holder of the context. */

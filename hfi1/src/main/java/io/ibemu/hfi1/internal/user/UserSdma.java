@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.driver.SdmaEngine;
 import io.ibemu.hfi1.internal.queue.Fragments;
@@ -65,6 +66,7 @@ public final class UserSdma {
     private final Fragments fragments = new Fragments();
     private final Feeder feeder = new Feeder();
     private final Timer retry;
+    private final PinnedPages pinned;
     private int outstanding;
 
     // The call in progress.
@@ -72,6 +74,7 @@ public final class UserSdma {
     private @Nullable SdmaEngine engine;
     private @Nullable Packet built;
     private long haltsAtStart;
+    private int pagesToPin;
     private int packetsBuilt;
     private int packetsPaidFor;
     private long bytesLeft;
@@ -85,6 +88,7 @@ public final class UserSdma {
         this.caller = caller;
         hfi = process.hfi();
         slots = new Slot[hfi.parameters().requestSlots];
+        pinned = new PinnedPages(hfi.parameters().cachePages, 0);
         retry = new Timer(hfi.machine().loop(), () -> {
             engine().stopWaiting(feeder);
             feeder.resume();
@@ -129,6 +133,9 @@ public final class UserSdma {
             outstanding++;
 
             request = asked;
+            pinned.hold(asked.address, Fragments.pagesOf(bytesLeft), 0);
+            pinned.release(asked.address);
+            pagesToPin = pinned.addedPages;
             packetsBuilt = 0;
             packetsPaidFor = 0;
             vector = 0;
@@ -137,19 +144,24 @@ public final class UserSdma {
         return slot.error;
     }
 
-    /** The CPU time of the next {@link #feed}: that of pinning, mapping and describing the packets that are new to it. */
+    /** The CPU time of the next {@link #feed}: that of pinning pages that are not in the cache, and of mapping and describing the packets that are new to it. */
     public long feedPs() {
         SdmaRequest asked = Objects.requireNonNull(request);
         int packets = isBatchBegun() ? 0 : Math.min(PACKETS_PER_BATCH, asked.packets - packetsPaidFor);
         long bytes = Math.min(bytesLeft, (long) packets * asked.fragmentBytes);
-        long pages = (bytes + Fragments.PAGE_BYTES - 1) / Fragments.PAGE_BYTES;
-        return packets * hfi.costs().sdmaPacketPs + pages * hfi.costs().sdmaPagePs;
+        int pages = Fragments.pagesOf(bytes);
+        Costs costs = hfi.costs();
+        return pagesToPin * costs.pinPagePs
+                + packets * costs.sdmaPacketPs
+                + pages * costs.sdmaPagePs
+                + hfi.iommu().map(packets + pages);
     }
 
     /** Puts a batch of packets in the ring, and falls asleep at the first that does not fit. */
     public void feed() {
         SdmaRequest asked = Objects.requireNonNull(request);
         Slot slot = slot(asked.slot);
+        pagesToPin = 0;
         if (!isBatchBegun()) {
             packetsPaidFor = Math.min(asked.packets, packetsPaidFor + PACKETS_PER_BATCH);
         }

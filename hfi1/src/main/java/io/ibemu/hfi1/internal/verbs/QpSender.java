@@ -76,13 +76,13 @@ final class QpSender implements SdmaEngine.Sender {
         if (packet == null) {
             return 0;
         }
-        if (packet.opcode.first
-                && (packet.opcode.kind == Opcode.Kind.WRITE || packet.opcode.kind == Opcode.Kind.READ_REQUEST)) {
-            hfi.parameters().checkRdma(packet.dmaBytes);
-        }
         nextByPio = choosesPio(packet);
         Costs costs = hfi.costs();
-        return costs.verbsSendPs + (nextByPio ? costs.pioPs(PacketRing.creditsOf(packet)) : costs.sdmaPacketPs);
+        if (nextByPio) {
+            return costs.verbsSendPs + costs.pioPs(PacketRing.creditsOf(packet));
+        }
+        fragments.clear().add(0, packet.payloadBytes);
+        return costs.verbsSendPs + costs.sdmaPacketPs + hfi.iommu().map(fragments.descriptors());
     }
 
     void send() {
@@ -140,6 +140,7 @@ final class QpSender implements SdmaEngine.Sender {
                 && runningSizeBytes <= thresholdBytes
                 && opcode.first
                 && opcode.last
+                && !opcode.isTid
                 && opcode.kind != Opcode.Kind.DATAGRAM
                 && opcode.kind != Opcode.Kind.READ_RESPONSE
                 && sdmaInFlight == 0
@@ -169,7 +170,7 @@ final class QpSender implements SdmaEngine.Sender {
             return false;
         }
         SdmaEngine engine = hfi.engine(hfi.engineMap().pick(hfi.end().vlOf(packet.sl), selectorOf(qpNumber)));
-        if (!engine.offer(packet, fragments.clear().add(0, packet.payloadBytes), this, 0)) {
+        if (!engine.offer(packet, fragments, this, 0)) {
             engine.awaitRoom(this);
             return false;
         }

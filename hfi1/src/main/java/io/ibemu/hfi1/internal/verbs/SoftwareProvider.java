@@ -10,9 +10,12 @@ import io.ibemu.hfi1.internal.chip.Chip;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.driver.SendContext;
+import io.ibemu.verbs.kapi.provider.ExpectedReceives;
 import io.ibemu.verbs.kapi.provider.PacketSource;
 import io.ibemu.verbs.kapi.provider.Provider;
 import io.ibemu.verbs.kapi.provider.Transport;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,7 @@ public final class SoftwareProvider implements Provider {
     private final Notes notes;
     private final Int2ObjectHashMap<QpSender> senders = new Int2ObjectHashMap<>();
     private final @Nullable SendWorker[] workers = new SendWorker[ChipSize.ENGINES];
+    private final List<ReceiveHandler> handlers = new ArrayList<>(0);
     private @Nullable Transport transport;
 
     /** The revision is that of the PIO mechanism. */
@@ -72,8 +76,25 @@ public final class SoftwareProvider implements Provider {
     public void firstQpCreated() {
         hfi.parameters().checkVerbs();
         for (int context = 0; context < hfi.parameters().kernelContexts; context++) {
-            new ReceiveHandler(hfi, transport(), context);
+            handlers.add(new ReceiveHandler(hfi, transport(), context));
         }
+    }
+
+    @Override
+    public boolean hasTidRdma() {
+        return hfi.parameters().tidRdma;
+    }
+
+    @Override
+    public boolean isOwnLid(int lid) {
+        return lid == hfi.end().lid();
+    }
+
+    @Override
+    public ExpectedReceives expectedReceives(int qpNumber, Runnable onReady) {
+        return handlers.get(Chip.kernelContextOf(qpNumber, handlers.size()))
+                .tids
+                .open(onReady);
     }
 
     @Override

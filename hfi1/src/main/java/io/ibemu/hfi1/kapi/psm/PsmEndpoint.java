@@ -5,16 +5,17 @@ package io.ibemu.hfi1.kapi.psm;
  * the core has spent that long.
  */
 public interface PsmEndpoint {
+    /** The CPU time of a {@link #send}. */
+    long sendPs();
+
     /**
-     * Queues a message, which takes no time. Progress sends it.
+     * Queues a message. Progress sends it.
      *
      * @param rail the one that it must take, or a negative number for any
      */
     void send(int message, int destination, int bytes, int rail);
 
-    long matchedPs(int source, int bytes);
-
-    /** A message that arrived has met its receive: copies it out, or asks for its data. */
+    /** A message that arrived has met its receive: is complete, or its data is asked for. */
     void matched(int message, int source, int bytes, int rail);
 
     /** Whether progress can be made. After answering no, it wakes its client when that may have changed. */

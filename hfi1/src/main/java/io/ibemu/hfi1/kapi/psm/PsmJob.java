@@ -16,6 +16,9 @@ public interface PsmJob {
     /** The ports on which a rank has contexts; until the start, those that it would get on an idle host. */
     List<IbDevice> rails(int rank);
 
+    /** The largest message that a rank sends without waiting for its receive. */
+    int eagerBytes(int rank);
+
     /**
      * Takes the contexts.
      *

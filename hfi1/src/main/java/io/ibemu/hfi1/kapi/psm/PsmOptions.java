@@ -7,7 +7,7 @@ public final class PsmOptions {
     /** A threshold that the device profile gives, or the port's first P_Key. */
     public static final int UNSET = -1;
 
-    /** The largest eager message or window, whose list of pages must fit in one SDMA request. */
+    /** The largest window, whose list of pages must fit in one SDMA request. */
     public static final int MAX_BURST_BYTES = 4 << 20;
 
     /** Whether it opens each of its ports, and sends by them in turn. Otherwise it gets one. */
@@ -34,6 +34,9 @@ public final class PsmOptions {
     public int mtuBytes = PathChoice.FROM_PATH;
     public int pkey = UNSET;
     public boolean usesSdma = true;
+    /** Whether it takes large messages as expected receives, and not as eager packets that it copies. */
+    public boolean usesTids = true;
+
     public int pioBytes = UNSET;
     public int eagerBytes = UNSET;
     public int windowBytes = UNSET;

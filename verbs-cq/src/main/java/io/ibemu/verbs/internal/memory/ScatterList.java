@@ -37,6 +37,15 @@ public final class ScatterList {
         return usedWords <= 2;
     }
 
+    /** Whether each segment starts and ends on a multiple of a power of two. */
+    public boolean isAligned(int bytes) {
+        long bits = 0;
+        for (int at = 0; at < usedWords; at += 2) {
+            bits |= words[at] | bytesAt(at);
+        }
+        return (bits & (bytes - 1)) == 0;
+    }
+
     /** Whether all segments may be used so. */
     public boolean isValid(RegionTable regions, int domain, int access) {
         for (int at = 0; at < usedWords; at += 2) {

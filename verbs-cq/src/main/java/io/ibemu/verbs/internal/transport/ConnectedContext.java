@@ -49,6 +49,10 @@ public abstract sealed class ConnectedContext extends QpContext permits RcContex
         return packet.slid == (dlid & transport.baseLidMask);
     }
 
+    final boolean isLoopback() {
+        return transport.provider.isOwnLid(dlid & transport.baseLidMask);
+    }
+
     /** A request of the peer's has come. */
     final void notePeer() {
         if (!established) {
@@ -118,7 +122,7 @@ public abstract sealed class ConnectedContext extends QpContext permits RcContex
     }
 
     /** Names the peer's memory, from an offset in a request to its end. */
-    private static void aim(Packet packet, WorkEntry send, int offset) {
+    static void aim(Packet packet, WorkEntry send, int offset) {
         packet.remoteAddress = send.remoteAddress() + offset;
         packet.rkey = send.remoteKey();
         packet.dmaBytes = send.bytes() - offset;

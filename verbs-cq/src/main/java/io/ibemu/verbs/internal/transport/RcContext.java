@@ -5,14 +5,17 @@ import io.ibemu.verbs.kapi.provider.PacketSource;
 
 /** A reliable connection: a requester and a responder that share a peer. */
 final class RcContext extends ConnectedContext {
-    private final RcRequester requester = new RcRequester(this);
-    private final RcResponder responder = new RcResponder(this);
+    private final RcRequester requester;
+    private final RcResponder responder;
 
     /** How often its work has been dropped. */
     int halts;
 
     RcContext(PortTransport transport, int number, QpQueues queues) {
         super(transport, number, queues);
+        boolean hasTidRdma = transport.provider.hasTidRdma();
+        requester = hasTidRdma ? new TidRequester(this) : new RcRequester(this);
+        responder = hasTidRdma ? new TidResponder(this) : new RcResponder(this);
     }
 
     @Override

@@ -17,23 +17,23 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>PSNs here are longs that never wrap, with {@code oldestPsn <= ackedPsn <= nextPsn <= sentPsn}.
  */
-final class RcRequester extends PacketSource {
+sealed class RcRequester extends PacketSource permits TidRequester {
     private static final int RETRY_FOR_EVER = 7;
 
-    private final RcContext qp;
+    final RcContext qp;
     private @Nullable Timer timer;
 
     /** The first PSN of the oldest incomplete request. */
     private long oldestPsn;
 
     /** The first PSN not yet acknowledged. */
-    private long ackedPsn;
+    long ackedPsn;
 
     /** The next packet to send: its PSN, its request, and its offset in that request. */
-    private long nextPsn;
+    long nextPsn;
 
-    private long nextSend;
-    private int nextOffset;
+    long nextSend;
+    int nextOffset;
 
     /** The next packets that are whole, in mid-message and only a length, so that they need no look at the request. */
     private int blankPackets;
@@ -47,7 +47,7 @@ final class RcRequester extends PacketSource {
     private long awaitedPsn;
 
     /** Atomics count as reads. */
-    private int readsInFlight;
+    int readsInFlight;
 
     private int retriesLeft;
     private int rnrRetriesLeft;
@@ -64,6 +64,11 @@ final class RcRequester extends PacketSource {
     }
 
     void start(int psn) {
+        resumeAt(psn);
+    }
+
+    /** With nothing in flight, the oldest request is to start at a PSN. */
+    final void resumeAt(long psn) {
         oldestPsn = psn;
         ackedPsn = psn;
         sentPsn = psn;
@@ -85,15 +90,19 @@ final class RcRequester extends PacketSource {
 
     @Override
     public boolean hasPacket() {
-        if (!qp.isSending()
-                || waitingOutRnr
-                || faulted
-                || qp.isResting()
-                || nextPsn - ackedPsn >= qp.transport.constants.windowPackets()) {
+        if (!maySend() || isWindowFull()) {
             return false;
         }
         return blankPackets > 0
                 || (nextSend < qp.sends.tail() && (readsInFlight == 0 || mayFollowReads(qp.sendAt(nextSend))));
+    }
+
+    final boolean maySend() {
+        return qp.isSending() && !waitingOutRnr && !faulted && !qp.isResting();
+    }
+
+    final boolean isWindowFull() {
+        return nextPsn - ackedPsn >= qp.transport.constants.windowPackets();
     }
 
     private boolean mayFollowReads(WorkEntry send) {
@@ -151,7 +160,7 @@ final class RcRequester extends PacketSource {
         return launch(leader);
     }
 
-    private Packet launch(Packet packet) {
+    final Packet launch(Packet packet) {
         qp.launched(packet);
         sentPsn = Math.max(sentPsn, nextPsn);
         if (packet.ackRequest) {
@@ -283,7 +292,8 @@ final class RcRequester extends PacketSource {
                 : segments.scatter(qp.transport.regions, qp.domain, offset, packet);
         if (!stored) {
             qp.completeSend(Status.LOCAL_PROTECTION_ERROR);
-        } else if (advance(send, ackedPsn + 1)) {
+        } else if (advance(send, ackedPsn + 1) || packet.ackRequest) {
+            // Only the last packet of a TID segment has that bit, and each segment counts as a read.
             readsInFlight--;
         }
     }
@@ -305,9 +315,7 @@ final class RcRequester extends PacketSource {
         if (nextPsn < ackedPsn) {
             rewind();
         }
-        if (!waitingOutRnr) {
-            restartTimeout();
-        }
+        restartTimeout();
         reportFault();
     }
 
@@ -366,7 +374,7 @@ final class RcRequester extends PacketSource {
         restartTimeout();
     }
 
-    private void rewind() {
+    void rewind() {
         nextPsn = ackedPsn;
         nextSend = qp.oldestSend;
         nextOffset = (int) (ackedPsn - oldestPsn) * qp.mtuBytes;
@@ -376,14 +384,22 @@ final class RcRequester extends PacketSource {
         faulted = false;
     }
 
-    private void renewRetries() {
+    final void renewRetries() {
         retriesLeft = qp.retries.retryCount();
         rnrRetriesLeft = qp.retries.rnrRetry();
         recovering = false;
     }
 
-    private void restartTimeout() {
-        if (awaitedPsn > ackedPsn && qp.retries.timeout() != 0) {
+    boolean awaitsAnswer() {
+        return awaitedPsn > ackedPsn;
+    }
+
+    /** The wait after an RNR NAK has the same timer, and is left alone. */
+    final void restartTimeout() {
+        if (waitingOutRnr) {
+            return;
+        }
+        if (awaitsAnswer() && qp.retries.timeout() != 0) {
             timer().setAfter(Time.ofExponent(qp.retries.timeout()));
         } else {
             timer().cancel();

@@ -10,10 +10,10 @@ import io.ibemu.verbs.kapi.provider.PacketSource;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving side of a connection: takes requests once and in order, and answers with ACKs, NAKs and fetched data. */
-final class RcResponder extends PacketSource {
+sealed class RcResponder extends PacketSource permits TidResponder {
     private static final int NO_ANSWER = -1;
 
-    private final RcContext qp;
+    final RcContext qp;
     private int expectedPsn;
     private int messages;
 
@@ -57,16 +57,25 @@ final class RcResponder extends PacketSource {
         if (ahead == 0) {
             execute(packet);
         } else if (ahead > 0) {
-            if (!nakSent) {
-                nakSent = true;
-                answer(Syndrome.SEQUENCE_NAK, expectedPsn);
-            }
+            reportGap();
         } else if (fetches(packet)) {
             backlog().addRepeat(packet, qp.mtuBytes);
             qp.transport.provider.schedule(this);
         } else if (packet.ackRequest) {
             answer(Syndrome.ACK, expectedPsn - 1);
         }
+    }
+
+    final void reportGap() {
+        if (!nakSent) {
+            nakSent = true;
+            answer(Syndrome.SEQUENCE_NAK, expectedPsn);
+        }
+    }
+
+    /** What it says to an offer of TID RDMA. */
+    long answerTo(Packet offer) {
+        return Opfn.REFUSED;
     }
 
     boolean takes(Packet leader, WriteRun run) {
@@ -93,7 +102,7 @@ final class RcResponder extends PacketSource {
             refuse(outcome);
             return;
         }
-        int psns = packet.opcode == Opcode.READ_REQUEST ? Psn.count(packet.dmaBytes, qp.mtuBytes) : 1;
+        int psns = packet.opcode.kind == Opcode.Kind.READ_REQUEST ? Psn.count(packet.dmaBytes, qp.mtuBytes) : 1;
         expectedPsn = (expectedPsn + psns) & Psn.MASK;
         messages += packet.opcode.last ? 1 : 0;
         nakSent = false;
@@ -106,7 +115,11 @@ final class RcResponder extends PacketSource {
 
     /** An atomic takes effect now, and a read as its packets are cut. */
     private Outcome queueFetch(Packet request) {
-        int access = request.opcode == Opcode.READ_REQUEST ? Region.REMOTE_READ : Region.REMOTE_ATOMIC;
+        if (Opfn.isOffer(request)) {
+            backlog().addAtomic(request.psn, answerTo(request));
+            return Outcome.PLACED;
+        }
+        int access = request.opcode.kind == Opcode.Kind.READ_REQUEST ? Region.REMOTE_READ : Region.REMOTE_ATOMIC;
         if (qp.incoming.isInProgress()
                 || (qp.remoteAccess & access) == 0
                 || backlog().fresh() >= qp.maxIncomingReads) {
@@ -181,7 +194,7 @@ final class RcResponder extends PacketSource {
         }
     }
 
-    private Packet response(Opcode opcode, int syndrome, int psn) {
+    final Packet response(Opcode opcode, int syndrome, int psn) {
         Packet packet = qp.newPacket(opcode, psn);
         packet.syndrome = syndrome;
         packet.msn = messages & Psn.MASK;
@@ -250,8 +263,10 @@ final class RcResponder extends PacketSource {
         if (source == null && read.leftBytes > 0) {
             return null;
         }
-        Packet packet =
-                response(Opcode.ofReadResponse(!read.started, read.leftBytes <= qp.mtuBytes), Syndrome.ACK, read.psn);
+        boolean last = read.leftBytes <= qp.mtuBytes;
+        Opcode opcode = read.isTid ? Opcode.TID_READ_RESPONSE : Opcode.ofReadResponse(!read.started, last);
+        Packet packet = response(opcode, Syndrome.ACK, read.psn);
+        packet.ackRequest = read.isTid && last;
         packet.payloadBytes = Math.min(read.leftBytes, qp.mtuBytes);
         if (source != null) {
             source.copyTo(packet, 0, read.address, packet.payloadBytes);

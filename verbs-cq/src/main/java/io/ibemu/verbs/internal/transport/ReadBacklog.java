@@ -16,6 +16,7 @@ final class ReadBacklog {
         int rkey;
         int leftBytes;
         boolean started;
+        boolean isTid;
         boolean atomic;
         long original;
         private boolean fresh;
@@ -57,7 +58,7 @@ final class ReadBacklog {
     }
 
     void addRepeat(Packet request, int mtuBytes) {
-        if (request.opcode == Opcode.READ_REQUEST) {
+        if (request.opcode.kind == Opcode.Kind.READ_REQUEST) {
             addRead(request, mtuBytes, false);
         } else if (results != null) {
             int slot = results.find(request.psn);
@@ -82,6 +83,7 @@ final class ReadBacklog {
     private void addRead(Packet request, int mtuBytes, boolean isFresh) {
         Read read = add(request.psn, request.dmaBytes, mtuBytes, isFresh);
         read.atomic = false;
+        read.isTid = request.opcode.isTid;
         read.address = request.remoteAddress;
         read.rkey = request.rkey;
     }

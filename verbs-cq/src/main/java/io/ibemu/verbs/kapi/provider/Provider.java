@@ -33,6 +33,25 @@ public interface Provider {
     /** A QP is gone, and its number may be given again. */
     default void qpDestroyed(int qpNumber) {}
 
+    /** Whether it offers TID RDMA, by which large reads and writes land without a copy. */
+    default boolean hasTidRdma() {
+        return false;
+    }
+
+    /** With TID RDMA, whether a base LID is its port's, to which that is not used. */
+    default boolean isOwnLid(int lid) {
+        return false;
+    }
+
+    /**
+     * With TID RDMA, opens a line of segments for a QP.
+     *
+     * @param onReady runs once for each segment, in their order
+     */
+    default ExpectedReceives expectedReceives(int qpNumber, Runnable onReady) {
+        throw new UnsupportedOperationException("this adapter has no TID RDMA");
+    }
+
     /** The distance between QP numbers. */
     default int qpNumberStep() {
         return 1;

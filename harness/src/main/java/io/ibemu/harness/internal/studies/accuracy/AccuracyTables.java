@@ -45,14 +45,7 @@ public final class AccuracyTables {
     private static List<List<String>> summary(List<Agreement> agreements, Role role) {
         List<List<String>> table = new ArrayList<>();
         table.add(List.of(
-                role.heading,
-                "points",
-                "median error",
-                "from 1 MiB",
-                "worst from 1 MiB",
-                "aim",
-                "worst",
-                "at"));
+                role.heading, "points", "median error", "from 1 MiB", "worst from 1 MiB", "aim", "worst", "at"));
         for (Agreement each : agreements) {
             if (each.comparison.role() == role) {
                 table.add(List.of(

@@ -50,6 +50,9 @@ final class RandomScenario {
         for (int count = dice.between(3, 6); count > 0; count--) {
             addWorkload();
         }
+        if (omniPath && dice.flip()) {
+            addTidRdma();
+        }
     }
 
     Scenario scenario() {
@@ -144,6 +147,12 @@ final class RandomScenario {
                         dice.oneOf("1", "2")));
             default -> add(Map.of("pattern", pattern(), "size", size, "rounds", "3"));
         }
+    }
+
+    private void addTidRdma() {
+        set("hosts.hfi1.cap_mask", "0x4c09a09cbba");
+        between("ib_" + dice.oneOf("write", "read") + "_bw -s " + dice.oneOf("262144", "528384") + " -n "
+                + dice.between(5, 12) + dice.oneOf("", " -b", " -q 3"));
     }
 
     private String mpiSizes() {

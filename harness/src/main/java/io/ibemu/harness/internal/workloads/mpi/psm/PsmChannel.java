@@ -28,7 +28,7 @@ final class PsmChannel implements Channel, PsmClient {
 
     @Override
     public long sendPs(Message message) {
-        return 0;
+        return endpoint.sendPs();
     }
 
     @Override
@@ -46,7 +46,7 @@ final class PsmChannel implements Channel, PsmClient {
 
     @Override
     public long matchedPs(Message message) {
-        return endpoint.matchedPs(message.source(), message.bytes());
+        return 0;
     }
 
     @Override

@@ -115,7 +115,8 @@ public final class PsmSettings {
 
     private void readThresholds(Variables variables) {
         int most = PsmOptions.MAX_BURST_BYTES;
-        options.eagerBytes = variables.integer("PSM2_MQ_RNDV_HFI_THRESH", PsmOptions.UNSET, 0, most);
+        options.eagerBytes = variables.integer("PSM2_MQ_RNDV_HFI_THRESH", PsmOptions.UNSET, 0, Integer.MAX_VALUE);
+        options.usesTids = variables.integer("PSM2_TID", 1, 0, 1) == 1;
         options.windowBytes =
                 Math.min(most, variables.integer("PSM2_MQ_RNDV_HFI_WINDOW", PsmOptions.UNSET, 4096, Integer.MAX_VALUE));
         int pioBytes = variables.integer("PSM2_MQ_EAGER_SDMA_SZ", PsmOptions.UNSET, 0, Integer.MAX_VALUE);

@@ -6,7 +6,6 @@ import io.ibemu.harness.internal.workloads.mpi.rank.MpiJob;
 import io.ibemu.harness.internal.workloads.mpi.rank.Transport;
 import io.ibemu.hfi1.kapi.Hfi1Module;
 import io.ibemu.hfi1.kapi.psm.PsmJob;
-import io.ibemu.hfi1.kapi.psm.PsmOptions;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,10 +36,7 @@ public final class PsmTransport implements Transport {
 
     @Override
     public int eagerBytes(int rank) {
-        int asked = members.get(rank).options().eagerBytes;
-        return asked != PsmOptions.UNSET
-                ? asked
-                : psm.rails(rank).get(0).profile().count("psm.eager_bytes", 0, PsmOptions.MAX_BURST_BYTES);
+        return psm.eagerBytes(rank);
     }
 
     @Override

@@ -1,0 +1,30 @@
+package io.ibemu.hfi1.internal.driver;
+
+import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.hfi1.internal.config.Costs;
+
+/**
+ * What an IOMMU adds to the driver's work. Each buffer that the chip is to read or write is mapped first, and part of
+ * that is done under a lock that all of the device's users share.
+ */
+public final class Iommu {
+    private final Costs costs;
+    private final EventLoop loop;
+    private long lockedUntilPs;
+
+    Iommu(Costs costs, EventLoop loop) {
+        this.costs = costs;
+        this.loop = loop;
+    }
+
+    /** A core starts to map so many buffers. Returns how long that takes it, with any wait for the lock. */
+    public long map(int buffers) {
+        long workPs = buffers * costs.iommuMapPs;
+        if (costs.iommuLockPs == 0 || buffers == 0) {
+            return workPs;
+        }
+        long nowPs = loop.nowPs();
+        lockedUntilPs = Math.max(lockedUntilPs, nowPs) + buffers * costs.iommuLockPs;
+        return Math.max(workPs, lockedUntilPs - nowPs);
+    }
+}
