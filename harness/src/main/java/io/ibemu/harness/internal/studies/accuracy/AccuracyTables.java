@@ -4,11 +4,15 @@ import io.ibemu.harness.internal.results.format.TextTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lays out agreements, for a terminal or for the manual. */
 public final class AccuracyTables {
+    /** The manual explains each error above this. */
+    static final double LARGE_MISS = 0.25;
+
     private AccuracyTables() {}
 
     public static String text(List<Agreement> agreements, boolean withPoints) {
@@ -19,11 +23,13 @@ public final class AccuracyTables {
                     + each.comparison.table().source() + "\n" + aligned(points(each)));
         }
         summaries(agreements).forEach(summary -> parts.add(aligned(summary)));
+        heldOut(agreements).ifPresent(parts::add);
         return String.join("\n", parts);
     }
 
     public static String markdown(List<Agreement> agreements) {
         List<String> parts = new ArrayList<>(List.of("## Results\n"));
+        heldOut(agreements).ifPresent(parts::add);
         summaries(agreements).forEach(summary -> parts.add(piped(summary)));
         parts.add("## Every figure, with its source\n");
         for (Agreement each : agreements) {
@@ -32,6 +38,23 @@ public final class AccuracyTables {
                     + each.comparison.table().source() + "\n\n" + piped(points(each)) + "\n</details>\n");
         }
         return String.join("\n", parts);
+    }
+
+    /** What to expect on a cluster that the model has not seen, if several comparisons tell. */
+    private static Optional<String> heldOut(List<Agreement> agreements) {
+        List<Agreement> unseen = agreements.stream()
+                .filter(each -> each.comparison.role() == Role.HELD_OUT)
+                .toList();
+        if (unseen.size() < 2) {
+            return Optional.empty();
+        }
+        Agreement all = Agreement.pooled(unseen);
+        return Optional.of("Over the " + all.points.size() + " figures of held-out clusters, the median error is "
+                + percent(all.medianError())
+                + (all.largeMedianError() == null ? "" : ", and " + percent(all.largeMedianError()) + " from 1 MiB")
+                + ". " + all.points.stream().filter(point -> Math.abs(point.error()) > LARGE_MISS).count()
+                + " are off by more than " + Math.round(100 * LARGE_MISS) + "%.\nThe worst is " + error(all.worst()) + ", at "
+                + all.worst().label() + " in " + all.comparison.name() + ".\n");
     }
 
     /** One table for each role. A table is its headings, and then its rows. */

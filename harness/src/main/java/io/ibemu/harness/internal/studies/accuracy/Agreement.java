@@ -26,6 +26,19 @@ public final class Agreement {
                 .toList();
     }
 
+    /** All their points together, under the comparison that has the worst of them. */
+    static Agreement pooled(List<Agreement> agreements) {
+        Agreement worst = Collections.max(agreements, Comparator.comparingDouble(Agreement::worstError));
+        return new Agreement(
+                worst.comparison,
+                worst.aim,
+                agreements.stream().flatMap(each -> each.points.stream()).toList());
+    }
+
+    double worstError() {
+        return Math.abs(worst().error());
+    }
+
     double medianError() {
         return median(errors(points));
     }
@@ -42,7 +55,7 @@ public final class Agreement {
     }
 
     boolean meetsAim() {
-        return aim.isMetBy(medianError(), largeMedianError(), Math.abs(worst().error()));
+        return aim.isMetBy(medianError(), largeMedianError(), worstError());
     }
 
     /** The fields of {@code accuracy --json}. */

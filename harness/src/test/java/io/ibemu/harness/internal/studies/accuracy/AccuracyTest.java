@@ -8,38 +8,84 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
+/** The manual records each comparison's present error, and these tests hold the model to that record, met aim or not. */
 class AccuracyTest {
-    /** Each meets its aim today, and takes a second or two at most. */
+    private static final String RENEW = "If the new error is the right one, put the output of 'ibemu accuracy --markdown' in docs/accuracy.md";
+
+    /** The comparisons that take more than a second or two. */
+    private static final String SLOW = "nvmeof-.*|.*(mbw-mr|alltoall|-vl-).*";
+
+    static Stream<String> quickComparisons() {
+        return Catalogue.all().stream().map(Catalogue.Entry::name).filter(name -> !name.matches(SLOW));
+    }
+
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "qdr-cx2-write-bw-2.9ghz",
-                "qdr-cx2-write-bw-1.8ghz",
-                "fdr-cx3-send-bw",
-                "ndr200-cx7-send-bw",
-                "edr-cx4-osu-latency",
-                "edr-cx4-osu-bw",
-                "hdr100-cx6-osu-latency",
-                "hdr100-cx6-osu-bw",
-                "hdr100-cx6-osu-bibw",
-                "opa100-psm2-latency",
-                "ipoib-tcp-qdr"
-            })
-    void aQuickComparisonStaysWithinItsAim(String name) {
-        Catalogue.Entry entry = Catalogue.all().stream()
-                .filter(each -> each.name().equals(name))
-                .findFirst()
-                .orElseThrow();
-        Agreement agreement = entry.run(fraction -> {});
-        assertThat(agreement.meetsAim())
-                .as(() -> AccuracyTables.text(List.of(agreement), true))
-                .isTrue();
+    @MethodSource("quickComparisons")
+    void aQuickComparisonHasItsRecordedError(String name) throws IOException {
+        Agreement agreement = entry(name).run(fraction -> {});
+        assertThat(summaryRows(AccuracyTables.markdown(List.of(agreement))))
+                .as(RENEW)
+                .hasSize(1)
+                .isEqualTo(summaryRows(manual()).stream()
+                        .filter(row -> row.get(0).equals(name))
+                        .toList());
+    }
+
+    @Test
+    @Tag("slow")
+    void everyFigureIsTheRecordedOne() throws IOException {
+        String manual = manual();
+        assertThat(Cli.run("accuracy", "--markdown").out()).as(RENEW).isEqualTo(manual.substring(manual.indexOf("## Results")));
+    }
+
+    @Test
+    void theEffectOfModerationIsWithinItsAim() throws IOException {
+        assertThat(summaryRows(manual()))
+                .filteredOn(row -> row.get(0).startsWith("nvmeof-cx5-"))
+                .hasSize(3)
+                .allSatisfy(row -> assertThat(row).contains("met"));
+    }
+
+    @Test
+    void aModelInWhichModerationGainsNothingMissesThatAim() {
+        Catalogue.Entry gain = entry("nvmeof-cx5-dim-gain");
+        List<Point> points = NvmeComparisons.steadyLoads().stream()
+                .map(load -> Point.of(load.label(), load.bytes(), load.gain(), 1))
+                .toList();
+        assertThat(new Agreement(gain.comparison(), gain.aim(), points).meetsAim())
+                .isFalse();
+    }
+
+    @Test
+    void theManualExplainsEachLargeMiss() throws IOException {
+        String manual = manual();
+        assertThat(manual.substring(manual.indexOf("## Where it misses"), manual.indexOf("## Not calibrated")))
+                .contains(summaryRows(manual).stream()
+                        .filter(row -> Math.abs(Double.parseDouble(row.get(6).replace("%", "")))
+                                > 100 * AccuracyTables.LARGE_MISS)
+                        .map(row -> "`" + row.get(0) + "`")
+                        .toList());
+    }
+
+    @Test
+    void theReadmeStatesTheErrorsOnHeldOutClustersAndTheWorst() throws IOException {
+        String manual = manual();
+        String heldOut = manual.substring(manual.indexOf("Over the "), manual.indexOf("| " + Role.HELD_OUT.heading));
+        assertThat(Files.readString(Prerequisites.root().resolve("README.md")))
+                .contains(Pattern.compile("[\\d.]+%")
+                        .matcher(heldOut)
+                        .results()
+                        .map(MatchResult::group)
+                        .toList());
     }
 
     @ParameterizedTest
@@ -82,5 +128,24 @@ class AccuracyTest {
         assertThat(Cli.run("accuracy", "fdr-cx3", "--json").json().getAsJsonArray("comparisons"))
                 .hasSize(1);
         assertThat(Cli.run("accuracy", "fdr-cx9").exitCode()).isEqualTo(2);
+    }
+
+    private static Catalogue.Entry entry(String name) {
+        return Catalogue.all().stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static String manual() throws IOException {
+        return Files.readString(Prerequisites.root().resolve("docs/accuracy.md"));
+    }
+
+    /** The cells of each comparison's row. */
+    private static List<List<String>> summaryRows(String markdown) {
+        return markdown.lines()
+                .filter(line -> line.matches(".*\\| (met|missed) \\|.*"))
+                .map(line -> Stream.of(line.substring(1).split("\\|")).map(String::strip).toList())
+                .toList();
     }
 }
