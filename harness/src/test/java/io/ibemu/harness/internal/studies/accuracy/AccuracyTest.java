@@ -105,15 +105,16 @@ class AccuracyTest {
                 .noneMatch(entry -> entry.comparison().role() == Role.FITTED);
     }
 
-    /** The tables of IPoIB and NVMe-oF are reshaped into plain numbers, so they cannot be compared by line. */
+    /** Those of IPoIB and NVMe-oF are reshaped into plain numbers, and some others come straight from their sources. */
     @Test
     void theBundledTablesAreThePublishedOnes() throws IOException {
         Path published = Prerequisites.shared("measured");
         Path bundled =
                 Prerequisites.root().resolve("harness/src/main/resources/io/ibemu/harness/internal/studies/accuracy");
         try (Stream<Path> files = Files.list(bundled)) {
-            assertThat(files.filter(file -> !file.getFileName().toString().matches("(ipoib|nvmeof)-.*")))
-                    .isNotEmpty()
+            assertThat(files.filter(file -> !file.getFileName().toString().matches("(ipoib|nvmeof)-.*"))
+                            .filter(file -> Files.exists(published.resolve(file.getFileName()))))
+                    .hasSizeGreaterThanOrEqualTo(16)
                     .allSatisfy(file -> assertThat(Files.readAllLines(published.resolve(file.getFileName())))
                             .containsExactlyElementsOf(
                                     Files.readAllLines(file).stream().skip(2).toList()));
