@@ -1,6 +1,7 @@
 package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
@@ -34,6 +35,26 @@ class HardwareTest {
         }
         assertThat(gbps(on(text.toString()), "workload.bw.from=n0:1,n0:2", "workload.bw.to=n1:1,n1:2"))
                 .isBetween(least, most);
+    }
+
+    /** With PCIe as the only cost, a message takes the bytes and the TLPs of its busier direction. */
+    @ParameterizedTest
+    @CsvSource({
+        // A doorbell, the work request and the payload.
+        "ib_write_bw -s 256, 328, 3",
+        // Inline: one cache line, then two.
+        "ib_write_bw -s 44 -I 44, 64, 1",
+        "ib_write_bw -s 45 -I 45, 128, 2",
+        // A payload rides in its completion. A larger one needs the receive request, and a write of its own.
+        "ib_send_bw -s 32 -I 32, 64, 1",
+        "ib_send_bw -s 40 -I 40, 104, 3"
+    })
+    void aSmallMessagePaysForEachOfItsTlps(String command, int bytes, int tlps) {
+        RunResult result = Runs.finished(
+                Runs.ideal("star:hosts=2", command + " -n 2000", "node0", "node1"),
+                "hosts.profile.pcie.rate=1GB/s",
+                "hosts.profile.pcie.tlp_overhead_bytes=30");
+        assertThat(Runs.row(result, 0).extras().get("mpps")).isCloseTo(1000.0 / (bytes + 30 * tlps), withinPercentage(1));
     }
 
     @Test

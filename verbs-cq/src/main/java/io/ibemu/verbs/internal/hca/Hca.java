@@ -8,7 +8,6 @@ import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.workloads.mpi.rank.Slot;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.provider.Adapter;
 import io.ibemu.verbs.kapi.provider.Pcie;
@@ -63,6 +62,11 @@ public final class Hca implements Adapter, Instrumented {
     /** What crosses PCIe with a message besides its payload: a work request one way, a completion the other. */
     private static final int DESCRIPTOR_BYTES = 64;
 
+    private static final int DOORBELL_BYTES = 8;
+
+    /** What precedes inline data in a work request. */
+    private static final int INLINE_HEADER_BYTES = 20;
+
     private final Slot slot;
     private final Constants constants;
     private final Pcie pcie;
@@ -101,14 +105,33 @@ public final class Hca implements Adapter, Instrumented {
         long workPs = Math.max(packetPs(packet), startsRequest ? constants.messagePs : 0);
         sendEngineBusyPs += workPs;
         sendEngineFreePs = startPs + workPs;
+        boolean readsMemory = packet.payloadBytes > (inline ? constants.maxInlineBytes : 0);
         long fetchedPs = packet.opcode == Opcode.ATOMIC_ACKNOWLEDGE
                 ? atomics().execute(startPs, packet)
-                : pcie.toDevice(startPs, packet.payloadBytes + (startsRequest ? DESCRIPTOR_BYTES : 0));
-        boolean readsMemory = packet.payloadBytes > (inline ? constants.maxInlineBytes : 0);
+                : startsRequest
+                        ? fetchRequest(nowPs, startPs, packet.payloadBytes, readsMemory)
+                        : pcie.toDevice(startPs, packet.payloadBytes);
         if (readsMemory) {
             pcie.requestRead(nowPs, packet.payloadBytes);
         }
         return Math.max(sendEngineFreePs, fetchedPs) + sendLatencyPs(!response, readsMemory);
+    }
+
+    /**
+     * Books a work request and its first payload. The core writes a request that needs no memory to the adapter itself, a
+     * cache line in each TLP. For any other it rings a doorbell, and the adapter reads the request.
+     */
+    private long fetchRequest(long nowPs, long startPs, int payloadBytes, boolean readsMemory) {
+        if (readsMemory) {
+            pcie.toDevice(startPs, DOORBELL_BYTES);
+            pcie.requestRead(nowPs, DESCRIPTOR_BYTES);
+            pcie.toDevice(startPs, DESCRIPTOR_BYTES);
+            return pcie.toDevice(startPs, payloadBytes);
+        }
+        for (int left = INLINE_HEADER_BYTES + payloadBytes; left > DESCRIPTOR_BYTES; left -= DESCRIPTOR_BYTES) {
+            pcie.toDevice(startPs, DESCRIPTOR_BYTES);
+        }
+        return pcie.toDevice(startPs, DESCRIPTOR_BYTES);
     }
 
     int readAhead() {
@@ -133,7 +156,12 @@ public final class Hca implements Adapter, Instrumented {
         }
         boolean completes = packet.opcode.last
                 && (packet.opcode.kind == Opcode.Kind.SEND || packet.opcode.kind == Opcode.Kind.DATAGRAM);
-        int bytes = packet.payloadBytes + (completes ? DESCRIPTOR_BYTES : 0);
+        if (completes && packet.payloadBytes > constants.scatterAboveBytes) {
+            // The payload does not fit in its completion, so the adapter reads the receive request and writes it apart.
+            pcie.requestRead(startPs, DESCRIPTOR_BYTES);
+            pcie.toHost(startPs, packet.payloadBytes);
+        }
+        int bytes = completes ? DESCRIPTOR_BYTES : packet.payloadBytes;
         return bytes == 0 ? receiveEngineFreePs : Math.max(receiveEngineFreePs, pcie.toHost(startPs, bytes));
     }
 
