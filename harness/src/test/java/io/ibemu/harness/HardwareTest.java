@@ -1,8 +1,8 @@
 package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.ibemu.core.InputException;
 import io.ibemu.harness.internal.input.scenario.Scenario;
@@ -11,6 +11,7 @@ import io.ibemu.harness.internal.results.RunResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,7 +55,17 @@ class HardwareTest {
                 Runs.ideal("star:hosts=2", command + " -n 2000", "node0", "node1"),
                 "hosts.profile.pcie.rate=1GB/s",
                 "hosts.profile.pcie.tlp_overhead_bytes=30");
-        assertThat(Runs.row(result, 0).extras().get("mpps")).isCloseTo(1000.0 / (bytes + 30 * tlps), withinPercentage(1));
+        assertThat(Runs.row(result, 0).extras().get("mpps"))
+                .isCloseTo(1000.0 / (bytes + 30 * tlps), withinPercentage(1));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ib_send_lat -n 50, false", "osu_latency -m 8:8 -i 50, false", "ib_send_lat -n 50 -e, true"})
+    void onlyAThreadThatSleepsWaitsForTheAdaptersEvents(String command, boolean sleeps) {
+        Scenario pair = Runs.scenario("workload = [{ command = '%s' }]", command);
+        RunResult result = Runs.finished(pair, "hosts.profile.adapter.event_time=1ms", "hosts.device=connectx-5");
+        assertThat(Objects.requireNonNull(Runs.row(result, 0).latency()).meanNs() > 100_000)
+                .isEqualTo(sleeps);
     }
 
     @Test

@@ -34,7 +34,7 @@ public abstract class PollingThread extends Task {
         this.workload = workload;
         this.device = device;
         cq = device.createCompletionQueue(cqCapacity);
-        cq.onInterrupt(this::wake);
+        cq.onArrival(this::wake);
         batch = new Completion[batchSize];
         for (int i = 0; i < batchSize; i++) {
             batch[i] = new Completion();

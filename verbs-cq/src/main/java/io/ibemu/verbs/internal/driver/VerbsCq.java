@@ -28,6 +28,7 @@ public final class VerbsCq implements IbCq {
     private final AtomicInteger unacknowledged = new AtomicInteger();
     private final Users users = new Users("CQ");
     private volatile @Nullable Runnable handler;
+    private volatile boolean spunOn;
     private @Nullable Signal unreadDoorbell;
 
     VerbsCq(VerbsDevice device, int number, int capacity, @Nullable VerbsChannel channel) {
@@ -36,12 +37,14 @@ public final class VerbsCq implements IbCq {
         this.channel = channel;
         guard = device.callers.newGuard();
         Kernel kernel = device.kernel();
-        Signal delivery = channel == null ? kernel.signal(kernel.hostLoop(), this::deliverEvent) : () -> queueEvent(channel);
+        Signal delivery =
+                channel == null ? kernel.signal(kernel.hostLoop(), this::deliverEvent) : () -> queueEvent(channel);
+        Signal interrupt = new CqInterrupt(device.provider, delivery);
         ring = new CompletionRing(
                 kernel.ringMemory(),
                 checkCapacity(capacity),
                 device.transport().loop(),
-                new CqInterrupt(device.provider, delivery),
+                () -> (spunOn ? delivery : interrupt).raise(),
                 () -> device.events.add(new AsyncEvent(AsyncEvent.Type.CQ_ERROR, null, this, null)));
     }
 
@@ -128,6 +131,13 @@ public final class VerbsCq implements IbCq {
             throw Checks.invalid("the CQ's events go to its channel");
         }
         handler = interruptHandler;
+        spunOn = false;
+    }
+
+    @Override
+    public void onArrival(Runnable arrivalHandler) {
+        onInterrupt(arrivalHandler);
+        spunOn = true;
     }
 
     @Override

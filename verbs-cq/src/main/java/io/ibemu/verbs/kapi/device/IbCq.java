@@ -9,4 +9,7 @@ public interface IbCq extends CompletionQueue {
 
     /** Sets what an event calls, as {@link #onEvent} does, but for a driver: it runs on the host loop. */
     void onInterrupt(Runnable handler);
+
+    /** Likewise, for a thread that stands for one that spins on the CQ: its events are no interrupts, and cost nothing. */
+    void onArrival(Runnable handler);
 }

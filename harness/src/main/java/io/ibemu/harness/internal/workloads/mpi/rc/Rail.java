@@ -28,7 +28,7 @@ final class Rail {
         pd = device.allocateProtectionDomain();
         memory = pd.registerLengthOnly(Integer.MAX_VALUE);
         cq = device.createCompletionQueue(receiveDepth + Poster.MAX_SIGNALLED);
-        cq.onInterrupt(onCompletion);
+        cq.onArrival(onCompletion);
         cq.arm(false);
         receives = pd.createSharedReceiveQueue(receiveDepth);
         receive.into(0, memory, 0, Integer.MAX_VALUE);
