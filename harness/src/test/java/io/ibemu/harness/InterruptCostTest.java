@@ -30,13 +30,32 @@ class InterruptCostTest {
     @Test
     void anAdapterRaisesOneEventAtATime() {
         RunResult result = reads(1, OFF, "hosts.profile.adapter.event_time=1us");
-        assertThat(iops(result) * Runs.row(result, 0).extras().get("host_irq_per_io")).isCloseTo(1e6, withinPercentage(2));
+        assertThat(iops(result) * Runs.row(result, 0).extras().get("host_irq_per_io"))
+                .isCloseTo(1e6, withinPercentage(2));
         assertThat(result.findings().get(0).kind()).isEqualTo(FindingKind.MODERATION);
+    }
+
+    @Test
+    void aQueueThatIsPolledPaysForNoInterrupt() {
+        assertThat(iopsWithSlowEventsAtTheHost("--hipri", "5us"))
+                .isEqualTo(iopsWithSlowEventsAtTheHost("--hipri", "0"));
+        assertThat(iopsWithSlowEventsAtTheHost("", "5us")).isLessThan(iopsWithSlowEventsAtTheHost("", "0"));
+    }
+
+    private static double iopsWithSlowEventsAtTheHost(String options, String eventTime) {
+        return iops(Runs.finished(Runs.scenario("""
+                fabric.generate = "star:hosts=2"
+                hosts.device = "ideal"
+                group = [{on = "node0", profile.adapter.event_time = "%s"}]
+                [[workload]]
+                command = "fio --name=t --ioengine=io_uring --direct=1 --rw=randread --number_ios=200 %s"
+                """, eventTime, options)));
     }
 
     private static RunResult reads(int depth, String... assignments) {
         return Runs.finished(
-                FioTest.command("fio --name=t --ioengine=libaio --direct=1 --rw=randread --bs=4k --numjobs=32 --time_based"
+                FioTest.command(
+                        "fio --name=t --ioengine=libaio --direct=1 --rw=randread --bs=4k --numjobs=32 --time_based"
                                 + " --ramp_time=1ms --runtime=5ms --iodepth=" + depth),
                 assignments);
     }

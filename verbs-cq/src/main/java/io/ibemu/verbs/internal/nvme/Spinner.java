@@ -17,7 +17,7 @@ final class Spinner extends Task {
     Spinner(KernelCq cq) {
         super(cq.cpu(), Priority.THREAD);
         this.cq = cq;
-        cq.verbs().onInterrupt(this::wake);
+        cq.verbs().onArrival(this::wake);
     }
 
     @Override

@@ -46,7 +46,8 @@ class TurnsTest {
     }
 
     @Property(tries = 100)
-    void whatIsAddedIsTakenOnce(@ForAll @IntRange(min = 1, max = 6) int places, @ForAll List<Boolean> adds, @ForAll long seed) {
+    void whatIsAddedIsTakenOnce(
+            @ForAll @IntRange(min = 1, max = 6) int places, @ForAll List<Boolean> adds, @ForAll long seed) {
         Turns turns = turns(places, seed);
         Set<PacketSource> inside = new HashSet<>();
         for (boolean add : adds) {

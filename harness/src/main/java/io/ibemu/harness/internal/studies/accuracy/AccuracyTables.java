@@ -52,8 +52,12 @@ public final class AccuracyTables {
         return Optional.of("Over the " + all.points.size() + " figures of held-out clusters, the median error is "
                 + percent(all.medianError())
                 + (all.largeMedianError() == null ? "" : ", and " + percent(all.largeMedianError()) + " from 1 MiB")
-                + ". " + all.points.stream().filter(point -> Math.abs(point.error()) > LARGE_MISS).count()
-                + " are off by more than " + Math.round(100 * LARGE_MISS) + "%.\nThe worst is " + error(all.worst()) + ", at "
+                + ". "
+                + all.points.stream()
+                        .filter(point -> Math.abs(point.error()) > LARGE_MISS)
+                        .count()
+                + " are off by more than " + Math.round(100 * LARGE_MISS) + "%.\nThe worst is " + error(all.worst())
+                + ", at "
                 + all.worst().label() + " in " + all.comparison.name() + ".\n");
     }
 

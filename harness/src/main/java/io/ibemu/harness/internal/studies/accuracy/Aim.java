@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
  * @param largeMedianError of its points at 1 MiB and above; null where the host, not the link or PCIe, is their limit
  * @param worstError of any point; null where only the medians count
  */
-record Aim(double medianError, @Nullable Double largeMedianError, @Nullable Double worstError) {
+record Aim(
+        double medianError,
+        @Nullable Double largeMedianError,
+        @Nullable Double worstError) {
     /** For perftest and OSU. */
     static final Aim BENCHMARK = new Aim(0.10, 0.03, null);
 

@@ -70,8 +70,8 @@ public final class NvmeComparisons {
     static List<Comparison> moderation() {
         Published table = Published.read(DIM_TABLE);
         Map<Published.Line, SteadyLoad> runs = new ConcurrentHashMap<>();
-        Function<Published.Line, SteadyLoad> emulated =
-                line -> runs.computeIfAbsent(line, unseen -> SteadyLoad.of(unseen).emulated());
+        Function<Published.Line, SteadyLoad> emulated = line ->
+                runs.computeIfAbsent(line, unseen -> SteadyLoad.of(unseen).emulated());
         Function<Published.Line, List<Point>> rates = line -> {
             SteadyLoad real = SteadyLoad.of(line);
             SteadyLoad ours = emulated.apply(line);
@@ -80,18 +80,42 @@ public final class NvmeComparisons {
                     Point.of(real.label() + " on", real.bytes, real.on.iops, ours.on.iops));
         };
         return List.of(
-                new Comparison("nvmeof-cx5-iops", Role.FITTED, "IOPS", table.where(line -> line.text("op").equals("read")), rates),
-                new Comparison("nvmeof-cx5-iops-writes", Role.SAME_CLUSTER, "IOPS", table.where(line -> line.text("op").equals("write")), rates),
+                new Comparison(
+                        "nvmeof-cx5-iops",
+                        Role.FITTED,
+                        "IOPS",
+                        table.where(line -> line.text("op").equals("read")),
+                        rates),
+                new Comparison(
+                        "nvmeof-cx5-iops-writes",
+                        Role.SAME_CLUSTER,
+                        "IOPS",
+                        table.where(line -> line.text("op").equals("write")),
+                        rates),
                 new Comparison("nvmeof-cx5-dim-gain", Role.FITTED, "IOPS on / off", table, line -> {
                     SteadyLoad real = SteadyLoad.of(line);
-                    return List.of(Point.of(real.label(), real.bytes, real.gain(), emulated.apply(line).gain()));
+                    return List.of(Point.of(
+                            real.label(),
+                            real.bytes,
+                            real.gain(),
+                            emulated.apply(line).gain()));
                 }));
     }
 
     static List<Comparison> others() {
         return List.of(
-                new Comparison("nvmeof-cq-pool", Role.FITTED, "IOPS", Published.read("nvmeof-cq-pool"), NvmeComparisons::fourControllers),
-                new Comparison("nvmeof-block-sizes", Role.SAME_CLUSTER, "IOPS", Published.read("nvmeof-block-sizes"), NvmeComparisons::unmoderated),
+                new Comparison(
+                        "nvmeof-cq-pool",
+                        Role.FITTED,
+                        "IOPS",
+                        Published.read("nvmeof-cq-pool"),
+                        NvmeComparisons::fourControllers),
+                new Comparison(
+                        "nvmeof-block-sizes",
+                        Role.SAME_CLUSTER,
+                        "IOPS",
+                        Published.read("nvmeof-block-sizes"),
+                        NvmeComparisons::unmoderated),
                 realSsd());
     }
 
@@ -104,7 +128,8 @@ public final class NvmeComparisons {
         int cores = (int) line.number("cores");
         String cqs = line.text("cqs");
         Bench bench = lab().with("revisions.cq-moderation=" + (cqs.equals("shared") ? "current" : "before"));
-        String command = fio("read", PAGE_BYTES, cores, 32, 80) + " --cpus_allowed_policy=split --cpus_allowed=0-" + (cores - 1);
+        String command =
+                fio("read", PAGE_BYTES, cores, 32, 80) + " --cpus_allowed_policy=split --cpus_allowed=0-" + (cores - 1);
         for (int controller = 0; controller < 4; controller++) {
             bench = bench.running("disk" + controller, Map.of("command", command, "queues", line.text("cores")));
         }
@@ -121,7 +146,10 @@ public final class NvmeComparisons {
                         "hosts.cq.moderation=off")
                 .run(fio("read", line.bytes(), 48, line.bytes() > PAGE_BYTES ? 16 : 64, 5));
         return List.of(Point.of(
-                line.text("adapter") + ", " + Quantities.formatBytes(line.bytes()), line.bytes(), line.number("iops"), iops(row)));
+                line.text("adapter") + ", " + Quantities.formatBytes(line.bytes()),
+                line.bytes(),
+                line.number("iops"),
+                iops(row)));
     }
 
     private static String fio(String operation, int bytes, int jobs, int depth, int rampMs) {

@@ -244,8 +244,7 @@ final class CqModerationExperiment implements Experiment {
                 .map(each -> each.hardware().label())
                 .toList();
         if (!misses.isEmpty()) {
-            remarks.add(
-                    "The hardware's steady gain does not appear for " + String.join(" or ", misses) + ".");
+            remarks.add("The hardware's steady gain does not appear for " + String.join(" or ", misses) + ".");
         }
         return remarks;
     }

@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The manual records each comparison's present error, and these tests hold the model to that record, met aim or not. */
 class AccuracyTest {
-    private static final String RENEW = "If the new error is the right one, put the output of 'ibemu accuracy --markdown' in docs/accuracy.md";
+    private static final String RENEW =
+            "If the new error is the right one, put the output of 'ibemu accuracy --markdown' in docs/accuracy.md";
 
     /** The comparisons that take more than a second or two. */
     private static final String SLOW = "nvmeof-.*|.*(mbw-mr|alltoall|-vl-).*";
@@ -44,7 +45,9 @@ class AccuracyTest {
     @Tag("slow")
     void everyFigureIsTheRecordedOne() throws IOException {
         String manual = manual();
-        assertThat(Cli.run("accuracy", "--markdown").out()).as(RENEW).isEqualTo(manual.substring(manual.indexOf("## Results")));
+        assertThat(Cli.run("accuracy", "--markdown").out())
+                .as(RENEW)
+                .isEqualTo(manual.substring(manual.indexOf("## Results")));
     }
 
     @Test
@@ -146,7 +149,9 @@ class AccuracyTest {
     private static List<List<String>> summaryRows(String markdown) {
         return markdown.lines()
                 .filter(line -> line.matches(".*\\| (met|missed) \\|.*"))
-                .map(line -> Stream.of(line.substring(1).split("\\|")).map(String::strip).toList())
+                .map(line -> Stream.of(line.substring(1).split("\\|"))
+                        .map(String::strip)
+                        .toList())
                 .toList();
     }
 }
