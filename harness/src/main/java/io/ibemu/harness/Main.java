@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.cli.commands.AccuracyCommand;
 import io.ibemu.harness.internal.cli.commands.CheckCommand;
 import io.ibemu.harness.internal.cli.commands.ExampleCommand;
+import io.ibemu.harness.internal.cli.commands.FitCommand;
 import io.ibemu.harness.internal.cli.commands.PathCommand;
 import io.ibemu.harness.internal.cli.commands.ReplayCommand;
 import io.ibemu.harness.internal.cli.commands.ReproduceCommand;
@@ -48,6 +49,7 @@ public final class Main {
         commands.add("path", "Print the PathRecord for two LIDs.", () -> new PathCommand());
         commands.add("reproduce", "Test the five mechanisms, before and after.", () -> new ReproduceCommand());
         commands.add("accuracy", "Compare ibemu with measurements of real hardware.", () -> new AccuracyCommand());
+        commands.add("fit", "Make a device profile from your own perftest or OSU output.", () -> new FitCommand());
         commands.add("soak", "Run random load and faults under invariants.", () -> new SoakCommand());
         commands.add("replay", "Print the events of a journal, and verify its run.", () -> new ReplayCommand());
         commands.add("serve", "Answer real infiniband-diags on 127.0.0.1.", () -> new ServeCommand());

@@ -49,7 +49,7 @@ record HostKeys(
 
     static HostKeys read(Section section, DeviceProfiles profiles, Inputs inputs, Notes notes) {
         DeviceProfile device = section.find("device")
-                .map(name -> name.text().contains(".") || name.text().contains("/")
+                .map(name -> DeviceProfiles.isFile(name.text())
                         ? profiles.read(inputs, name.path())
                         : profiles.named(name.text(), name.origin()))
                 .orElse(null);

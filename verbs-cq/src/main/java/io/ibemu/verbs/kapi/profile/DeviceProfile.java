@@ -142,7 +142,8 @@ public final class DeviceProfile {
         return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
     }
 
-    private Constant constant(String key) {
+    /** The line that is in force for a key. */
+    public Constant constant(String key) {
         Constant constant = inForce.get(key);
         if (constant == null) {
             constant =

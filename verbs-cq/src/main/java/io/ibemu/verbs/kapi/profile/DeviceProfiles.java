@@ -42,11 +42,11 @@ public final class DeviceProfiles {
     /** Each module brings the constants of its own drivers. Under META-INF, no module hides them from the others. */
     private static final String FOLDER = "META-INF/ibemu/profiles/";
 
-    private static final String EXTENDS = "extends";
-    private static final String FORMAT_KEY = "profile.format";
+    public static final String EXTENDS = "extends";
+    public static final String FORMAT_KEY = "profile.format";
 
     /** The version of the file format. */
-    private static final String FORMAT = "1";
+    public static final String FORMAT = "1";
 
     private final Map<String, DeviceProfile> byName = new HashMap<>();
     private final Map<String, Map<String, DeviceProfile.Constant>> topics = new HashMap<>();
@@ -75,7 +75,7 @@ public final class DeviceProfiles {
 
     /** A user's profile. It lists what differs from the built-in one that it {@code extends}, or from the defaults. */
     public DeviceProfile read(Inputs inputs, Path file) {
-        Map<String, DeviceProfile.Constant> constants = parse(TextFile.read(inputs, file, TextFile.SMALL_LIMIT_BYTES));
+        Map<String, DeviceProfile.Constant> constants = linesOf(inputs, file);
         if (constants.isEmpty()) {
             throw new InputException(
                     Origin.of(file), "the profile is empty; start it with a line such as 'extends = connectx-5'");
@@ -84,6 +84,16 @@ public final class DeviceProfiles {
         DeviceProfile base =
                 parent != null ? named(parent.value(), parent.origin()) : new DeviceProfile("", Map.of(), this);
         return base.with(String.valueOf(file.getFileName()), constants.values());
+    }
+
+    /** What a user's profile itself sets, {@link #EXTENDS} included, by key and in its order. */
+    public static Map<String, DeviceProfile.Constant> linesOf(Inputs inputs, Path file) {
+        return parse(TextFile.read(inputs, file, TextFile.SMALL_LIMIT_BYTES));
+    }
+
+    /** Whether what a user gave as a device is a path, and no built-in name. */
+    public static boolean isFile(String device) {
+        return device.contains(".") || device.contains("/");
     }
 
     /** The profile for an adapter's device id or, with a note, the nearest by the speed of its card. */
