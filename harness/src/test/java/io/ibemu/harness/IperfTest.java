@@ -104,10 +104,11 @@ class IperfTest {
 
     @Test
     void pinnedStreamsShareTheirCore() {
-        double one = gbps("-t 0.01 -w 128K");
-        assertThat(gbps("-t 0.01 -w 128K -P 2")).isGreaterThan(1.7 * one);
-        assertThat(gbps("-t 0.01 -w 128K -P 2 -A 2,3")).isCloseTo(one, withinPercentage(5));
-        assertThat(gbps("-t 0.01 -w 128K -P 2 -A 2 -R")).isCloseTo(one, withinPercentage(5));
+        // Short writes keep the sockets' cores the limit, and not the one that takes the interrupts.
+        double one = gbps("-t 0.01 -w 128K -l 256");
+        assertThat(gbps("-t 0.01 -w 128K -l 256 -P 2")).isGreaterThan(1.7 * one);
+        assertThat(gbps("-t 0.01 -w 128K -l 256 -P 2 -A 2,3")).isCloseTo(one, withinPercentage(5));
+        assertThat(gbps("-t 0.01 -w 128K -l 256 -P 2 -A 2 -R")).isCloseTo(one, withinPercentage(5));
     }
 
     @Test

@@ -53,7 +53,9 @@ class IpoibTest {
         assertThat(small.totals().drops()).containsOnlyKeys("recv-ring");
         assertThat(counter(small, "node0 ib0", "rx_ring_drops"))
                 .isEqualTo(small.totals().drops().get("recv-ring"));
-        assertFirstFinding(small, "recv-ring", "node0 ib0", "recv_queue_size");
+        assertFirstFinding(small, "cpu", "node0 cpu7", "hosts.ipoib.mode");
+        assertThat(small.findings().get(1).where()).isEqualTo("node0 ib0");
+        assertThat(small.findings().get(1).message()).contains("recv_queue_size");
 
         // Each of 32 windows holds 32 segments.
         assertThat(Runs.finished(incast, "hosts.ib_ipoib.recv_queue_size=512")
@@ -73,6 +75,9 @@ class IpoibTest {
                 pair("iperf3 -t 0.02"),
                 "hosts.ipoib.mode=" + mode,
                 "hosts.ipoib.mtu=" + mtu,
+                "hosts.ipoib.gro=off",
+                "hosts.ipoib.rx_checksum=off",
+                "hosts.ipoib.tx_checksum=off",
                 "hosts.profile.host.clock_ghz=2.26");
         assertThat(Runs.row(result, 0).gbps()).isBetween(0.75 * measuredGbps, 1.25 * measuredGbps);
         assertThat(result.findings().get(0).kind()).isEqualTo(FindingKind.CPU);
@@ -89,11 +94,14 @@ class IpoibTest {
 
     @Test
     void twoStreamsUseTwoCoresAndRecoverFromTheirSlowStartWithoutAStall() {
-        RunResult two = Runs.finished(pair("iperf3 -t 0.1 -P 2"));
+        RunResult two = Runs.finished(pair("iperf3 -t 0.1 -P 2"), "hosts.ipoib.gro=off");
         assertThat(two.totals().drops()).containsOnlyKeys("recv-ring");
         assertThat(extra(two, "retransmits"))
                 .isEqualTo((double) two.totals().drops().get("recv-ring"));
-        assertThat(Runs.row(two, 0).gbps() / gbps("iperf3 -t 0.01")).isBetween(1.8, 2.1);
+        assertThat(Runs.row(two, 0).gbps()
+                        / Runs.row(Runs.finished(pair("iperf3 -t 0.01"), "hosts.ipoib.gro=off"), 0)
+                                .gbps())
+                .isBetween(1.8, 2.1);
     }
 
     @ParameterizedTest

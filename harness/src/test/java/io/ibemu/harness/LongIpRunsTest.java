@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.FindingKind;
+import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.workloads.Row;
 import org.junit.jupiter.api.Test;
@@ -27,10 +28,10 @@ class LongIpRunsTest {
     @ValueSource(
             strings = {
                 "iperf3 -t 0.2 -O 0.1 -w 64K -l 8K",
-                "iperf3 -t 0.6",
+                "iperf3 -t 1.5",
                 "iperf3 -n 60M -P 2 -w 32K -l 8K",
                 "iperf3 -t 1.5 -b 1G -l 8K",
-                "iperf3 -t 0.5 --fq-rate 1G -w 64K -l 8K",
+                "iperf3 -t 3 --fq-rate 1G -w 64K -l 8K",
                 "iperf3 -u -k 150000 -b 500M -P 2",
                 "iperf3 -u -t 0.1 -b 0 -P 4",
                 "ping -f -c 30000 -l 3",
@@ -41,6 +42,12 @@ class LongIpRunsTest {
         assertAgrees(scenario(command, ""));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"iperf3 -t 0.15 -w 256K -P 3", "iperf3 -u -t 0.1 -b 0 -P 2", "ping -f -c 90000"})
+    void soDoesOneOnEnhancedIpoib(String command) {
+        assertAgrees(scenario(command, "").with("hosts.device=connectx-5"));
+    }
+
     @Test
     void soDoRoundsOverTcp() {
         assertAgrees(scenario("", "")
@@ -49,7 +56,7 @@ class LongIpRunsTest {
                 .with("workload.w.transport=tcp")
                 .with("workload.w.from=node[1-3]")
                 .with("workload.w.size=8KiB")
-                .with("workload.w.rounds=3000"));
+                .with("workload.w.rounds=12000"));
     }
 
     @Test
@@ -73,13 +80,17 @@ class LongIpRunsTest {
     }
 
     @Test
-    void theStallAfterALastDropIsNotRepeated() {
-        RunResult result = Runs.finished(scenario("iperf3 -t 2 -P 2", ""));
+    void theDropsOfSlowStartAreNotRepeated() {
+        RunResult result = Runs.finished(scenario("iperf3 -t 2", ""));
         assertThat(result.played().ns()).isLessThan(result.simulatedNs());
+        assertThat(result.totals().drops())
+                .containsKey("recv-ring")
+                .isEqualTo(Runs.finished(scenario("iperf3 -t 0.1", ""), PACKET)
+                        .totals()
+                        .drops());
         assertThat(result.findings())
-                .filteredOn(finding -> finding.kind() == FindingKind.RECV_RING)
-                .singleElement()
-                .satisfies(finding -> assertThat(finding.share()).isBetween(0.1, 0.11));
+                .extracting(RunFinding::kind)
+                .containsExactly(FindingKind.CPU, FindingKind.RECV_RING);
     }
 
     @Test

@@ -37,7 +37,7 @@ class QuestionsTest {
         assertThat(gbps(qdr)).isCloseTo(13.5, withinPercentage(5));
         assertThat(firstFinding(qdr)).startsWith("cpu");
         assertThat(gbps(run("one-stream", "fabric.link=4xFDR"))).isCloseTo(gbps(qdr), withinPercentage(1));
-        assertThat(gbps(run("one-stream", "hosts.ipoib.mode=datagram"))).isCloseTo(3.1, withinPercentage(5));
+        assertThat(gbps(run("one-stream", "hosts.ipoib.mode=datagram"))).isCloseTo(8.6, withinPercentage(5));
         RunResult four = run("one-stream", "workload.tcp.command=iperf3 -t 0.1 -P 4");
         assertThat(gbps(four)).isCloseTo(25.7, withinPercentage(5));
         assertThat(firstFinding(four)).startsWith("pcie");
@@ -46,7 +46,8 @@ class QuestionsTest {
     @Test
     void largerQueuesEndTheTimeoutsButConnectedModeBringsTheThroughput() {
         RunResult usual = run("eighty-clients");
-        assertThat(firstFinding(usual)).isEqualTo("recv-ring: node0 ib0");
+        assertThat(firstFinding(usual)).isEqualTo("cpu: node0 cpu7");
+        assertThat(usual.findings().get(1).kind()).isEqualTo(FindingKind.RECV_RING);
         assertThat(Runs.row(usual, 0).extras().get("timeouts")).isPositive();
         RunResult larger = run("eighty-clients", "hosts.ib_ipoib.recv_queue_size=8192");
         assertThat(Runs.row(larger, 0).extras().get("timeouts")).isZero();

@@ -18,3 +18,6 @@ pcie.latency = 250ns  # fitted
 pcie.read_latency = 400ns  # estimate
 verbs.post_send = 1500 cycles  # estimate: a system call
 host.cores = 32  # estimate
+ipoib.enhanced = false  # the accelerated IP of the Linux hfi1 driver is not modelled
+ipoib.checksum_offload = false  # Linux hfi1 driver has no IB_DEVICE_UD_IP_CSUM
+ipoib.large_send = false  # nor IBK_UD_TSO

@@ -84,12 +84,12 @@ public final class IpInterface implements AutoCloseable {
 
     /** The size of the send queue, after rounding. */
     public int sendQueueSize() {
-        return stack.net().settings().sendEntries();
+        return stack.net().settings().rings().sendEntries();
     }
 
     /** The size of the receive queue, after rounding. */
     public int receiveQueueSize() {
-        return stack.net().settings().receiveEntries();
+        return stack.net().settings().rings().receiveEntries();
     }
 
     /**

@@ -252,6 +252,40 @@ abstract class TcpStreamContract {
         }
     }
 
+    /** The streams hash to several channels, and write more than one large send each. */
+    @ParameterizedTest
+    @ValueSource(strings = {"ipoib.tso=on", "ipoib.tso=off", "ipoib.gro=off", "ib_ipoib.ipoib_enhanced=0"})
+    void bytesStayIntactThroughTheOffloads(String parameter) {
+        try (TwoHosts hosts = start(false, parameter)) {
+            List<TcpStream> readers = new ArrayList<>();
+            for (int i = 0; i < 4; i++) {
+                TcpStream writer = hosts.a.connect(hosts.listener.address(), PATIENCE);
+                readers.add(hosts.listener.accept(PATIENCE).orElseThrow());
+                assertThat(writer.write(bytes(300_000 + i), PATIENCE)).isTrue();
+                writer.shutdownOutput();
+            }
+            for (int i = 0; i < readers.size(); i++) {
+                assertThat(readToEnd(readers.get(i), 300_000 + i)).isEqualTo(bytes(300_000 + i));
+            }
+            assertThat(hosts.b.audit()).isEmpty();
+        }
+    }
+
+    @Test
+    void aProgramsQueueSizesActOnAnAdapterWithEnhancedIpoib() {
+        try (Cluster cluster = choose(TwoHosts.cluster()).start();
+                IpInterface a = IpInterface.on(cluster.device("node0"))
+                        .receiveQueueSize(100)
+                        .up()) {
+            assertThat(List.of(a.sendQueueSize(), a.receiveQueueSize())).containsExactly(1024, 128);
+        }
+        try (Cluster cluster =
+                        choose(TwoHosts.cluster("ib_ipoib.recv_queue_size=30")).start();
+                IpInterface a = IpInterface.on(cluster.device("node0")).up()) {
+            assertThat(List.of(a.sendQueueSize(), a.receiveQueueSize())).containsExactly(128, 32);
+        }
+    }
+
     @Test
     void theClustersParametersAreTheDefaults() {
         Cluster.Builder builder =

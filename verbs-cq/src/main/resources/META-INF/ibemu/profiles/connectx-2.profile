@@ -16,3 +16,4 @@ pcie.max_payload_bytes = 128  # estimate: usual for its hosts
 host.cores = 8  # estimate
 verbs.post_send = 270 cycles  # fitted to qdr-cx2-write-bw, small messages at both clocks
 mpi.post = 600 cycles  # estimate: libraries of its time post through libibverbs, and manage credits
+ipoib.enhanced = false  # Linux mlx4 driver has no rdma_netdev

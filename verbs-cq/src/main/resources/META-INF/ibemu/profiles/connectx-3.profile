@@ -13,3 +13,4 @@ pcie.rate = 63Gb/s  # PCIe 3.0: 8 lanes of 8 GT/s, 128b/130b
 pcie.max_payload_bytes = 128  # fitted to fdr-cx3-send-bw
 verbs.post_send = 270 cycles  # estimate: that of connectx-2, which has the same driver
 mpi.post = 500 cycles  # estimate: libraries of its time post through libibverbs, and manage credits
+ipoib.enhanced = false  # Linux mlx4 driver has no rdma_netdev

@@ -22,3 +22,6 @@ verbs.post_send = 270 cycles  # estimate: that of connectx-2
 mpi.post = 600 cycles  # estimate: that of connectx-2
 host.clock_ghz = 2.0  # estimate
 host.cores = 2  # estimate
+ipoib.enhanced = false  # Linux mthca driver has no rdma_netdev
+ipoib.checksum_offload = false  # Linux mthca driver: only the later mem-free adapters have it
+ipoib.large_send = false  # Linux mthca driver has no IBK_UD_TSO

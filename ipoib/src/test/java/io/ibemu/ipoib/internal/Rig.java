@@ -46,9 +46,13 @@ public final class Rig {
 
     /** Settings are written as {@code module.name=value}. */
     public Rig(int hosts, Revision revision, String... settings) {
+        this("connectx-2", hosts, revision, settings);
+    }
+
+    public Rig(String device, int hosts, Revision revision, String... settings) {
         Topology topology = Topologies.generate("star:hosts=" + hosts, new LinkRate(4, LinkSpeed.QDR));
         HostSettings host = new HostSettings(
-                new DeviceProfiles().named("connectx-2", Origin.NONE),
+                new DeviceProfiles().named(device, Origin.NONE),
                 0,
                 1,
                 parameters(settings),

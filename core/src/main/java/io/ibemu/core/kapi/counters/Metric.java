@@ -80,6 +80,12 @@ public enum Metric {
     RX_RING_AFTER_DROP(Role.EVIDENCE, Unit.PICOSECONDS),
     IPOIB_INTERRUPTS(Role.COUNTER, Unit.EVENTS),
     IPOIB_CONNECTION_FAILURES(Role.COUNTER, Unit.EVENTS),
+    /** The packets that Enhanced IPoIB has sent and received. */
+    IPOIB_ENHANCED_PACKETS(Role.COUNTER, Unit.PACKETS),
+    /** Those of the legacy driver, on an adapter that has the enhanced one. */
+    IPOIB_FALLBACK_PACKETS(Role.COUNTER, Unit.PACKETS),
+    /** The keys of the offloads that it has and does not use, with spaces between them. */
+    IPOIB_OFFLOADS_OFF(Role.EVIDENCE, Unit.TEXT),
     /** Why it cannot join its broadcast group; empty if it can. */
     IPOIB_JOIN_REFUSAL(Role.EVIDENCE, Unit.TEXT),
     IPOIB_CONNECTED(Role.EVIDENCE, Unit.FLAG),
@@ -95,6 +101,7 @@ public enum Metric {
     IP_REASSEMBLY_FAILURES(Role.COUNTER, Unit.EVENTS),
     SOCKET_BUFFER_DROPS(Role.COUNTER, Unit.PACKETS),
     TCP_RETRANSMITTED_SEGMENTS(Role.COUNTER, Unit.PACKETS),
+    TCP_LOSS_PROBES(Role.COUNTER, Unit.PACKETS),
     TCP_TIMEOUTS(Role.COUNTER, Unit.EVENTS),
     SOCKETS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
 

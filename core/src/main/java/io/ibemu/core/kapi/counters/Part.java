@@ -10,6 +10,8 @@ public enum Part {
     CQ,
     DISK,
     IPOIB_INTERFACE,
+    /** A send and a receive queue of one interface, with their core. */
+    IPOIB_CHANNEL,
     IP_STACK,
     /** The sockets of one interface on one core. */
     SOCKETS,

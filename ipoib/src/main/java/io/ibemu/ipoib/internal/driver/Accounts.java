@@ -5,7 +5,6 @@ import java.util.List;
 
 /** Counts the packets and requests that an interface holds, and checks that its rings' books agree. */
 final class Accounts {
-
     private final NetDevice net;
 
     Accounts(NetDevice net) {
@@ -14,33 +13,42 @@ final class Accounts {
 
     /** The packet buffers that the driver holds. */
     int heldPackets() {
-        return net.queue.waiting() + postedSends() + net.neighbours.held() + net.group.held();
+        return (int) net.channels.sum(Channel::heldPackets)
+                + connectedSends()
+                + net.neighbours.held()
+                + net.group.held();
     }
 
     /** Adds what is wrong with the books of the rings. Nothing should be, between any two events. */
     void audit(List<String> faults) {
-        net.queue.audit(faults);
-        if (postedSends() != net.queue.outstanding()) {
-            faults.add(
-                    "the rings hold " + postedSends() + " sends, and " + net.queue.outstanding() + " are outstanding");
+        net.channels.open.forEach(channel -> audit(channel, faults));
+        long receives = net.channels.sum(channel -> channel.receives.outstanding());
+        if (net.state() == NetDevice.State.DOWN && heldPackets() + receives > 0) {
+            faults.add("it is down, with " + heldPackets() + " packets and " + receives + " receives");
         }
-        if (net.state() == NetDevice.State.DOWN && heldPackets() + net.queues.receives.outstanding() > 0) {
-            faults.add("it is down, with " + heldPackets() + " packets and " + net.queues.receives.outstanding()
-                    + " receives");
-        }
-        if (net.state() == NetDevice.State.UP
-                && net.queues.qp.state() == QueuePair.State.RTS
-                && net.queues.receives.outstanding() != net.queues.receives.entries()) {
-            faults.add(net.queues.receives.outstanding() + " of " + net.queues.receives.entries()
-                    + " receives are posted");
-        }
-        if (net.connections != null && net.connections.receives.outstanding() != net.connections.receives.entries()) {
-            faults.add(net.connections.receives.outstanding() + " of " + net.queues.receives.entries()
-                    + " shared receives are posted");
+        if (net.connections != null) {
+            auditFull(net.connections.receives, "shared receives", faults);
         }
     }
 
-    private int postedSends() {
-        return net.queues.sends.outstanding() + (net.connections == null ? 0 : net.connections.outstandingSends());
+    private void audit(Channel channel, List<String> faults) {
+        channel.queue.audit(faults);
+        int posted = channel.sends.outstanding() + connectedSends();
+        if (posted != channel.queue.outstanding()) {
+            faults.add("the rings hold " + posted + " sends, and " + channel.queue.outstanding() + " are outstanding");
+        }
+        if (net.state() == NetDevice.State.UP && channel.qp.state() == QueuePair.State.RTS) {
+            auditFull(channel.receives, "receives", faults);
+        }
+    }
+
+    private static void auditFull(ReceiveRing ring, String what, List<String> faults) {
+        if (ring.outstanding() != ring.entries()) {
+            faults.add(ring.outstanding() + " of " + ring.entries() + " " + what + " are posted");
+        }
+    }
+
+    private int connectedSends() {
+        return net.connections == null ? 0 : net.connections.outstandingSends();
     }
 }

@@ -87,7 +87,7 @@ final class BroadcastGroup {
             }
             net.joined(joined);
             while (!held.isEmpty()) {
-                net.queue.enqueue(held.removeFirst());
+                net.enqueue(held.removeFirst());
             }
         } else if (wanted && answer instanceof Join.Refused refused) {
             if (refusal == null) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * share one receive ring. No send is ever retried: the first NAK or time-out ends its connection.
  */
 final class Connections {
-    static final int MAX_PACKET_BYTES = NetInterface.CONNECTED_MTU_BYTES + NetBuffer.LINK_HEADER_BYTES;
+    private static final int MAX_PACKET_BYTES = NetInterface.CONNECTED_MTU_BYTES + NetBuffer.LINK_HEADER_BYTES;
 
     private static final ConnectionParameters NO_RETRIES = ConnectionParameters.DEFAULT.withRetries(0, 0);
 
@@ -58,6 +58,7 @@ final class Connections {
     private final IbPd pd;
     private final IbCq sendCq;
     private final IbCq receiveCq;
+    private final TransmitQueue queue;
     private final IbSrq shared;
     private final Int2ObjectHashMap<Outgoing> byAddress = new Int2ObjectHashMap<>();
 
@@ -70,14 +71,15 @@ final class Connections {
     /** The QPs of incoming connections that have ended. Closing one drops its unread completions, and their receives with them. */
     private final List<IbQp> draining = new ArrayList<>();
 
-    Connections(NetDevice net, IbPd pd, IbCq sendCq, IbCq receiveCq) {
+    Connections(NetDevice net) {
         this.net = net;
-        this.pd = pd;
-        this.sendCq = sendCq;
-        this.receiveCq = receiveCq;
-        int entries = net.settings.receiveEntries();
+        pd = net.channels.pd;
+        sendCq = net.channels.first.sendCq;
+        receiveCq = net.channels.first.receiveCq;
+        queue = net.channels.first.queue;
+        int entries = net.settings.rings().receiveEntries();
         shared = pd.createSharedReceiveQueue(entries);
-        DmaBuffers memory = DmaBuffers.forReceives(pd, net.buffers, entries, 0, MAX_PACKET_BYTES);
+        ReceiveMemory memory = new ReceiveMemory(pd, net.buffers, entries, 0, MAX_PACKET_BYTES);
         receives = new ReceiveRing(
                 memory, entries, WorkId.RECEIVE | WorkId.CONNECTED, shared::postReceive, shared::posted);
         receives.postAll();
@@ -101,7 +103,7 @@ final class Connections {
     void send(Neighbour neighbour, PathRecord path, NetBuffer packet) {
         Outgoing connection = byAddress.get(neighbour.address);
         if (connection != null && connection.ready) {
-            net.queue.post(connection.ring, packet, MAX_PACKET_BYTES);
+            queue.post(connection.ring, packet, MAX_PACKET_BYTES);
             return;
         }
         net.neighbours.hold(neighbour, packet);
@@ -113,7 +115,7 @@ final class Connections {
     void sendCompleted(Completion completion, int slot) {
         Outgoing connection =
                 Objects.requireNonNull(byQpNumber.get(completion.qpNumber), "a completion of a closed QP");
-        net.queue.complete(connection.ring, slot);
+        queue.complete(connection.ring, slot);
         if (completion.status != Status.SUCCESS && !connection.ended) {
             net.counters.connectionFailures++;
             end(connection);
@@ -139,7 +141,7 @@ final class Connections {
     /** Gives up on the sends of ended connections. */
     void abandon() {
         for (Outgoing connection : List.copyOf(byQpNumber.values())) {
-            net.queue.abandon(connection.ring);
+            queue.abandon(connection.ring);
             closeIfDrained(connection);
         }
         closeDrainedIncoming();
@@ -154,7 +156,7 @@ final class Connections {
     }
 
     private void connect(Neighbour neighbour, PathRecord path) {
-        int entries = net.settings.sendEntries();
+        int entries = net.settings.rings().sendEntries();
         IbQp qp = pd.createQueuePair(QueuePair.Type.RC, sendCq, entries, receiveCq, 0);
         Outgoing connection = new Outgoing(neighbour, new SendRing(qp, entries, WorkId.CONNECTED));
         byAddress.put(neighbour.address, connection);

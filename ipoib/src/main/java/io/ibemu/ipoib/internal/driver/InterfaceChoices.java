@@ -1,6 +1,7 @@
 package io.ibemu.ipoib.internal.driver;
 
 import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.Mechanism;
@@ -8,6 +9,7 @@ import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.ipoib.kapi.net.QueueParameter;
 import io.ibemu.verbs.kapi.device.HostSettings;
 import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +31,6 @@ public final class InterfaceChoices {
         HostSettings host = device.host().settings();
         Revision driver = revision != null ? revision : host.revisions().of(Mechanism.IPOIB_QUEUES);
         List<ModuleParameters.Setting> chosen = new ArrayList<>();
-        add(chosen, InterfaceSettings.MODULE, QueueParameter.SEND.name(driver), sendEntries);
-        add(chosen, InterfaceSettings.MODULE, QueueParameter.RECEIVE.name(driver), receiveEntries);
         add(chosen, InterfaceSettings.TABLE, "mode", connected == null ? null : connected ? "connected" : "datagram");
         add(chosen, InterfaceSettings.TABLE, "mtu", mtuBytes);
         ModuleParameters parameters = host.parameters().followedBy(new ModuleParameters(chosen));
@@ -41,8 +41,28 @@ public final class InterfaceChoices {
                     Origin.NONE,
                     "the MTU runs from " + InterfaceSettings.MIN_MTU_BYTES + " to " + largest + ", not " + mtuBytes);
         }
-        return InterfaceSettings.read(
-                driver, parameters, portMtuBytes, device.host().notes());
+        Notes notes = device.host().notes();
+        DeviceProfile profile = device.profile();
+        if (Driver.choose(driver, parameters, profile, new Notes()) != Driver.ENHANCED) {
+            return InterfaceSettings.read(driver, parameters.followedBy(sizes(driver)), profile, portMtuBytes, notes);
+        }
+        InterfaceSettings settings = InterfaceSettings.read(driver, parameters, profile, portMtuBytes, notes);
+        Rings rings = settings.rings();
+        return settings.with(rings.resized(
+                sendEntries == null
+                        ? rings.sendEntries()
+                        : QueueParameter.SEND.size(driver, sendEntries).entries(),
+                receiveEntries == null
+                        ? rings.receiveEntries()
+                        : QueueParameter.RECEIVE.size(driver, receiveEntries).entries()));
+    }
+
+    /** The sizes as parameters of the legacy driver. */
+    private ModuleParameters sizes(Revision driver) {
+        List<ModuleParameters.Setting> chosen = new ArrayList<>();
+        add(chosen, InterfaceSettings.MODULE, QueueParameter.SEND.name(driver), sendEntries);
+        add(chosen, InterfaceSettings.MODULE, QueueParameter.RECEIVE.name(driver), receiveEntries);
+        return new ModuleParameters(chosen);
     }
 
     private static void add(List<ModuleParameters.Setting> to, String module, String name, @Nullable Object value) {

@@ -8,46 +8,63 @@ import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.ipoib.kapi.net.QueueParameter;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.moderation.Moderation;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How an interface is set up: the module's parameters, and what an administrator sets with {@code ip} and {@code ethtool}.
  *
  * @param mtuBytes the IP MTU asked for, or 0 for the largest that the mode allows
- * @param receiveModeration the fixed moderation of the receive CQ
+ * @param receiveModeration the fixed moderation of the receive CQs; null where it is adaptive
  */
 public record InterfaceSettings(
         Revision revision,
-        int requestedSends,
-        int requestedReceives,
+        Driver driver,
+        Rings rings,
         boolean connected,
         int mtuBytes,
-        Moderation receiveModeration) {
+        @Nullable Moderation receiveModeration,
+        Offloads offloads) {
     public static final int MIN_MTU_BYTES = 72;
 
     static final String MODULE = "ib_ipoib";
     static final String TABLE = "ipoib";
-    private static final List<String> KEYS = List.of("mode", "mtu", "rx_frames", "rx_usecs");
+    /** What Enhanced IPoIB starts each CQ with: the default rows of net_dim's tables. */
+    static final Moderation ENHANCED_MODERATION = new Moderation(128, 8);
+
+    private static final List<String> KEYS = List.of(
+            "mode",
+            "mtu",
+            "rx_frames",
+            "rx_usecs",
+            "txqueuelen",
+            "channels",
+            "rx_ring",
+            "tx_ring",
+            "tx_checksum",
+            "rx_checksum",
+            "tso",
+            "gro");
 
     /** Reads a host's settings for one of its ports, and notes those that do not take effect as given. */
     public static InterfaceSettings read(
-            Revision revision, ModuleParameters parameters, int portMtuBytes, Notes notes) {
+            Revision revision, ModuleParameters parameters, DeviceProfile profile, int portMtuBytes, Notes notes) {
         boolean connected = connected(revision, parameters);
+        Driver driver = Driver.choose(revision, parameters, profile, notes);
         InterfaceSettings settings = new InterfaceSettings(
                 revision,
-                requested(QueueParameter.SEND, revision, parameters, notes),
-                requested(QueueParameter.RECEIVE, revision, parameters, notes),
+                driver,
+                Rings.read(revision, driver == Driver.ENHANCED, parameters, notes),
                 connected,
                 parameters
                         .find(TABLE, "mtu")
-                        .map(mtu -> mtuBytes(mtu, connected, portMtuBytes))
+                        .map(mtu -> mtuBytes(mtu, connected, driver, portMtuBytes))
                         .orElse(0),
-                new Moderation(
-                        moderation("rx_frames", Moderation.MAX_COUNT, revision, parameters),
-                        moderation("rx_usecs", Moderation.MAX_PERIOD_US, revision, parameters)));
+                moderation(revision, driver, parameters),
+                Offloads.read(revision, connected, parameters, profile, notes));
         for (ModuleParameters.Setting rest : parameters.takeRest(MODULE)) {
             rest.passOver(whyIgnored(rest.name(), revision), notes);
         }
@@ -63,51 +80,12 @@ public record InterfaceSettings(
         return connected ? NetInterface.CONNECTED_MTU_BYTES : portMtuBytes - NetBuffer.LINK_HEADER_BYTES;
     }
 
-    public int sendEntries() {
-        return QueueParameter.SEND.size(revision, requestedSends).entries();
+    boolean isEnhanced() {
+        return driver == Driver.ENHANCED;
     }
 
-    public int receiveEntries() {
-        return QueueParameter.RECEIVE.size(revision, requestedReceives).entries();
-    }
-
-    /** What the driver logs as it sets an interface up. */
-    List<String> logLines() {
-        List<String> lines = new ArrayList<>();
-        if (revision == Revision.PATCH) {
-            logSize(QueueParameter.RECEIVE, requestedReceives, "RX_RING_SIZE", lines);
-            logSize(QueueParameter.SEND, requestedSends, "TX_RING_SIZE", lines);
-        }
-        if (connected) {
-            lines.add("enabling connected mode will cause multicast packet drops");
-        }
-        return lines;
-    }
-
-    private void logSize(QueueParameter parameter, int requested, String ring, List<String> lines) {
-        QueueParameter.Size size = parameter.size(revision, requested);
-        if (size.warned()) {
-            String fault = requested > size.readBack() ? " is too big, use max " : " is too small, use min ";
-            lines.add("ipoib_" + parameter.name(revision) + fault + size.readBack() + " instead");
-        }
-        lines.add(ring + " is set to " + size.entries() + " entries");
-    }
-
-    private static int requested(
-            QueueParameter parameter, Revision revision, ModuleParameters parameters, Notes notes) {
-        Optional<ModuleParameters.Setting> setting =
-                revision == Revision.BEFORE ? Optional.empty() : parameters.find(MODULE, parameter.name(revision));
-        if (setting.isEmpty()) {
-            return parameter.defaultEntries(revision);
-        }
-        int requested = setting.get().asInt();
-        int entries = parameter.size(revision, requested).entries();
-        if (entries != requested) {
-            notes.add(
-                    setting.get().origin(),
-                    setting.get() + " gives " + entries + " entries: it is " + parameter.rule(revision));
-        }
-        return requested;
+    InterfaceSettings with(Rings others) {
+        return new InterfaceSettings(revision, driver, others, connected, mtuBytes, receiveModeration, offloads);
     }
 
     static boolean connected(Revision revision, ModuleParameters parameters) {
@@ -124,28 +102,37 @@ public record InterfaceSettings(
         return true;
     }
 
-    private static int mtuBytes(ModuleParameters.Setting mtu, boolean connected, int portMtuBytes) {
+    private static int mtuBytes(ModuleParameters.Setting mtu, boolean connected, Driver driver, int portMtuBytes) {
         int bytes = (int) mtu.asLong(MIN_MTU_BYTES, NetInterface.CONNECTED_MTU_BYTES);
         int largest = largestMtuBytes(connected, portMtuBytes);
         if (bytes > largest) {
             throw new InputException(
                     mtu.origin(),
                     mtu + " is more than the " + largest
-                            + " that this port takes in datagram mode; lower it, or set ipoib.mode to \"connected\" in the current revision");
+                            + " that this port takes in datagram mode; lower it, or set ipoib.mode to \"connected\" in the current revision"
+                            + (driver == Driver.LEGACY ? "" : ", which takes ib_ipoib " + Driver.PARAMETER + "=0"));
         }
         return bytes;
     }
 
-    private static int moderation(String key, int max, Revision revision, ModuleParameters parameters) {
-        ModuleParameters.Setting setting = parameters.find(TABLE, key).orElse(null);
-        if (setting == null) {
-            return 0;
-        }
-        int value = (int) setting.asLong(0, max);
-        if (value > 0 && revision != Revision.CURRENT) {
-            throw needsCurrent(setting, "has no moderation");
-        }
-        return value;
+    /** Either key turns adaptive moderation off, and the other then keeps the driver's first value. */
+    private static @Nullable Moderation moderation(Revision revision, Driver driver, ModuleParameters parameters) {
+        Optional<Integer> frames = moderation("rx_frames", Moderation.MAX_COUNT, revision, parameters);
+        Optional<Integer> micros = moderation("rx_usecs", Moderation.MAX_PERIOD_US, revision, parameters);
+        Moderation first = driver == Driver.ENHANCED ? ENHANCED_MODERATION : Moderation.NONE;
+        return driver == Driver.ENHANCED && frames.isEmpty() && micros.isEmpty()
+                ? null
+                : new Moderation(frames.orElse(first.count()), micros.orElse(first.periodUs()));
+    }
+
+    private static Optional<Integer> moderation(String key, int max, Revision revision, ModuleParameters parameters) {
+        return parameters.find(TABLE, key).map(setting -> {
+            int value = (int) setting.asLong(0, max);
+            if (value > 0 && revision != Revision.CURRENT) {
+                throw needsCurrent(setting, "has no moderation");
+            }
+            return value;
+        });
     }
 
     private static InputException needsCurrent(ModuleParameters.Setting setting, String lack) {
@@ -168,9 +155,6 @@ public record InterfaceSettings(
         if (name.equals("max_nonsrq_conn_qp") && revision == Revision.CURRENT) {
             return "every modelled adapter has a shared receive queue";
         }
-        if (name.equals("ipoib_enhanced")) {
-            return "only NVIDIA's driver has it, where 1 is the default; ibemu runs IPoIB without its enhanced mode";
-        }
         if (KEYS.contains(name)) {
             return "it is not a module parameter; set hosts." + TABLE + "." + name;
         }
@@ -187,6 +171,6 @@ public record InterfaceSettings(
     }
 
     private static List<String> parameterNames(Revision revision) {
-        return List.of(QueueParameter.SEND.name(revision), QueueParameter.RECEIVE.name(revision));
+        return List.of(QueueParameter.SEND.name(revision), QueueParameter.RECEIVE.name(revision), Driver.PARAMETER);
     }
 }

@@ -26,8 +26,7 @@ final class LinkMonitor implements Instrumented {
 
     /** The adapter counts for the whole port, so its count is taken as ours from when one of our rings first ran dry. */
     long ringDrops() {
-        boolean dry = net.hasCarrier() && unfilled() == 0;
-        return ranDry || dry ? net.device.outOfBuffer() - dropsOfOthers : 0;
+        return ranDry || isDry() ? net.device.outOfBuffer() - dropsOfOthers : 0;
     }
 
     boolean isAftermath(long ps) {
@@ -36,7 +35,7 @@ final class LinkMonitor implements Instrumented {
 
     void reposted(ReceiveRing ring) {
         long portDrops = net.device.outOfBuffer();
-        ranDry |= ring.unfilled() <= 1;
+        ranDry |= ring.unfilled() <= 1 || (!ranDry && portDrops > dropsOfOthers && isDry());
         if (!ranDry) {
             dropsOfOthers = portDrops;
         } else if (portDrops - dropsOfOthers > dropsSeen) {
@@ -49,30 +48,43 @@ final class LinkMonitor implements Instrumented {
 
     @Override
     public void counters(Consumer<Readings> out) {
+        InterfaceSettings settings = net.settings;
+        long packets = net.counters.rxPackets + net.counters.txPackets;
         out.accept(net.counters
                 .readings(net.where())
-                .with(Metric.CORE, net.interruptCpu().number())
                 .with(Metric.RX_RING_DROPS, ringDrops())
                 .with(Metric.RX_RING_AFTER_DROP, stalledPs - Math.max(0, stalledUntilPs - net.loop.nowPs()))
-                .with(Metric.TX_QUEUE_STOPPED, net.queue.stoppedPs())
-                .with(Metric.RECV_RING_SIZE, net.queues.receives.entries())
-                .with(Metric.SEND_RING_SIZE, net.queue.entries())
+                .with(Metric.TX_QUEUE_STOPPED, net.channels.most(channel -> channel.queue.stoppedPs()))
+                .with(Metric.RECV_RING_SIZE, settings.rings().receiveEntries())
+                .with(Metric.SEND_RING_SIZE, settings.rings().sendEntries())
+                .with(Metric.IPOIB_ENHANCED_PACKETS, settings.isEnhanced() ? packets : 0)
+                .with(Metric.IPOIB_FALLBACK_PACKETS, settings.driver() == Driver.FALLBACK ? packets : 0)
                 .with(Metric.IPOIB_JOIN_REFUSAL, net.joinRefusal().orElse(""))
-                .with(Metric.IPOIB_CONNECTED, net.settings.connected())
+                .with(Metric.IPOIB_CONNECTED, settings.connected())
+                .with(
+                        Metric.IPOIB_OFFLOADS_OFF,
+                        String.join(" ", settings.offloads().turnedOff()))
                 .with(Metric.IPOIB_MTU, net.mtuBytes()));
+        for (Channel channel : net.channels.open) {
+            out.accept(new Readings(Part.IPOIB_CHANNEL, net.where()).with(Metric.CORE, channel.cpu.number()));
+        }
     }
 
     @Override
     public void gauges(Consumer<Readings> out) {
         out.accept(new Readings(Part.IPOIB_INTERFACE, net.where())
-                .with(Metric.RECV_RING_FILLED, net.hasCarrier() ? net.queues.receives.entries() - unfilled() : 0)
-                .with(Metric.SEND_RING_OUTSTANDING, net.queue.outstanding())
-                .with(Metric.TX_QUEUE_PACKETS, net.queue.waiting()));
+                .with(Metric.RECV_RING_FILLED, net.hasCarrier() ? filled() : 0)
+                .with(Metric.SEND_RING_OUTSTANDING, net.channels.most(channel -> channel.queue.outstanding()))
+                .with(Metric.TX_QUEUE_PACKETS, net.channels.sum(channel -> channel.queue.waiting())));
     }
 
-    private int unfilled() {
-        return Math.min(
-                net.queues.receives.unfilled(),
-                net.connections == null ? Integer.MAX_VALUE : net.connections.receives.unfilled());
+    private boolean isDry() {
+        return net.hasCarrier() && filled() == net.settings.rings().receiveEntries();
+    }
+
+    /** Of the fullest ring. */
+    private long filled() {
+        long datagrams = net.channels.most(channel -> channel.receives.filled());
+        return net.connections == null ? datagrams : Math.max(datagrams, net.connections.receives.filled());
     }
 }

@@ -37,7 +37,7 @@ final class Neighbours {
     void resolve(NetBuffer packet) {
         Neighbour neighbour = entry(packet.nextHop);
         if (neighbour.station != null) {
-            net.queue.enqueue(packet);
+            net.enqueue(packet);
             return;
         }
         if (neighbour.unresolved.size() == UNRESOLVED_PACKETS) {
@@ -54,11 +54,11 @@ final class Neighbours {
         NetBuffer request = net.buffers.take(Arp.BYTES);
         Arp.request(request, net.station, address);
         request.nextHop = Ipv4.BROADCAST;
-        net.queue.enqueue(request);
+        net.enqueue(request);
     }
 
     /** Takes an ARP packet. Only its target learns from it, as in Linux. */
-    void receive(NetBuffer packet, int slid) {
+    void receive(NetBuffer packet) {
         if (Arp.targetAddress(packet) == net.address()) {
             Arp.Station sender = Arp.sender(packet);
             if (Arp.isRequest(packet)) {
@@ -67,15 +67,17 @@ final class Neighbours {
                 reply.nextHop = sender.address();
                 entry(sender.address()).unresolved.addFirst(reply);
             }
-            learn(sender, slid);
+            learn(sender, packet.sourceLid);
         }
         net.buffers.free(packet);
     }
 
+    /** It also opens the channel for the fragments and echoes of that neighbour. */
     void learn(Arp.Station station, int lid) {
         Neighbour neighbour = entry(station.address());
         neighbour.station = station;
         neighbour.lid = lid;
+        net.channelOf(station.address(), 0, 0);
         release(neighbour.unresolved);
     }
 
@@ -99,7 +101,7 @@ final class Neighbours {
     /** Puts held packets back into the transmit queue. They may be held again, for the next look-up. */
     void release(ArrayDeque<NetBuffer> held) {
         for (int left = held.size(); left > 0; left--) {
-            net.queue.enqueue(held.removeFirst());
+            net.enqueue(held.removeFirst());
         }
     }
 

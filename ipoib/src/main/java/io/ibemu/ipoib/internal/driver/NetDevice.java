@@ -30,7 +30,7 @@ public final class NetDevice {
         /** Takes over an IPv4 packet. */
         void receive(NetBuffer packet);
 
-        /** The transmit queue is at most half full. */
+        /** A transmit queue is at most half full. */
         void roomToSend();
 
         /** The carrier has come up, a join has failed, or a stop has ended. */
@@ -54,18 +54,15 @@ public final class NetDevice {
     final int pkey;
     final Arp.Station station;
     final LinkCounters counters = new LinkCounters();
-    final Queues queues;
-    final TransmitQueue queue;
+    final Channels channels;
     final Neighbours neighbours;
     final BroadcastGroup group;
     final @Nullable Connections connections;
     final LinkMonitor monitor;
     final TransmitPath transmitPath = new TransmitPath(this);
-    final Completions completions = new Completions(this);
 
     private final Listener listener;
     private final String name;
-    private final Cpu interruptCpu;
     private final Accounts accounts = new Accounts(this);
     private final Shutdown shutdown;
     private State state = State.DOWN;
@@ -82,19 +79,21 @@ public final class NetDevice {
         listener = Connections.listen(this);
         name = "ib" + index;
         loop = machine.loop();
-        interruptCpu = machine.cpu(Math.floorMod(-1 - index, machine.cores()));
-        costs = DriverCosts.of(device);
+        costs = DriverCosts.of(device, settings.isEnhanced());
         pkey = sa.pkeys(device.port()).stream().findFirst().orElse(Subnet.DEFAULT_PKEY);
-        settings.logLines().forEach(this::log);
+        settings.rings().logLines().forEach(this::log);
+        if (settings.connected()) {
+            log("enabling connected mode will cause multicast packet drops");
+        }
 
         int portMtuBytes = device.port().mtuCapBytes();
-        int longestSendBytes = settings.connected() ? Connections.MAX_PACKET_BYTES : portMtuBytes;
-        queues = new Queues(this);
+        channels = new Channels(this, index);
         station = new Arp.Station(
-                NETWORK | device.lid(), queues.qp.number(), device.port().guid(), settings.connected());
-        queue = new TransmitQueue(
-                this, DmaBuffers.forSends(queues.pd, buffers, settings.sendEntries(), longestSendBytes));
-        connections = settings.connected() ? new Connections(this, queues.pd, queues.sendCq, queues.receiveCq) : null;
+                NETWORK | device.lid(),
+                channels.first.qp.number(),
+                device.port().guid(),
+                settings.connected());
+        connections = settings.connected() ? new Connections(this) : null;
         neighbours = new Neighbours(this);
         group = new BroadcastGroup(this);
         shutdown = new Shutdown(this, () -> enter(State.DOWN));
@@ -121,8 +120,23 @@ public final class NetDevice {
         return counters;
     }
 
+    /** The core of the first channel, which is the legacy driver's only one. */
     public Cpu interruptCpu() {
-        return interruptCpu;
+        return channels.first.cpu;
+    }
+
+    public Cpu cpuOf(int channel) {
+        return channels.open.get(channel).cpu;
+    }
+
+    /** The {@link NetBuffer#channel} of a flow with a peer, which this opens if need be. Ports of 0 stand for none. */
+    public int channelOf(int remoteAddress, int remotePort, int localPort) {
+        return channels.ofFlow(remoteAddress, remotePort, localPort).index;
+    }
+
+    /** For a socket that takes datagrams on any port, and so cannot name its flows beforehand. */
+    public void steerUdpByAddress() {
+        channels.offloads.ignoreUdpPorts();
     }
 
     /** The host and the interface, such as {@code node0 ib0}. */
@@ -178,8 +192,9 @@ public final class NetDevice {
         return monitor.isAftermath(ps);
     }
 
-    /** Whether the transmit queue takes so many packets now. An empty one takes any burst, even if some are then lost. */
-    public boolean hasRoom(int packets) {
+    /** Whether a channel's queue takes so many packets now. An empty one takes any burst, even if some are then lost. */
+    public boolean hasRoom(int channel, int packets) {
+        TransmitQueue queue = channels.open.get(channel).queue;
         return hasCarrier() && (queue.room() >= packets || queue.waiting() == 0);
     }
 
@@ -214,7 +229,7 @@ public final class NetDevice {
         if (state == State.DOWN || state == State.STOPPING) {
             drop(packet);
         } else if (packet.nextHop == Ipv4.BROADCAST) {
-            queue.enqueue(packet);
+            enqueue(packet);
         } else {
             neighbours.resolve(packet);
         }
@@ -231,11 +246,10 @@ public final class NetDevice {
     /** Frees the QP, the CQs and the memory of an interface that is down. */
     public void close() {
         listener.close();
-        queue.close();
         if (connections != null) {
             connections.receives.close();
         }
-        queues.close();
+        channels.close();
     }
 
     /** The packet buffers that the driver holds. */
@@ -249,7 +263,7 @@ public final class NetDevice {
     }
 
     void joined(Join.Member member) {
-        queues.start(pkey, member);
+        channels.start(member);
         int groupMtuBytes = member.mtuBytes() - NetBuffer.LINK_HEADER_BYTES;
         if (mtuBytes > groupMtuBytes && settings.connected()) {
             log("mtu > " + groupMtuBytes + " will cause multicast packet drops.");
@@ -263,6 +277,10 @@ public final class NetDevice {
             }
         }
         enter(State.UP);
+    }
+
+    void enqueue(NetBuffer packet) {
+        channels.open.get(packet.channel).queue.enqueue(packet);
     }
 
     void drop(NetBuffer packet) {
@@ -283,7 +301,7 @@ public final class NetDevice {
     }
 
     public void traceDrop(DropCause cause) {
-        loop.trace().drop(cause, device.port().node().index(), queues.qp.number(), device.lid());
+        loop.trace().drop(cause, device.port().node().index(), channels.first.qp.number(), device.lid());
     }
 
     void log(String text) {

@@ -1,29 +1,33 @@
 package io.ibemu.ipoib.internal.driver;
 
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.kapi.device.IbCq;
+import io.ibemu.verbs.moderation.Moderation;
+import io.ibemu.verbs.moderation.Moderator;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** Takes a CQ's completions in batches on the interrupt's core, and hands each to the driver once it is paid for. */
+/** Takes a CQ's completions in batches on its channel's core, and hands each to the driver once it is paid for. */
 abstract sealed class Poller extends Task {
-    /** Completions per poll of the receive CQ, which is also its NAPI weight. */
-    static final int RECEIVE_BATCH = 4;
-
-    /** Likewise for the send CQ. */
-    static final int SEND_BATCH = 64;
-
     final NetDevice net;
     final IbCq cq;
     boolean enabled;
+    int polled;
+    /** The lengths of the batch's messages. */
+    long polledBytes;
 
+    private final Completions completions;
+    private final boolean receives;
     private final Completion[] batch;
-    private int polled;
 
-    private Poller(NetDevice net, IbCq cq, int batchSize, Priority priority) {
-        super(net.interruptCpu(), priority);
-        this.net = net;
+    private Poller(Channel channel, IbCq cq, int batchSize, boolean receives, Priority priority) {
+        super(channel.cpu, priority);
         this.cq = cq;
+        this.receives = receives;
+        net = channel.net;
+        completions = channel.completions;
         batch = new Completion[batchSize];
         Arrays.setAll(batch, unused -> new Completion());
     }
@@ -57,17 +61,22 @@ abstract sealed class Poller extends Task {
     /** Takes a batch, and returns its price. */
     final long poll() {
         polled = enabled ? cq.poll(batch, batch.length) : 0;
+        polledBytes = 0;
         long costPs = 0;
         for (int i = 0; i < polled; i++) {
-            costPs += net.costs.handlingPs(batch[i]);
+            costPs += completions.open(batch[i]);
+            polledBytes += batch[i].bytes;
         }
-        return costPs;
+        return costPs + (receives ? completions.gather() : 0);
     }
 
     /** Handles the batch, and tells whether it was a full one. */
     final boolean land() {
         for (int i = 0; i < polled; i++) {
-            net.completions.handle(batch[i]);
+            completions.handle(batch[i]);
+        }
+        if (receives) {
+            completions.passUp();
         }
         boolean full = polled == batch.length;
         polled = 0;
@@ -76,13 +85,24 @@ abstract sealed class Poller extends Task {
 
     /** Linux 6.1: the interrupt only schedules a softirq, which re-arms the CQ when a poll stays under its weight. */
     static final class Napi extends Poller {
-        Napi(NetDevice net, IbCq cq, int weight) {
-            super(net, cq, weight, Priority.SOFTIRQ);
+        private @Nullable Moderator dim;
+
+        Napi(Channel channel, IbCq cq, int weight, boolean receives) {
+            super(channel, cq, weight, receives, Priority.SOFTIRQ);
             Task interrupt = Task.of(cpu(), Priority.INTERRUPT, net.costs.interruptPs(), () -> {
                 net.counters.interrupts++;
                 wake();
             });
             cq.onInterrupt(interrupt::wake);
+        }
+
+        void moderate(Moderation moderation) {
+            cq.modify(moderation.count(), moderation.periodUs());
+        }
+
+        void adapt(Moderator policy) {
+            dim = policy;
+            moderate(InterfaceSettings.ENHANCED_MODERATION);
         }
 
         @Override
@@ -92,7 +112,13 @@ abstract sealed class Poller extends Task {
 
         @Override
         protected boolean finish() {
+            int completed = polled;
             boolean full = land();
+            if (enabled
+                    && dim != null
+                    && dim.afterRun(net.loop.nowPs() / Time.NANOSECOND, completed, polledBytes, full)) {
+                moderate(dim.next());
+            }
             return enabled && (full || cq.arm(false));
         }
     }
@@ -102,8 +128,8 @@ abstract sealed class Poller extends Task {
         private boolean inHandler;
         private boolean pending;
 
-        InInterrupt(NetDevice net, IbCq cq) {
-            super(net, cq, RECEIVE_BATCH, Priority.INTERRUPT);
+        InInterrupt(Channel channel, IbCq cq, int batchSize) {
+            super(channel, cq, batchSize, true, Priority.INTERRUPT);
             cq.onInterrupt(() -> {
                 pending = true;
                 wake();

@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 
 /** The receives of the UD QP, or those that all connections share. It knows which slots the adapter has. */
 final class ReceiveRing {
-    private final DmaBuffers memory;
+    private final ReceiveMemory memory;
     private final long idFlags;
     private final Predicate<ReceiveRequest> queue;
     private final IntSupplier unfilled;
@@ -21,7 +21,8 @@ final class ReceiveRing {
      * @param queue posts a receive
      * @param unfilled the receives that no packet has taken yet
      */
-    ReceiveRing(DmaBuffers memory, int entries, long idFlags, Predicate<ReceiveRequest> queue, IntSupplier unfilled) {
+    ReceiveRing(
+            ReceiveMemory memory, int entries, long idFlags, Predicate<ReceiveRequest> queue, IntSupplier unfilled) {
         this.memory = memory;
         this.idFlags = idFlags;
         this.queue = queue;
@@ -40,6 +41,10 @@ final class ReceiveRing {
 
     int unfilled() {
         return unfilled.getAsInt();
+    }
+
+    int filled() {
+        return entries() - unfilled();
     }
 
     void postAll() {

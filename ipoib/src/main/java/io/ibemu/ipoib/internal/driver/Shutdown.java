@@ -4,6 +4,8 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.subnet.Join;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** Stops an interface: fails its QPs, and waits for all their flushed work, but not for ever. */
 final class Shutdown {
@@ -11,7 +13,7 @@ final class Shutdown {
     private static final long DRAIN_LIMIT_PS = 5 * Time.SECOND;
 
     private final NetDevice net;
-    private final Queues queues;
+    private final List<Channel> channels;
     private final Runnable onDown;
     private final Timer drainTimer;
     private long sincePs;
@@ -19,7 +21,7 @@ final class Shutdown {
     Shutdown(NetDevice net, Runnable onDown) {
         this.net = net;
         this.onDown = onDown;
-        queues = net.queues;
+        channels = net.channels.open;
         drainTimer = new Timer(net.loop, this::drain);
     }
 
@@ -27,27 +29,30 @@ final class Shutdown {
         sincePs = net.loop.nowPs();
         Join.Member member = net.group.member();
         if (member != null) {
-            queues.qp.detachMulticast(member.mlid());
+            net.channels.first.qp.detachMulticast(member.mlid());
         }
         net.group.leave();
-        net.queue.purge();
+        for (Channel channel : channels) {
+            channel.queue.purge();
+            channel.completions.purge();
+        }
         if (net.connections != null) {
             net.connections.endAll();
         }
         net.neighbours.flush();
-        queues.qp.toError();
+        channels.forEach(channel -> channel.qp.toError());
         if (net.settings.revision() == Revision.CURRENT) {
-            queues.pollers.forEach(Poller::disable);
+            forEachPoller(Poller::disable);
         }
         drain();
     }
 
     private void drain() {
         if (net.settings.revision() == Revision.CURRENT) {
-            queues.pollers.forEach(Poller::drain);
+            forEachPoller(Poller::drain);
         }
-        int sends = net.queue.outstanding();
-        int receives = queues.receives.outstanding();
+        long sends = net.channels.sum(channel -> channel.queue.outstanding());
+        long receives = net.channels.sum(channel -> channel.receives.outstanding());
         if (sends + receives == 0) {
             end();
         } else if (net.loop.nowPs() - sincePs < DRAIN_LIMIT_PS) {
@@ -60,14 +65,20 @@ final class Shutdown {
 
     /** No completion of this life may be left to turn up in the next. */
     private void end() {
-        queues.qp.reset();
-        queues.pollers.forEach(Poller::disable);
-        queues.pollers.forEach(Poller::drainRegardless);
-        net.queue.abandon(queues.sends);
-        queues.receives.abandon();
+        channels.forEach(channel -> channel.qp.reset());
+        forEachPoller(Poller::disable);
+        forEachPoller(Poller::drainRegardless);
+        for (Channel channel : channels) {
+            channel.queue.abandon(channel.sends);
+            channel.receives.abandon();
+        }
         if (net.connections != null) {
             net.connections.abandon();
         }
         onDown.run();
+    }
+
+    private void forEachPoller(Consumer<Poller> action) {
+        channels.forEach(channel -> channel.pollers.forEach(action));
     }
 }

@@ -18,7 +18,7 @@ final class TransmitPath {
     }
 
     /** The driver's {@code ndo_start_xmit}, which the queue calls only while it is awake. */
-    void start(NetBuffer packet) {
+    void start(Channel channel, NetBuffer packet) {
         Join.Member member = net.group.member();
         if (member == null) {
             if (packet.nextHop == Ipv4.BROADCAST) {
@@ -27,14 +27,14 @@ final class TransmitPath {
                 net.drop(packet);
             }
         } else if (packet.nextHop == Ipv4.BROADCAST) {
-            net.queue.address(member.mlid(), member.sl(), MULTICAST_QP, member.qkey());
-            net.queue.post(net.queues.sends, packet, member.mtuBytes());
+            channel.queue.address(member.mlid(), member.sl(), MULTICAST_QP, member.qkey());
+            channel.queue.post(channel.sends, packet, member.mtuBytes());
         } else {
-            startUnicast(packet, member);
+            startUnicast(channel, packet, member);
         }
     }
 
-    private void startUnicast(NetBuffer packet, Join.Member member) {
+    private void startUnicast(Channel channel, NetBuffer packet, Join.Member member) {
         Neighbour neighbour = Objects.requireNonNull(net.neighbours.find(packet.nextHop));
         Arp.Station peer = Objects.requireNonNull(neighbour.station);
         PathRecord path = neighbour.path;
@@ -43,8 +43,8 @@ final class TransmitPath {
         } else if (net.connections != null && peer.takesConnections() && packet.etherType() != NetBuffer.TYPE_ARP) {
             net.connections.send(neighbour, path, packet);
         } else {
-            net.queue.address(path.dlid(), path.sl(), peer.qpNumber(), member.qkey());
-            net.queue.post(net.queues.sends, packet, member.mtuBytes());
+            channel.queue.address(path.dlid(), path.sl(), peer.qpNumber(), member.qkey());
+            channel.queue.post(channel.sends, packet, member.mtuBytes());
         }
     }
 }

@@ -6,22 +6,24 @@ import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
+import io.ibemu.ipoib.internal.packet.Tcp;
 import io.ibemu.verbs.SendRequest;
 import java.util.ArrayDeque;
 import java.util.List;
-import org.agrona.collections.IntArrayList;
 
 /**
- * An interface's way out. It has S sends for all its QPs together. The queue stops when all S are outstanding and wakes
- * when half are, and meanwhile up to 2S packets wait in it.
+ * A channel's way out. It has S sends for all its QPs together. The queue stops when all S are outstanding, and meanwhile
+ * up to {@code txqueuelen} packets wait in it. The legacy driver wakes it when half are outstanding, and the enhanced one
+ * as soon as there is room.
  */
 final class TransmitQueue {
     private static final long WATCHDOG_PS = Time.SECOND;
 
     private final NetDevice net;
+    private final Channel channel;
     private final int entries;
-    private final DmaBuffers memory;
-    private final IntArrayList freeMappings = new IntArrayList();
+    private final int wakeEntries;
+    private final int length;
     private final SendRequest request = new SendRequest();
     private final ArrayDeque<NetBuffer> waiting = new ArrayDeque<>();
     private final Task restart;
@@ -32,11 +34,13 @@ final class TransmitQueue {
     private long stoppedSincePs;
     private long stoppedPs;
 
-    TransmitQueue(NetDevice net, DmaBuffers memory) {
-        this.net = net;
-        this.memory = memory;
-        entries = net.settings.sendEntries();
-        restart = new Restart(net.interruptCpu());
+    TransmitQueue(Channel channel) {
+        this.channel = channel;
+        net = channel.net;
+        entries = net.settings.rings().sendEntries();
+        wakeEntries = net.settings.isEnhanced() ? entries - 1 : entries / 2;
+        length = net.settings.rings().txQueueLength();
+        restart = new Restart(channel.cpu);
         watchdog = new Timer(net.loop, this::timedOut);
     }
 
@@ -53,7 +57,7 @@ final class TransmitQueue {
     }
 
     int room() {
-        return 2 * entries - waiting.size();
+        return length - waiting.size();
     }
 
     /** The time for which the queue has been stopped. */
@@ -64,7 +68,7 @@ final class TransmitQueue {
     /** Takes a packet whose neighbour's hardware address is known. */
     void enqueue(NetBuffer packet) {
         if (!stopped && waiting.isEmpty()) {
-            net.transmitPath.start(packet);
+            net.transmitPath.start(channel, packet);
         } else if (room() > 0) {
             waiting.addLast(packet);
         } else {
@@ -84,15 +88,15 @@ final class TransmitQueue {
 
     /** Posts a packet, or drops it if it is longer than its way allows. */
     void post(SendRing ring, NetBuffer packet, int maxBytes) {
-        if (packet.bytes() > maxBytes) {
-            net.log("packet len " + packet.bytes() + " (> " + maxBytes + ") too long to send, dropping");
+        int longestBytes = packet.segmentBytes == 0 ? packet.bytes() : Tcp.DATA_OFFSET + packet.segmentBytes;
+        if (longestBytes > maxBytes) {
+            net.log("packet len " + longestBytes + " (> " + maxBytes + ") too long to send, dropping");
             net.counters.txErrors++;
             net.drop(packet);
             return;
         }
-        // Mappings in use and free ones together are numbered from 0 without a gap.
-        packet.mapping = freeMappings.isEmpty() ? outstanding : freeMappings.popInt();
-        memory.gather(request, ring.nextId(), packet);
+        net.channels.memoryFor(packet).map(request, ring.nextId(), packet);
+        request.immediate = packet.segmentBytes;
         if (!ring.qp.postSend(request)) {
             throw new IllegalStateException(
                     "QP " + ring.qp.number() + " is full with " + outstanding + " sends outstanding");
@@ -108,8 +112,10 @@ final class TransmitQueue {
 
     void complete(SendRing ring, int slot) {
         NetBuffer packet = ring.complete(slot);
-        net.counters.txPackets++;
-        net.counters.txBytes += packet.bytes();
+        // Only mlx5 counts the segments of a large send.
+        int packets = net.settings.isEnhanced() ? Tcp.segments(packet) : 1;
+        net.counters.txPackets += packets;
+        net.counters.txBytes += packet.bytes() + (packets - 1L) * Tcp.DATA_OFFSET;
         release(packet);
     }
 
@@ -127,7 +133,7 @@ final class TransmitQueue {
     }
 
     void audit(List<String> faults) {
-        if (stopped && outstanding <= entries / 2) {
+        if (stopped && outstanding <= wakeEntries) {
             faults.add("the queue is still stopped with " + outstanding + " of " + entries + " sends outstanding");
         }
         if (!stopped && !restarting && !waiting.isEmpty()) {
@@ -137,13 +143,12 @@ final class TransmitQueue {
 
     void close() {
         watchdog.release();
-        memory.close();
     }
 
     private void release(NetBuffer packet) {
-        freeMappings.pushInt(packet.mapping);
+        net.channels.memoryFor(packet).unmap(packet);
         net.buffers.free(packet);
-        if (--outstanding <= entries / 2 && stopped) {
+        if (--outstanding <= wakeEntries && stopped) {
             stoppedPs = stoppedPs();
             stopped = false;
             watchdog.cancel();
@@ -175,8 +180,8 @@ final class TransmitQueue {
         @Override
         protected boolean finish() {
             if (!stopped && !waiting.isEmpty()) {
-                net.transmitPath.start(waiting.removeFirst());
-                if (waiting.size() <= entries) {
+                net.transmitPath.start(channel, waiting.removeFirst());
+                if (waiting.size() <= length / 2) {
                     net.upper.roomToSend();
                 }
             }

@@ -1,12 +1,13 @@
 package io.ibemu.ipoib.internal.ip;
 
+import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.ipoib.internal.packet.Echo;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import java.util.ArrayDeque;
 
-/** Answers pings in a softirq. */
+/** Answers the pings of one channel, in a softirq. */
 final class EchoResponder extends Task {
     /** Linux's default for {@code netdev_max_backlog}. */
     private static final int MAX_WAITING = 1000;
@@ -14,8 +15,8 @@ final class EchoResponder extends Task {
     private final IpStack stack;
     private final ArrayDeque<NetBuffer> requests = new ArrayDeque<>(0);
 
-    EchoResponder(IpStack stack) {
-        super(stack.net().interruptCpu(), Priority.SOFTIRQ);
+    EchoResponder(IpStack stack, Cpu cpu) {
+        super(cpu, Priority.SOFTIRQ);
         this.stack = stack;
     }
 

@@ -46,6 +46,7 @@ final class Fragments {
             fragment.copyFrom(packet, 0, 0, Ipv4.PAYLOAD);
             fragment.copyFrom(packet, Ipv4.PAYLOAD + offset, Ipv4.PAYLOAD, bytes);
             Ipv4.fragment(fragment, offset, offset + bytes < payloadBytes);
+            fragment.channel = packet.channel;
             net.transmit(fragment);
         }
         buffers.free(packet);
@@ -70,6 +71,7 @@ final class Fragments {
         if (offset == 0) {
             whole = buffers.take(NetBuffer.LINK_HEADER_BYTES + Ipv4.MAX_BYTES);
             whole.copyFrom(fragment, 0, 0, Ipv4.PAYLOAD);
+            whole.channel = fragment.channel;
             held++;
         }
         if (whole != null) {

@@ -45,6 +45,7 @@ public final class Interfaces {
         InterfaceSettings settings = InterfaceSettings.read(
                 host.settings().revisions().of(Mechanism.IPOIB_QUEUES),
                 host.settings().parameters(),
+                device.profile(),
                 device.port().mtuCapBytes(),
                 host.notes());
         boolean live = host.machine().kernel().isLive();

@@ -11,6 +11,7 @@ import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.topology.Port;
 import io.ibemu.ipoib.internal.driver.InterfaceSettings;
 import io.ibemu.ipoib.internal.driver.NetDevice;
+import io.ibemu.ipoib.internal.driver.Offloads;
 import io.ibemu.ipoib.internal.packet.Echo;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
 
 /** An interface with IPv4 and its sockets. It belongs to the host loop. */
@@ -39,7 +41,7 @@ public final class IpStack implements NetInterface {
     private final ProtocolCounters counters = new ProtocolCounters();
     private final SocketLoad load = new SocketLoad();
     private final Fragments fragments;
-    private final EchoResponder echoes;
+    private final Int2ObjectHashMap<EchoResponder> echoesByChannel = new Int2ObjectHashMap<>();
     private final Long2ObjectHashMap<Socket> sockets = new Long2ObjectHashMap<>();
     private final ArrayDeque<Socket> waitingForRoom = new ArrayDeque<>(0);
 
@@ -59,7 +61,6 @@ public final class IpStack implements NetInterface {
         fragments = new Fragments(buffers, counters);
         Underside upper = new Underside();
         net = new NetDevice(device, index, settings, buffers, upper);
-        echoes = new EchoResponder(this);
         device.machine().register(upper);
     }
 
@@ -120,6 +121,12 @@ public final class IpStack implements NetInterface {
 
     public int segmentBytesTo(int address) {
         return net.mtuBytesTo(address) - Ipv4.HEADER_BYTES - Tcp.HEADER_BYTES;
+    }
+
+    /** The CPU time of a copy from or to a program, with the checksum unless the adapter sees to that. */
+    public long copyPs(long bytes, boolean sending) {
+        Offloads offloads = net.settings().offloads();
+        return costs.copyPs(bytes, !(sending ? offloads.txChecksum() : offloads.rxChecksum()));
     }
 
     @Override
@@ -204,7 +211,10 @@ public final class IpStack implements NetInterface {
     public List<String> audit() {
         List<String> faults = new ArrayList<>();
         net.audit(faults);
-        int held = net.heldPackets() + fragments.held() + echoes.held();
+        int held = net.heldPackets() + fragments.held();
+        for (EchoResponder echoes : echoesByChannel.values()) {
+            held += echoes.held();
+        }
         for (Socket socket : sockets.values()) {
             held += socket.heldPackets();
         }
@@ -243,6 +253,15 @@ public final class IpStack implements NetInterface {
         return load;
     }
 
+    /** A socket without a peer sends by the first channel, as broadcasts must. */
+    int channelOf(Endpoints ends) {
+        if (ends.remoteAddress() == 0) {
+            return 0;
+        }
+        return net.channelOf(
+                ends.remoteAddress(), ends.remotePort(), ends.protocol() == Ipv4.ICMP ? 0 : ends.localPort());
+    }
+
     void bind(Socket socket) {
         if (sockets.putIfAbsent(socket.endpoints.key(), socket) != null) {
             throw new IllegalStateException(socket.endpoints + " is in use on " + net.where());
@@ -271,6 +290,15 @@ public final class IpStack implements NetInterface {
         buffers.free(packet);
     }
 
+    private EchoResponder echoesOn(int channel) {
+        EchoResponder echoes = echoesByChannel.get(channel);
+        if (echoes == null) {
+            echoes = new EchoResponder(this, net.cpuOf(channel));
+            echoesByChannel.put(channel, echoes);
+        }
+        return echoes;
+    }
+
     private void watch(BooleanSupplier watcher) {
         if (!watcher.getAsBoolean()) {
             watchers.add(watcher);
@@ -279,7 +307,7 @@ public final class IpStack implements NetInterface {
 
     private void dispatch(NetBuffer packet) {
         if (Ipv4.protocol(packet) == Ipv4.ICMP && Echo.isRequest(packet)) {
-            echoes.answer(packet);
+            echoesOn(packet.channel).answer(packet);
             return;
         }
         Socket socket = sockets.get(Endpoints.keyOf(packet));
@@ -297,6 +325,11 @@ public final class IpStack implements NetInterface {
     private final class Underside implements NetDevice.Upper, Instrumented {
         @Override
         public void receive(NetBuffer packet) {
+            if (packet.segmentBytes > 0) {
+                // GRO has checked each of its segments.
+                dispatch(packet);
+                return;
+            }
             boolean valid = Ipv4.isValid(packet);
             NetBuffer whole = valid ? fragments.reassemble(packet) : packet;
             if (whole == null) {

@@ -10,6 +10,7 @@ public final class ProtocolCounters {
     public long reassemblyFailures;
     public long socketBufferDrops;
     public long retransmittedSegments;
+    public long lossProbes;
     public long timeouts;
 
     Readings readings(String where) {
@@ -18,6 +19,7 @@ public final class ProtocolCounters {
                 .with(Metric.IP_REASSEMBLY_FAILURES, reassemblyFailures)
                 .with(Metric.SOCKET_BUFFER_DROPS, socketBufferDrops)
                 .with(Metric.TCP_RETRANSMITTED_SEGMENTS, retransmittedSegments)
+                .with(Metric.TCP_LOSS_PROBES, lossProbes)
                 .with(Metric.TCP_TIMEOUTS, timeouts);
     }
 }

@@ -44,6 +44,7 @@ public final class RawSocket extends Socket {
 
     /** Takes over a packet to send. */
     public void send(NetBuffer packet) {
+        packet.channel = channel;
         outbox.addLast(packet);
         outboxBytes += charge(packet);
         wake();
@@ -79,7 +80,7 @@ public final class RawSocket extends Socket {
         if (packet == null) {
             return NO_WORK;
         }
-        long callPs = costs.systemCallPs + costs.copyPs(Ipv4.payloadBytes(packet));
+        long callPs = costs.systemCallPs + stack.copyPs(Ipv4.payloadBytes(packet), !reading);
         if (reading) {
             return callPs + costs.receiveDatagramPs;
         }

@@ -17,6 +17,9 @@ public abstract class Socket extends Task {
     protected final Endpoints endpoints;
     protected final ArrayDeque<NetBuffer> inbox = new ArrayDeque<>(0);
 
+    /** The channel that it sends by, and that brings its packets. */
+    public final int channel;
+
     boolean waitingForRoom;
 
     private final SocketLoad.Core load;
@@ -27,6 +30,7 @@ public abstract class Socket extends Task {
         super(cpu, Priority.THREAD);
         this.stack = stack;
         this.endpoints = endpoints;
+        channel = stack.channelOf(endpoints);
         load = stack.load().of(cpu);
     }
 
@@ -66,7 +70,7 @@ public abstract class Socket extends Task {
 
     /** Whether the interface takes so many packets now. If not, the socket is woken when it may. */
     public final boolean hasRoom(int packets) {
-        boolean room = stack.net().hasRoom(packets);
+        boolean room = stack.net().hasRoom(channel, packets);
         if (!room) {
             stack.wakeOnRoom(this);
         }

@@ -8,7 +8,9 @@ public final class SocketCosts {
     public final long systemCallPs;
 
     /** The {@link ByteRate} of a copy between a program and the kernel. */
-    public final long copyRate;
+    private final long copyRate;
+    /** That of summing the bytes. */
+    private final long checksumRate;
 
     public final long sendPs;
     public final long receivePs;
@@ -19,6 +21,7 @@ public final class SocketCosts {
     SocketCosts(DeviceProfile profile) {
         systemCallPs = profile.picos("tcp.system_call");
         copyRate = profile.byteRate("tcp.copy");
+        checksumRate = profile.byteRate("tcp.checksum");
         sendPs = profile.picos("tcp.send");
         receivePs = profile.picos("tcp.receive");
         sendAckPs = profile.picos("tcp.send_ack");
@@ -26,7 +29,7 @@ public final class SocketCosts {
         receiveDatagramPs = profile.picos("tcp.receive_datagram");
     }
 
-    public long copyPs(long bytes) {
-        return ByteRate.picos(copyRate, bytes);
+    long copyPs(long bytes, boolean withChecksum) {
+        return ByteRate.picos(copyRate, bytes) + (withChecksum ? ByteRate.picos(checksumRate, bytes) : 0);
     }
 }

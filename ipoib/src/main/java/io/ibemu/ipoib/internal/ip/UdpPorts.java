@@ -26,6 +26,7 @@ public final class UdpPorts implements RawSocket.User {
         this.onChange = onChange;
         socket = new RawSocket(stack, stack.nextCpu(), Endpoints.ANY_DATAGRAM, BUFFER_BYTES, this);
         socket.bind();
+        stack.net().steerUdpByAddress();
     }
 
     /** Queues a datagram, unless the interface is stopped or the buffer is full. */

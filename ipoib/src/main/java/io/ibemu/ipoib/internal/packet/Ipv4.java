@@ -54,6 +54,16 @@ public final class Ipv4 {
         seal(packet, (more ? MORE_FRAGMENTS : 0) | offsetBytes / Long.BYTES);
     }
 
+    /** Makes a copied header that of a segment of a large send. */
+    static void segment(NetBuffer packet, int index) {
+        packet.putShort(ID, id(packet) + index);
+        seal(packet, DONT_FRAGMENT);
+    }
+
+    public static boolean isFragment(NetBuffer packet) {
+        return (packet.getShort(FRAGMENT) & (MORE_FRAGMENTS | OFFSET_MASK)) != 0;
+    }
+
     public static boolean isValid(NetBuffer packet) {
         return packet.bytes() >= PAYLOAD
                 && packet.getShort(LENGTH) == packet.bytes() - START

@@ -1,6 +1,8 @@
 package io.ibemu.ipoib.internal.packet;
 
+import io.ibemu.core.kapi.packet.Packet;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
@@ -32,6 +34,12 @@ public final class NetBuffer {
     /** The stretch of registered memory that it occupies while it is posted. */
     public int mapping;
 
+    /** The channel that it leaves by or came by, in the order of their opening. */
+    public int channel;
+    /** The data in each TCP segment that it stands for, on its way to LSO or from GRO. 0 for a packet of the wire. */
+    public int segmentBytes;
+    /** The LID that it came from. */
+    public int sourceLid;
     /** When it reached its socket. */
     public long queuedPs;
 
@@ -86,6 +94,11 @@ public final class NetBuffer {
     public int write(MutableDirectBuffer memory, int offset) {
         memory.putBytes(offset, stored, 0, storedBytes);
         return storedBytes;
+    }
+
+    /** Takes the stored prefix from a datagram, which has at least as much. */
+    public void read(Packet datagram) {
+        stored.putBytes(0, datagram.data(), 0, storedBytes);
     }
 
     public void getBytes(int at, byte[] into) {
@@ -149,12 +162,23 @@ public final class NetBuffer {
         return (int) ~sum & 0xffff;
     }
 
+    /** Adds room for more, and keeps what is stored. */
+    void extend(int newBytes, int newStoredBytes) {
+        if (stored.capacity() < newStoredBytes) {
+            stored.wrap(Arrays.copyOf(stored.byteArray(), BitUtil.findNextPositivePowerOfTwo(newStoredBytes)));
+        }
+        bytes = newBytes;
+        storedBytes = newStoredBytes;
+    }
+
     void reset(int newBytes, int newStoredBytes) {
         if (stored.capacity() < newStoredBytes) {
             stored.wrap(new byte[BitUtil.findNextPositivePowerOfTwo(newStoredBytes)]);
         }
         bytes = newBytes;
         storedBytes = newStoredBytes;
+        channel = 0;
+        segmentBytes = 0;
         fill(0, (byte) 0);
     }
 }

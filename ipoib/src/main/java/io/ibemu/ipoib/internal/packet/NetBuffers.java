@@ -13,6 +13,10 @@ public final class NetBuffers {
         this.carriesPayload = carriesPayload;
     }
 
+    public boolean carriesPayload() {
+        return carriesPayload;
+    }
+
     /** How much is stored of a packet of some length. */
     public int storedBytes(int bytes) {
         return carriesPayload ? bytes : Math.min(bytes, NetBuffer.HEADER_ROOM_BYTES);
@@ -25,6 +29,15 @@ public final class NetBuffers {
         packet.taken = true;
         inUse++;
         return packet;
+    }
+
+    /** Adds the end of one packet to another. */
+    public void append(NetBuffer packet, NetBuffer source, int from) {
+        int at = packet.bytes();
+        int count = source.bytes() - from;
+        packet.extend(at + count, storedBytes(at + count));
+        packet.fill(at, (byte) 0);
+        packet.copyFrom(source, from, at, count);
     }
 
     public void free(NetBuffer packet) {

@@ -22,6 +22,8 @@ public final class Tcp {
     /** The header of a SYN, or of a selective ACK. */
     public static final int LONG_HEADER_BYTES = 44;
 
+    /** All the headers of a segment with data, from IPoIB's on. */
+    public static final int DATA_OFFSET = Ipv4.PAYLOAD + HEADER_BYTES;
     /** What the timestamps take of a segment's MSS. */
     public static final int TIMESTAMP_OPTION_BYTES = 12;
 
@@ -81,6 +83,42 @@ public final class Tcp {
         Ipv4.ports(packet, sourcePort, destinationPort);
         packet.putInt(CHECKSUM, 0);
         packet.putShort(CHECKSUM, Ipv4.payloadChecksum(packet));
+    }
+
+    /** Makes the copied headers of a large send those of one of its segments. Only the last keeps a FIN or a push. */
+    public static void segment(NetBuffer packet, int index, int segmentBytes, boolean last) {
+        Ipv4.segment(packet, index);
+        packet.putInt(SEQUENCE, sequence(packet) + index * segmentBytes);
+        if (!last) {
+            packet.putShort(FLAGS, packet.getShort(FLAGS) & ~(FIN | PUSH));
+        }
+        seal(packet, Ipv4.sourcePort(packet), Ipv4.destinationPort(packet));
+    }
+
+    /** Whether two segments come from the same socket. */
+    public static boolean isSameFlow(NetBuffer one, NetBuffer other) {
+        return one.getInt(Ipv4.PAYLOAD) == other.getInt(Ipv4.PAYLOAD) && Ipv4.source(one) == Ipv4.source(other);
+    }
+
+    /**
+     * Whether a segment's data follows another's, and their headers agree but for a FIN or a push. Linux compares the
+     * timestamps too, but its count milliseconds.
+     */
+    public static boolean continues(NetBuffer first, NetBuffer next) {
+        return sequence(next) == sequence(first) + dataBytes(first)
+                && acknowledgement(next) == acknowledgement(first)
+                && next.getShort(WINDOW) == first.getShort(WINDOW)
+                && (next.getShort(FLAGS) & ~(FIN | PUSH)) == first.getShort(FLAGS);
+    }
+
+    /** Gives a segment the FIN or the push of one that was joined to it. */
+    public static void takeFlags(NetBuffer first, NetBuffer next) {
+        first.putShort(FLAGS, next.getShort(FLAGS));
+    }
+
+    /** How many segments of the wire it stands for. */
+    public static int segments(NetBuffer packet) {
+        return packet.segmentBytes == 0 ? 1 : (dataBytes(packet) - 1) / packet.segmentBytes + 1;
     }
 
     public static boolean has(NetBuffer packet, int flag) {

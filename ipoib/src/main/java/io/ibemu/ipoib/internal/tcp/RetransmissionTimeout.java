@@ -1,6 +1,7 @@
 package io.ibemu.ipoib.internal.tcp;
 
 import io.ibemu.core.kapi.event.Time;
+import io.ibemu.ipoib.kapi.net.TcpSettings;
 
 /** The time-out of RFC 6298 as Linux has it: the floor applies to the variance's term, not to the sum. */
 final class RetransmissionTimeout {
@@ -18,6 +19,11 @@ final class RetransmissionTimeout {
 
     long picos() {
         return timeoutPs;
+    }
+
+    /** The wait before a tail-loss probe. A lone segment's ACK may be delayed, so that one waits much longer. */
+    long probePicos(boolean loneSegment) {
+        return Math.min(timeoutPs, 2 * Math.max(0, smoothedPs) + (loneSegment ? floorPs : TcpSettings.PROBE_MARGIN_PS));
     }
 
     /** Takes a round-trip time, which also ends any back-off. */

@@ -23,6 +23,7 @@ final class Segments {
 
     private final IpStack stack;
     private final Endpoints endpoints;
+    private final int channel;
     private final int windowBytes;
     private final int windowShift;
     private final int mssBytes;
@@ -32,7 +33,8 @@ final class Segments {
 
     private int peerBase;
 
-    Segments(TcpConnection.End end, Endpoints endpoints) {
+    Segments(TcpConnection.End end, Endpoints endpoints, int channel) {
+        this.channel = channel;
         this.endpoints = endpoints;
         stack = IpStack.of(end.net());
         windowBytes = end.settings().windowBytes();
@@ -94,6 +96,7 @@ final class Segments {
     /** A segment that lacks only its window, its data and the options of a long header. */
     NetBuffer create(int headerBytes, int flags, long position, long acknowledged, int dataBytes) {
         NetBuffer segment = stack.newPacket(Ipv4.TCP, endpoints.remoteAddress(), headerBytes + dataBytes);
+        segment.channel = channel;
         int acknowledgement = (flags & Tcp.ACK) == 0 ? 0 : peerSequence(acknowledged);
         Tcp.write(segment, headerBytes, flags, base + (int) position, acknowledgement);
         Tcp.timestamps(segment, timestamp(), echo);

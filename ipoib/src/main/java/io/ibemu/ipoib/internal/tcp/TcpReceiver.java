@@ -82,7 +82,7 @@ final class TcpReceiver {
     }
 
     long priceRead() {
-        return socket.costs.systemCallPs + socket.copyPs(Math.min(dataEnd() - read, readBytes));
+        return socket.costs.systemCallPs + socket.copyPs(Math.min(dataEnd() - read, readBytes), false);
     }
 
     void read() {
@@ -111,9 +111,11 @@ final class TcpReceiver {
         transmit(ack);
     }
 
-    /** Sends a segment of the program's data, or an empty one. It stands in for a delayed ACK. */
+    /** Sends the program's data, as one segment or as a large send, or an empty segment. It stands in for a delayed ACK. */
     void transmit(int flags, long position, int dataBytes) {
         NetBuffer segment = segments.create(Tcp.HEADER_BYTES, flags, position, received.next(), dataBytes);
+        int segmentBytes = socket.sender.segmentBytes();
+        segment.segmentBytes = dataBytes > segmentBytes ? segmentBytes : 0;
         socket.program.fill(segment, position);
         transmit(segment);
     }
@@ -145,7 +147,8 @@ final class TcpReceiver {
         }
         socket.program.store(segment, from);
         received.add(from, from + Tcp.length(segment));
-        if (++unacknowledgedSegments >= 2 || !ordinary || quickAcks > 0 || Tcp.has(segment, Tcp.PUSH)) {
+        unacknowledgedSegments += Tcp.segments(segment);
+        if (unacknowledgedSegments >= 2 || !ordinary || quickAcks > 0 || Tcp.has(segment, Tcp.PUSH)) {
             quickAcks = Math.max(0, quickAcks - 1);
             ackDue = true;
         } else {

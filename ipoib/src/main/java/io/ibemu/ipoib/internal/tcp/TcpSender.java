@@ -3,6 +3,7 @@ package io.ibemu.ipoib.internal.tcp;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.ipoib.internal.ip.Socket;
 import io.ibemu.ipoib.internal.ip.SocketCosts;
+import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Tcp;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * instead of overflowing it.
  */
 final class TcpSender {
-    /** A gap is a loss once data more than this many segments past its start has arrived. */
+    /** Without RACK, a gap is a loss once data more than this many segments past its start has arrived. */
     private static final int REORDERING_SEGMENTS = 3;
 
     /** Linux's default for {@code tcp_retries2}. */
@@ -20,6 +21,11 @@ final class TcpSender {
 
     /** A long write is copied in pieces of this size, and segments leave between them. */
     private static final int COPY_BYTES = 64 << 10;
+
+    /** The data in a large send, which with its headers is one IP packet. */
+    private static final int MAX_LARGE_SEND_BYTES = Ipv4.MAX_BYTES - Ipv4.HEADER_BYTES - Tcp.HEADER_BYTES;
+    /** Linux's default for {@code tcp_tso_win_divisor}: a large send waits for ACKs until this part of a window is free. */
+    private static final int WINDOW_DIVISOR = 3;
 
     private enum Phase {
         OPEN,
@@ -36,6 +42,8 @@ final class TcpSender {
     private final int writeBytes;
     private final Scoreboard board = new Scoreboard();
     private final Timer timer;
+    private final LossProbe lossProbe = new LossProbe();
+    private final boolean largeSends;
     private final @Nullable Pacer pacer;
     private boolean writing;
     private Phase phase = Phase.OPEN;
@@ -72,6 +80,10 @@ final class TcpSender {
     /** The fast retransmission is due, whatever the congestion window says. */
     private boolean due;
 
+    /** Whether the timer is set for a tail-loss probe, and not for a time-out. */
+    private boolean awaitsLossProbe;
+
+    private boolean lossProbeDue;
     long resentSegments;
 
     TcpSender(TcpSocket socket, int writeBytes) {
@@ -80,6 +92,7 @@ final class TcpSender {
         segments = socket.segments;
         window = new CongestionWindow(socket.settings);
         timeout = new RetransmissionTimeout(socket.settings.minRtoPs());
+        largeSends = socket.stack().net().settings().offloads().largeSend();
         timer = new Timer(socket.loop, this::timedOut);
         long pacingBitsPerSecond = socket.options.pacingBitsPerSecond();
         pacer = pacingBitsPerSecond == 0 ? null : new Pacer(socket.loop, pacingBitsPerSecond, socket::wake);
@@ -111,13 +124,17 @@ final class TcpSender {
     /** Chooses between a write and a send, and returns its cost. */
     long price() {
         SocketCosts costs = socket.costs;
+        if (lossProbeDue) {
+            writing = false;
+            return costs.sendPs + socket.transmitPs;
+        }
         boolean pushing = socket.options.noDelay() && copied == writeEnd && sendableBytes() > 0;
-        writing = !due && !pushing && copied < offered && copied - board.sent() < segmentBytes();
+        writing = !due && !pushing && copied < offered && copied - board.sent() < burstBytes();
         if (writing) {
             boolean newCall = copied == writeEnd;
             copyBytes =
                     (int) Math.min(COPY_BYTES, newCall ? Math.min(writeBytes, offered - copied) : writeEnd - copied);
-            return (newCall ? costs.systemCallPs : 0) + socket.copyPs(copyBytes);
+            return (newCall ? costs.systemCallPs : 0) + socket.copyPs(copyBytes, true);
         }
         if (board.acknowledged() == copied) {
             return Socket.NO_WORK;
@@ -137,6 +154,8 @@ final class TcpSender {
         if (writing) {
             writeEnd = copied == writeEnd ? Math.min(offered, copied + writeBytes) : writeEnd;
             copied += copyBytes;
+        } else if (lossProbeDue) {
+            sendLossProbe();
         } else {
             send();
         }
@@ -147,17 +166,36 @@ final class TcpSender {
     }
 
     /** At most half the peer's largest window, so that two segments, and so an ACK, always fit. */
-    private int segmentBytes() {
+    int segmentBytes() {
         return Math.min(maxSegmentBytes, Math.max(peerWindowBytes, largestPeerWindowBytes) / 2);
     }
 
-    /** The length of the next segment, or 0 if there is none or a window forbids it. */
+    /** The most that leaves at once. With LSO that is up to half the congestion window, so that two are in flight. */
+    private int burstBytes() {
+        int segmentBytes = segmentBytes();
+        return largeSends
+                ? segmentBytes * Math.max(1, Math.min(MAX_LARGE_SEND_BYTES / segmentBytes, window.segments() / 2))
+                : segmentBytes;
+    }
+
+    /** The length of the next send, or 0 if there is none or a window forbids it. What was lost goes a segment at a time. */
     private int sendableBytes() {
         long from = board.nextToSend();
-        int bytes = (int) Math.min(Math.min(segmentBytes(), copied - from), board.sendableBytes(from));
-        boolean allowed = (from < board.sent() || from + bytes - board.acknowledged() <= peerWindowBytes)
-                && (due || board.flightBytes() + bytes <= windowBytes());
-        return allowed ? bytes : 0;
+        boolean again = from < board.sent();
+        int segmentBytes = segmentBytes();
+        int bytes =
+                (int) Math.min(Math.min(again ? segmentBytes : burstBytes(), copied - from), board.sendableBytes(from));
+        long roomBytes = Math.min(
+                again ? bytes : peerRoomBytes(), Math.max(due ? segmentBytes : 0, windowBytes() - board.flightBytes()));
+        if (bytes <= roomBytes) {
+            return bytes;
+        }
+        boolean defers = phase == Phase.OPEN && WINDOW_DIVISOR * roomBytes < Math.min(peerWindowBytes, windowBytes());
+        return defers || roomBytes < segmentBytes ? 0 : (int) (roomBytes / segmentBytes * segmentBytes);
+    }
+
+    private long peerRoomBytes() {
+        return peerWindowBytes - (board.sent() - board.acknowledged());
     }
 
     long windowBytes() {
@@ -172,18 +210,11 @@ final class TcpSender {
         }
         long from = board.nextToSend();
         if (from < board.sent()) {
-            resentSegments++;
-            socket.stack().counters().retransmittedSegments++;
+            countResend();
         } else if (from == board.acknowledged() && nowPs() - lastSendPs > timeout.picos()) {
             window.idled((nowPs() - lastSendPs) / timeout.picos());
         }
-        if (from + bytes < offered) {
-            socket.receiver.transmit(Tcp.ACK, from, bytes);
-        } else if (finished) {
-            socket.receiver.transmit(Tcp.ACK | Tcp.PUSH | Tcp.FIN, from, bytes - 1);
-        } else {
-            socket.receiver.transmit(Tcp.ACK | Tcp.PUSH, from, bytes);
-        }
+        transmit(from, bytes);
         probes = 0;
         board.sent(from, bytes);
         if (pacer != null) {
@@ -191,13 +222,61 @@ final class TcpSender {
         }
         due = false;
         lastSendPs = nowPs();
-        if (from == board.acknowledged() || !timer.isSet()) {
-            timer.setAfter(timeout.picos());
+        if (from == board.acknowledged() || !timer.isSet() || mayProbe()) {
+            setTimer();
         }
         long flightBytes = board.flightBytes();
-        if ((window.inSlowStart() ? 2 * flightBytes : flightBytes + segmentBytes()) > windowBytes()) {
+        if ((window.inSlowStart() ? 2 * flightBytes : flightBytes + burstBytes()) > windowBytes()) {
             windowUsedUntil = board.sent();
         }
+    }
+
+    /** It takes new data if the peer has room for that, whatever the congestion window says, and else the last segment. */
+    private void sendLossProbe() {
+        lossProbeDue = false;
+        if (!mayProbe() || !socket.hasRoom(1)) {
+            return;
+        }
+        int newBytes = (int) Math.min(segmentBytes(), copied - board.sent());
+        boolean repeats = newBytes == 0 || newBytes > peerRoomBytes();
+        if (repeats) {
+            int bytes = (int) Math.min(segmentBytes(), board.sent() - board.acknowledged());
+            countResend();
+            transmit(board.sent() - bytes, bytes);
+        } else {
+            transmit(board.sent(), newBytes);
+            board.sent(board.sent(), newBytes);
+        }
+        socket.stack().counters().lossProbes++;
+        lossProbe.sent(board.sent(), repeats);
+    }
+
+    private void transmit(long from, int bytes) {
+        if (from + bytes < offered) {
+            socket.receiver.transmit(Tcp.ACK, from, bytes);
+        } else if (finished) {
+            socket.receiver.transmit(Tcp.ACK | Tcp.PUSH | Tcp.FIN, from, bytes - 1);
+        } else {
+            socket.receiver.transmit(Tcp.ACK | Tcp.PUSH, from, bytes);
+        }
+    }
+
+    private void countResend() {
+        resentSegments++;
+        socket.stack().counters().retransmittedSegments++;
+    }
+
+    private boolean mayProbe() {
+        return socket.settings.probesLosses()
+                && phase == Phase.OPEN
+                && !lossProbe.isOutstanding()
+                && board.acknowledged() < board.sent();
+    }
+
+    private void setTimer() {
+        lossProbeDue = false;
+        awaitsLossProbe = mayProbe();
+        timer.setAfter(awaitsLossProbe ? timeout.probePicos(board.flightBytes() <= segmentBytes()) : timeout.picos());
     }
 
     void takeSyn(NetBuffer syn) {
@@ -219,6 +298,9 @@ final class TcpSender {
             peerWindowBytes = Tcp.windowBytes(segment, peerWindowShift);
             largestPeerWindowBytes = Math.max(largestPeerWindowBytes, peerWindowBytes);
         }
+        if (lossProbe.hasMendedLoss(acknowledged, acknowledged == known && Tcp.length(segment) == 0)) {
+            window.reduce();
+        }
         if (known == board.sent()) {
             // A peer that answers probes may keep its window shut for ever.
             retries = 0;
@@ -233,7 +315,10 @@ final class TcpSender {
         if (board.acknowledged() > known) {
             advanced(known, segment);
         }
-        if (phase == Phase.OPEN && board.bytesPastFirstGap() > (long) REORDERING_SEGMENTS * segmentBytes()) {
+        // RACK would wait a quarter of the least round trip, which is some microseconds, for a fabric that keeps order.
+        long reorderingBytes = socket.settings.probesLosses() ? 0 : (long) REORDERING_SEGMENTS * segmentBytes();
+        if (phase == Phase.OPEN && board.bytesPastFirstGap() > reorderingBytes) {
+            lossProbe.forget();
             phase = Phase.FAST_RECOVERY;
             recoveryEnd = board.sent();
             due = true;
@@ -266,13 +351,21 @@ final class TcpSender {
         }
         if (to == board.sent()) {
             timer.cancel();
+            awaitsLossProbe = false;
         } else {
-            timer.setAfter(timeout.picos());
+            setTimer();
         }
         socket.program.acknowledged(to);
     }
 
     private void timedOut() {
+        if (awaitsLossProbe) {
+            awaitsLossProbe = false;
+            lossProbeDue = true;
+            timer.setAfter(timeout.picos());
+            socket.wake();
+            return;
+        }
         if (!socket.survivesTimeout(++retries, DATA_RETRIES)) {
             return;
         }
@@ -282,6 +375,7 @@ final class TcpSender {
             return;
         }
         timeout.backOff();
+        lossProbe.forget();
         due = false;
         if (phase == Phase.OPEN) {
             window.reduce();

@@ -36,6 +36,7 @@ final class TcpSocket extends Socket {
 
     private final Handshake handshake;
     private Step step = Step.RECEIVE;
+    private int waitingSegments;
     private boolean resetDue;
     private boolean probeDue;
 
@@ -55,7 +56,7 @@ final class TcpSocket extends Socket {
         costs = stack.costs();
         loop = stack.loop();
         transmitPs = stack.net().costs().transmitPs();
-        segments = new Segments(end, endpoints);
+        segments = new Segments(end, endpoints, channel);
         sender = new TcpSender(this, callBytes);
         receiver = new TcpReceiver(this, callBytes);
         handshake = new Handshake(this);
@@ -65,12 +66,12 @@ final class TcpSocket extends Socket {
         return stack;
     }
 
-    long copyPs(long bytes) {
-        return options.skipsCopy() ? 0 : costs.copyPs(bytes);
+    long copyPs(long bytes, boolean sending) {
+        return options.skipsCopy() ? 0 : stack.copyPs(bytes, sending);
     }
 
     int waitingSegments() {
-        return inbox.size();
+        return waitingSegments;
     }
 
     void connect() {
@@ -120,6 +121,7 @@ final class TcpSocket extends Socket {
     /** Open to this package, whose {@link TcpPorts} passes on the first segments. */
     @Override
     protected void accept(NetBuffer segment) {
+        waitingSegments += Tcp.segments(segment);
         super.accept(segment);
     }
 
@@ -168,6 +170,7 @@ final class TcpSocket extends Socket {
             case READ -> receiver.read();
             case RECEIVE -> {
                 NetBuffer segment = inbox.removeFirst();
+                waitingSegments -= Tcp.segments(segment);
                 sendersTurn = Tcp.dataBytes(segment) > 0;
                 take(segment);
                 stack.buffers().free(segment);

@@ -10,6 +10,9 @@ public interface NetInterface {
     /** The largest IP MTU, which is that of connected mode. */
     int CONNECTED_MTU_BYTES = 65_520;
 
+    /** The largest ring of Enhanced IPoIB. */
+    int MAX_ENHANCED_RING_ENTRIES = 8192;
+
     IbDevice device();
 
     /** Its IPv4 address. */

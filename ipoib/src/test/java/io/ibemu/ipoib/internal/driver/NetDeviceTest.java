@@ -36,12 +36,12 @@ class NetDeviceTest {
         NetDevice net = rig.net(0);
         long before = net.counters.txPackets;
         rig.burst(0, rig.net(1).address(), 3 * entries + 5, 2000);
-        assertThat(net.queue.outstanding()).isEqualTo(entries);
-        assertThat(net.queue.waiting()).isEqualTo(2 * entries);
+        assertThat(net.channels.first.queue.outstanding()).isEqualTo(entries);
+        assertThat(net.channels.first.queue.waiting()).isEqualTo(2 * entries);
         assertThat(rig.kernel.hostLoop().trace().drops(DropCause.TX_QUEUE)).isEqualTo(5);
 
-        rig.until(() -> net.queue.outstanding() <= entries / 2);
-        assertThat(net.queue.waiting())
+        rig.until(() -> net.channels.first.queue.outstanding() <= entries / 2);
+        assertThat(net.channels.first.queue.waiting())
                 .as("none was posted while it was stopped")
                 .isEqualTo(2 * entries);
         assertThat(rig.audit()).as("and now it is awake").isEmpty();
@@ -50,6 +50,15 @@ class NetDeviceTest {
         assertThat(rig.readings(0).get(Metric.TX_QUEUE_DROPS)).isEqualTo(5);
         assertThat(rig.readings(0).get(Metric.SEND_RING_SIZE)).isEqualTo(entries);
         assertThat(rig.readings(0).get(Metric.TX_QUEUE_STOPPED)).isPositive();
+    }
+
+    @Test
+    void txqueuelenIsWhatMayWaitForTheRing() {
+        Rig rig = introduced(Revision.CURRENT, "ipoib.txqueuelen=10");
+        rig.burst(0, rig.net(1).address(), 128 + 10 + 3, 2000);
+
+        assertThat(rig.net(0).channels.first.queue.waiting()).isEqualTo(10);
+        assertThat(rig.readings(0).get(Metric.TX_QUEUE_DROPS)).isEqualTo(3);
     }
 
     @Test
@@ -138,8 +147,8 @@ class NetDeviceTest {
     @Test
     void aCompletionPastTheRingIsIgnoredWithAWarning() {
         Rig rig = introduced(Revision.CURRENT);
-        rig.net(0).completions.handle(completion(WorkId.RECEIVE | 256));
-        rig.net(0).completions.handle(completion(128));
+        rig.net(0).channels.first.completions.handle(completion(WorkId.RECEIVE | 256));
+        rig.net(0).channels.first.completions.handle(completion(128));
         assertThat(rig.log(0))
                 .containsExactly(
                         "ib0: recv completion event with wrid 256 (> 256)",
@@ -154,12 +163,13 @@ class NetDeviceTest {
         assertThat(rig.audit()).containsExactly("node0 ib0: 1 packet buffers are in use, and 0 have an owner");
         rig.net(0).buffers.free(stray);
         assertThatThrownBy(() -> rig.net(0).buffers.free(stray)).hasMessageContaining("freed twice");
-        assertThatThrownBy(() -> rig.net(0).completions.handle(completion(0))).hasMessageContaining("completed twice");
-        rig.net(0).completions.handle(completion(WorkId.RECEIVE | 9));
+        assertThatThrownBy(() -> rig.net(0).channels.first.completions.handle(completion(0)))
+                .hasMessageContaining("completed twice");
+        rig.net(0).channels.first.completions.handle(completion(WorkId.RECEIVE | 9));
         assertThat(rig.audit())
                 .as("a failed receive is not posted again")
                 .containsExactly("node0 ib0: 255 of 256 receives are posted");
-        assertThatThrownBy(() -> rig.net(0).completions.handle(completion(WorkId.RECEIVE | 9)))
+        assertThatThrownBy(() -> rig.net(0).channels.first.completions.handle(completion(WorkId.RECEIVE | 9)))
                 .hasMessageContaining("freed twice");
     }
 
@@ -211,12 +221,19 @@ class NetDeviceTest {
     /** The accounts are checked after every event. Then the faults end, and all must drain and work again. */
     @Property(tries = 150)
     void nothingLeaksAndEveryQueueWakesUnderAnyOrderOfTrafficErrorsAndStops(
-            @ForAll Revision revision, @ForAll boolean connected, @ForAll boolean tinyRing, @ForAll long seed) {
+            @ForAll Revision revision,
+            @ForAll boolean connected,
+            @ForAll boolean tinyRing,
+            @ForAll boolean mlx5,
+            @ForAll long seed) {
         Rig rig = new Rig(
+                mlx5 ? "connectx-5" : "connectx-2",
                 3,
                 revision,
                 connected && revision == Revision.CURRENT ? CONNECTED : "ipoib.mode=datagram",
-                "ib_ipoib.recv_queue_size=" + (tinyRing ? 2 : 64));
+                "ib_ipoib.recv_queue_size=" + (tinyRing ? 2 : 64),
+                "ipoib.rx_ring=" + (tinyRing ? 16 : 64),
+                "ipoib.tx_ring=64");
         Random random = new Random(seed);
         for (int step = 0; step < 40; step++) {
             disturb(rig, random);
@@ -257,7 +274,11 @@ class NetDeviceTest {
             case 5 -> rig.testbed.wire().faults().setCorruption(rig.port(host), random.nextInt(3) / 10.0);
             case 6 -> {
                 if (net.hasCarrier()) {
-                    net.queues.sends.qp.toError();
+                    net.channels
+                            .open
+                            .get(random.nextInt(net.channels.open.size()))
+                            .qp
+                            .toError();
                 }
             }
             case 7 -> rig.burst(host, Ipv4.BROADCAST, random.nextInt(80), 10);

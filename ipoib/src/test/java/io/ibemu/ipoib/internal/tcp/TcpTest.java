@@ -1,6 +1,7 @@
 package io.ibemu.ipoib.internal.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.event.Time;
@@ -8,9 +9,13 @@ import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.ipoib.internal.Rig;
 import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.Ipv4;
+import io.ibemu.ipoib.internal.packet.NetBuffer;
+import io.ibemu.ipoib.internal.packet.NetBuffers;
+import io.ibemu.ipoib.internal.packet.Tcp;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
 import io.ibemu.ipoib.kapi.net.TcpSettings;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -29,6 +34,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TcpTest {
     private static final int SEGMENT_BYTES = 2044 - 52;
+
+    private static final TcpSettings WITHOUT_PROBES = TcpSettings.read(Rig.parameters("tcp.early_retrans=0"));
 
     /** A connection between two hosts, and what its programs have seen. */
     private static final class Transfer implements TcpConnection.User {
@@ -124,25 +131,91 @@ class TcpTest {
     }
 
     @Test
-    void aLossAtTheEndCostsATimeOutWhichThenDoubles() {
-        Transfer once = Transfer.open(TcpSettings.DEFAULT);
+    void withoutProbesALossAtTheEndCostsATimeOutWhichThenDoubles() {
+        Transfer once = Transfer.open(WITHOUT_PROBES);
         once.lose(5);
         assertThat(once.move(5 * SEGMENT_BYTES) / Time.MILLISECOND).isEqualTo(200);
-        Transfer thrice = Transfer.open(TcpSettings.DEFAULT);
+        Transfer thrice = Transfer.open(WITHOUT_PROBES);
         thrice.lose(5, 6, 7);
         assertThat(thrice.move(5 * SEGMENT_BYTES) / Time.MILLISECOND).isEqualTo(200 + 400 + 800);
         assertThat(thrice.connection.timeouts()).isEqualTo(3);
     }
 
+    /** The probe is the last segment, and its selective ACK shows the others lost. */
+    @ParameterizedTest
+    @CsvSource({"2", "3", "5"})
+    void aProbeMendsALostTailAfterTwoMilliseconds(int lost) {
+        Transfer transfer = Transfer.open(TcpSettings.DEFAULT);
+        transfer.lose(IntStream.rangeClosed(6 - lost, 5).boxed().toArray(Integer[]::new));
+
+        assertThat(transfer.move(5 * SEGMENT_BYTES) / Time.MILLISECOND).isEqualTo(2);
+        assertThat(transfer.connection.retransmittedSegments()).isEqualTo(lost);
+        assertThat(transfer.connection.timeouts()).isZero();
+    }
+
+    @Test
+    void aLoneSegmentWaitsForADelayedAckAndALossThatItsProbeMendsStillCutsTheWindow() {
+        Transfer transfer = Transfer.open(TcpSettings.DEFAULT);
+        transfer.lose(1);
+        assertThat(transfer.move(SEGMENT_BYTES) / Time.MILLISECOND).isEqualTo(200);
+        transfer.rig.pass(Time.MILLISECOND);
+        transfer.move(SEGMENT_BYTES);
+        transfer.rig.pass(Time.MILLISECOND);
+
+        assertThat(transfer.connection.timeouts()).isZero();
+        assertThat(transfer.connection.windowBytes()).isEqualTo(7 * SEGMENT_BYTES);
+    }
+
+    @Test
+    void aNeedlessProbeCostsNothingAndOnlyOneIsSent() {
+        Transfer transfer = Transfer.open(TcpSettings.DEFAULT);
+        transfer.rig.net(1).interruptCpu().stall(50 * Time.MILLISECOND);
+        transfer.move(4 * SEGMENT_BYTES);
+        transfer.rig.pass(Time.MILLISECOND);
+        transfer.move(4 * SEGMENT_BYTES);
+        transfer.rig.pass(Time.MILLISECOND);
+
+        assertThat(transfer.rig.stacks.get(0).counters().lossProbes).isOne();
+        assertThat(transfer.connection.windowCuts()).isZero();
+    }
+
+    @Test
+    void aLargeSendIsOneRequestAndReachesTheWireAsSoundSegments() {
+        Transfer transfer = Transfer.open(TcpSettings.DEFAULT);
+        NetBuffers buffers = new NetBuffers(true);
+        List<NetBuffer> wire = new ArrayList<>();
+        transfer.rig.testbed.wire().tap(transfer.rig.port(0), (timePs, packet, vl) -> {
+            wire.add(buffers.take(packet.payloadBytes));
+            wire.get(wire.size() - 1).read(packet);
+        });
+        long before = transfer.rig.net(0).counters().txPackets;
+        transfer.move(3 * SEGMENT_BYTES + 1);
+
+        assertThat(transfer.rig.net(0).counters().txPackets - before).isOne();
+        assertThat(wire)
+                .allMatch(segment -> Ipv4.isValid(segment) && Ipv4.isPayloadValid(segment))
+                .extracting(
+                        segment -> Tcp.sequence(segment) - Tcp.sequence(wire.get(0)),
+                        segment -> Ipv4.id(segment) - Ipv4.id(wire.get(0)),
+                        Tcp::dataBytes,
+                        segment -> Tcp.has(segment, Tcp.PUSH))
+                .containsExactly(
+                        tuple(0, 0, SEGMENT_BYTES, false),
+                        tuple(SEGMENT_BYTES, 1, SEGMENT_BYTES, false),
+                        tuple(2 * SEGMENT_BYTES, 2, SEGMENT_BYTES, false),
+                        tuple(3 * SEGMENT_BYTES, 3, 1, true));
+    }
+
     @ParameterizedTest
     @CsvSource({"3145728, 10", "8192, 4"})
     void theFirstFlightIsBoundByBothWindows(int windowBytes, int segments) {
-        Transfer transfer = Transfer.open(TcpSettings.DEFAULT.withWindow(windowBytes));
-        long before = transfer.rig.net(0).counters().txPackets;
+        Transfer transfer = Transfer.open(WITHOUT_PROBES.withWindow(windowBytes));
+        AtomicInteger sent = new AtomicInteger();
+        transfer.rig.testbed.wire().tap(transfer.rig.port(0), (timePs, packet, vl) -> sent.incrementAndGet());
         transfer.rig.net(1).interruptCpu().stall(50 * Time.MILLISECOND);
         transfer.connection.write(1 << 20);
         transfer.rig.pass(40 * Time.MILLISECOND);
-        assertThat(transfer.rig.net(0).counters().txPackets - before).isEqualTo(segments);
+        assertThat(sent).hasValue(segments);
     }
 
     @Test
@@ -201,17 +274,23 @@ class TcpTest {
     @Property(tries = 60)
     void everyByteArrivesOnceThroughLossAndStops(
             @ForAll boolean connectedMode,
+            @ForAll boolean mlx5,
+            @ForAll boolean probes,
             @ForAll TcpSettings.Algorithm algorithm,
             @ForAll @IntRange(min = 1024, max = 1 << 20) int windowBytes,
             @ForAll @IntRange(min = 100, max = 1 << 18) int callBytes,
             @ForAll long seed) {
         Rig rig = new Rig(
+                mlx5 ? "connectx-5" : "connectx-2",
                 2,
                 Revision.CURRENT,
                 "ipoib.mode=" + (connectedMode ? "connected" : "datagram"),
-                "ib_ipoib.recv_queue_size=8");
-        Transfer transfer =
-                new Transfer(rig, TcpSettings.DEFAULT.with(algorithm).withWindow(windowBytes), callBytes);
+                "ib_ipoib.recv_queue_size=8",
+                "ipoib.rx_ring=16");
+        Transfer transfer = new Transfer(
+                rig,
+                (probes ? TcpSettings.DEFAULT : WITHOUT_PROBES).with(algorithm).withWindow(windowBytes),
+                callBytes);
         Random random = new Random(seed);
         long total = 0;
         for (int message = 0; message < 10; message++) {

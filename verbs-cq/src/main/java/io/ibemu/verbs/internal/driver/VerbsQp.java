@@ -14,6 +14,8 @@ import io.ibemu.verbs.internal.queue.WorkQueue;
 import io.ibemu.verbs.internal.transport.ConnectedContext;
 import io.ibemu.verbs.internal.transport.QpContext;
 import io.ibemu.verbs.internal.transport.QpQueues;
+import io.ibemu.verbs.internal.transport.UdContext;
+import io.ibemu.verbs.kapi.device.DatagramOffloads;
 import io.ibemu.verbs.kapi.device.IbQp;
 import io.ibemu.verbs.kapi.device.QpAttributes;
 import java.lang.invoke.VarHandle;
@@ -195,6 +197,12 @@ public final class VerbsQp implements IbQp, SlotLedger.Owner, QpQueues.Events {
     @Override
     public void set(QpAttributes attributes) {
         modify(() -> context.set(attributes));
+    }
+
+    @Override
+    public void offload(DatagramOffloads offloads) {
+        checkType(Type.UD, "only a UD QP has offloads");
+        modify(() -> ((UdContext) context).offload(offloads));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.policy;
 
+import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.ModerationPolicy;
 import io.ibemu.verbs.moderation.Moderator;
@@ -15,6 +16,19 @@ public final class NetDimPolicy implements ModerationPolicy {
             List.of(Dim.row(1, 256), Dim.row(8, 256), Dim.row(64, 256), Dim.row(128, 256), Dim.row(256, 256));
     private static final List<Moderation> CQE_TABLE =
             List.of(Dim.row(2, 256), Dim.row(8, 128), Dim.row(16, 64), Dim.row(32, 64), Dim.row(64, 64));
+
+    private static final List<Moderation> SEND_TABLE =
+            List.of(Dim.row(1, 128), Dim.row(8, 128), Dim.row(32, 128), Dim.row(64, 128), Dim.row(128, 128));
+
+    /** With the table that mlx5 takes for a receive queue. */
+    public static Moderator forReceives() {
+        return new NetDim(CQE_TABLE);
+    }
+
+    /** Likewise for a send queue. */
+    public static Moderator forSends() {
+        return new NetDim(SEND_TABLE);
+    }
 
     @Override
     public String name() {

@@ -192,7 +192,8 @@ public final class PortTransport implements Transport {
         trace.drop(cause, node, packet.destinationQp, packet.dlid);
     }
 
-    private @Nullable QpContext find(int number) {
+    @Nullable
+    QpContext find(int number) {
         if (recentQp == null || recentQp.number != number) {
             recentQp = qps.get(number);
         }

@@ -83,7 +83,7 @@ final class UcContext extends ConnectedContext {
         }
 
         @Override
-        int maxMessageBytes() {
+        int maxMessageBytes(WorkEntry send) {
             return Integer.MAX_VALUE;
         }
 

@@ -7,15 +7,22 @@ import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Status;
 import io.ibemu.verbs.internal.memory.ScatterList;
 import io.ibemu.verbs.internal.queue.WorkEntry;
+import io.ibemu.verbs.kapi.device.DatagramOffloads;
 import io.ibemu.verbs.kapi.provider.PacketSource;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** An unreliable datagram QP: one packet per request, to any peer. */
-final class UdContext extends QpContext {
+/** An unreliable datagram QP: one packet per request, or several for a large send, to any peer. */
+public final class UdContext extends QpContext {
     private final Sender sender = new Sender();
+    private @Nullable DatagramOffloads offloads;
 
     UdContext(PortTransport transport, int number, QpQueues queues) {
         super(transport, number, queues);
+    }
+
+    public void offload(DatagramOffloads chosen) {
+        offloads = chosen;
     }
 
     @Override
@@ -47,8 +54,16 @@ final class UdContext extends QpContext {
     void receive(Packet packet) {
         if (packet.qkey != qkey) {
             transport.drop(packet, DropCause.WRONG_KEY);
-            return;
+        } else if (offloads != null
+                && transport.find(offloads.steer(packet, number)) instanceof UdContext other
+                && other.isReceiving()) {
+            other.place(packet);
+        } else {
+            place(packet);
         }
+    }
+
+    private void place(Packet packet) {
         ScatterList room = takeReceive();
         int bytes = Headers.GRH_BYTES + packet.payloadBytes;
         if (room == null) {
@@ -73,8 +88,23 @@ final class UdContext extends QpContext {
         }
 
         @Override
-        int maxMessageBytes() {
-            return transport.mtuBytes;
+        int maxMessageBytes(WorkEntry send) {
+            int segmentBytes = segmentBytes(send);
+            return segmentBytes > 0 && headerBytes() + segmentBytes <= transport.mtuBytes
+                    ? Integer.MAX_VALUE
+                    : transport.mtuBytes;
+        }
+
+        /** An offset in a large send counts only what follows its headers. */
+        @Override
+        int offsetAfter(WorkEntry send, int offset, Packet packet) {
+            return offset + packet.payloadBytes == send.bytes() ? 0 : offset + segmentBytes(send);
+        }
+
+        @Override
+        int messagesOf(WorkEntry send) {
+            int segmentBytes = segmentBytes(send);
+            return segmentBytes == 0 ? 1 : (send.bytes() - headerBytes() - 1) / segmentBytes + 1;
         }
 
         @Override
@@ -82,7 +112,7 @@ final class UdContext extends QpContext {
         Packet cut(WorkEntry send, int offset, int psn) {
             Packet packet = transport.packets.take();
             packet.payloadBytes = send.bytes();
-            if (!load(send, offset, packet)) {
+            if (!(segmentBytes(send) == 0 ? load(send, 0, packet) : loadSegment(send, offset, packet))) {
                 transport.packets.recycle(packet);
                 return null;
             }
@@ -97,6 +127,35 @@ final class UdContext extends QpContext {
             packet.immediate = send.immediate();
             packet.psn = psn;
             return packet;
+        }
+
+        /** Loads a segment with what comes before it, and then the headers over that. */
+        private boolean loadSegment(WorkEntry send, int offset, Packet packet) {
+            int segmentBytes = segmentBytes(send);
+            int bytes = Math.min(headerBytes() + segmentBytes, send.bytes() - offset);
+            packet.payloadBytes = bytes;
+            if (!load(send, offset, packet)) {
+                return false;
+            }
+            int dataBytes = packet.dataBytes;
+            packet.payloadBytes = headerBytes();
+            if (!load(send, 0, packet)) {
+                return false;
+            }
+            packet.payloadBytes = bytes;
+            packet.reserveData(dataBytes);
+            Objects.requireNonNull(offloads)
+                    .finishSegment(packet, offset / segmentBytes, segmentBytes, offset + bytes == send.bytes());
+            return true;
+        }
+
+        /** 0 unless it is a large send. */
+        private int segmentBytes(WorkEntry send) {
+            return offloads == null || send.hasImmediate() ? 0 : send.immediate();
+        }
+
+        private int headerBytes() {
+            return Objects.requireNonNull(offloads).headerBytes();
         }
     }
 }

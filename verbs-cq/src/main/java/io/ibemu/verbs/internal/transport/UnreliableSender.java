@@ -12,6 +12,8 @@ abstract class UnreliableSender extends PacketSource {
     private long nextSend;
     private int nextOffset;
     private int psn;
+    /** The messages of the oldest request that have left. */
+    private int departures;
 
     /** The error of the request at {@code nextSend}, which waits for those before it to complete. */
     private @Nullable Status fault;
@@ -23,12 +25,23 @@ abstract class UnreliableSender extends PacketSource {
     /** The packet at an offset in a request; null if its memory may not be read. */
     abstract @Nullable Packet cut(WorkEntry send, int offset, int psn);
 
-    abstract int maxMessageBytes();
+    abstract int maxMessageBytes(WorkEntry send);
+
+    /** The offset of the packet after one that was just cut, or 0 if that ends its request. */
+    int offsetAfter(WorkEntry send, int offset, Packet packet) {
+        return packet.opcode.last ? 0 : offset + packet.payloadBytes;
+    }
+
+    /** Into how many messages on the wire a request is cut. */
+    int messagesOf(WorkEntry send) {
+        return 1;
+    }
 
     final void start(int firstPsn) {
         psn = firstPsn;
         nextSend = qp.oldestSend;
         nextOffset = 0;
+        departures = 0;
         fault = null;
     }
 
@@ -42,7 +55,11 @@ abstract class UnreliableSender extends PacketSource {
 
     /** The oldest message has left. */
     final void sent() {
-        if (qp.isSending() && qp.oldestSend < nextSend) {
+        if (!qp.isSending() || (qp.oldestSend == nextSend && nextOffset == 0)) {
+            return;
+        }
+        if (++departures >= messagesOf(qp.sendAt(qp.oldestSend)) && qp.oldestSend < nextSend) {
+            departures = 0;
             qp.completeSend(Status.SUCCESS);
             reportFault();
         }
@@ -64,7 +81,7 @@ abstract class UnreliableSender extends PacketSource {
             return null;
         }
         WorkEntry send = nextRequest();
-        boolean tooLong = send.bytes() > maxMessageBytes();
+        boolean tooLong = send.bytes() > maxMessageBytes(send);
         Packet packet = tooLong ? null : cut(send, nextOffset, psn());
         if (packet == null) {
             fault = tooLong ? Status.LOCAL_LENGTH_ERROR : Status.LOCAL_PROTECTION_ERROR;
@@ -74,8 +91,8 @@ abstract class UnreliableSender extends PacketSource {
         psn++;
         packet.sourceQp = qp.number;
         inline = packet.opcode.first && packet.opcode.last && send.isInline();
-        nextSend += packet.opcode.last ? 1 : 0;
-        nextOffset = packet.opcode.last ? 0 : nextOffset + packet.payloadBytes;
+        nextOffset = offsetAfter(send, nextOffset, packet);
+        nextSend += nextOffset == 0 ? 1 : 0;
         qp.launched(packet);
         return packet;
     }

@@ -15,6 +15,9 @@ public interface IbQp extends QueuePair {
     /** For a QP that has not yet sent anything. */
     void set(QpAttributes attributes);
 
+    /** For a UD QP that has not yet sent anything. */
+    void offload(DatagramOffloads offloads);
+
     /** As when its program exits in mid-transfer: the QP is reset, and what is still on its way to it counts as no drop. */
     void abandon();
 }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Diagnoses each workload at the moment it ends, so that what comes later does not dilute the evidence. */
 public final class Findings {
+    private static final double COSTLY_SHARE = 0.05;
     private static final int MAX_FINDINGS = 200;
 
     /** A workload that has started, and its flows so far. */
@@ -134,9 +135,14 @@ public final class Findings {
 
     private int byImportance(RunFinding a, RunFinding b) {
         int order = a.severity().compareTo(b.severity());
-        order = order != 0 ? order : Boolean.compare(b.kind().isLoss(), a.kind().isLoss());
+        order = order != 0 ? order : Boolean.compare(isCostlyLoss(b), isCostlyLoss(a));
         order = order != 0 ? order : Boolean.compare(spreaders.contains(b.where()), spreaders.contains(a.where()));
         return order != 0 ? order : Double.compare(b.share(), a.share());
+    }
+
+    /** A receive ring that overflows while its core stays at work is a symptom of that core. */
+    private static boolean isCostlyLoss(RunFinding finding) {
+        return finding.kind().isLoss() && (finding.kind() != FindingKind.RECV_RING || finding.share() >= COSTLY_SHARE);
     }
 
     /** The last workload saw most of the run, so its evidence is kept. */

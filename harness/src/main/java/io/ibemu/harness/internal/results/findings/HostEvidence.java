@@ -61,9 +61,19 @@ final class HostEvidence {
         return find(Part.CORE, core -> core.get(Metric.CORE) == part.get(Metric.CORE));
     }
 
-    /** The interface that some sockets are on. */
-    Readings interfaceOf(Readings sockets) {
-        return find(Part.IPOIB_INTERFACE, net -> net.where().equals(sockets.where()));
+    /** The interface that a channel or some sockets belong to. */
+    Readings interfaceOf(Readings part) {
+        return find(Part.IPOIB_INTERFACE, net -> net.where().equals(part.where()));
+    }
+
+    /** The share of the time for which the busiest core of an interface's channels and sockets was at work. */
+    double busiestShareOf(Readings net) {
+        return share(parts.stream()
+                .filter(part -> part.part() == Part.IPOIB_CHANNEL || part.part() == Part.SOCKETS)
+                .filter(part -> part.where().equals(net.where()))
+                .mapToLong(part -> coreOf(part).get(Metric.BUSY))
+                .max()
+                .orElse(0));
     }
 
     /** The parts of one kind on the adapter that another part belongs to. */
@@ -97,6 +107,7 @@ final class HostEvidence {
             case DISK -> HardwareRules.disk(part, this);
             case COMPLETION_VECTOR -> ModerationRules.vector(part, this);
             case IPOIB_INTERFACE -> IpoibRules.netDevice(part, this);
+            case IPOIB_CHANNEL -> IpoibRules.channel(part, this);
             case SOCKETS -> IpoibRules.sockets(part, this);
             case SDMA_ENGINE -> Hfi1Rules.engine(part, this);
             case KERNEL_SEND_CONTEXT, USER_SEND_CONTEXT -> Hfi1Rules.sendContext(part, this);

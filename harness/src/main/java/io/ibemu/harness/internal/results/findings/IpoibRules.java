@@ -11,6 +11,9 @@ import java.util.Optional;
 
 /** When an IPoIB interface's join, rings or cores are a limit, and which setting of its revision helps. */
 final class IpoibRules {
+    /** InfiniBand's largest MTU, less the IPoIB header. */
+    private static final int LARGEST_ENHANCED_MTU_BYTES = 4092;
+
     private IpoibRules() {}
 
     static void netDevice(Readings net, HostEvidence host) {
@@ -23,17 +26,26 @@ final class IpoibRules {
         }
         receiveRing(net, host);
         sendRing(net, host);
-        Readings core = host.coreOf(net);
+    }
+
+    static void channel(Readings channel, HostEvidence host) {
+        Readings net = host.interfaceOf(channel);
+        Readings core = host.coreOf(channel);
         long pollingPs = core.get(Metric.INTERRUPT_BUSY);
         if (host.isNotable(pollingPs) && net.get(Metric.RX_PACKETS) + net.get(Metric.TX_PACKETS) > 0) {
+            String share = isEnhanced(net)
+                    ? "the completions of the flows that hash to one of " + net.where() + "'s channels"
+                    : "all of " + net.where() + "'s completions";
+            String lastResort = isEnhanced(net)
+                    ? "spread the data over more streams (iperf3 -P)"
+                    : "hosts.ipoib.mtu is at its largest, so use more ports, or RDMA";
             host.blame(
                     FindingKind.CPU,
                     core,
                     core.get(Metric.BUSY),
-                    "this core takes all of " + net.where() + "'s completions, and spent " + host.percent(pollingPs)
+                    "this core takes " + share + ", and spent " + host.percent(pollingPs)
                             + " of the time in interrupts and polling; "
-                            + largerPackets(net, host)
-                                    .orElse("hosts.ipoib.mtu is at its largest, so use more ports, or RDMA"));
+                            + lessWork(net, host).orElse(lastResort));
         }
     }
 
@@ -47,25 +59,27 @@ final class IpoibRules {
                     core.get(Metric.BUSY),
                     "this core spent " + host.percent(busyPs)
                             + " of the time on the copies and protocol work of sockets on " + sockets.where() + "; "
-                            + largerPackets(host.interfaceOf(sockets), host)
+                            + lessWork(host.interfaceOf(sockets), host)
                                     .map(advice -> advice + "; or ")
                                     .orElse("") + "spread the data over more streams (iperf3 -P)");
         }
     }
 
+    /** A drop costs only the time for which it leaves the cores without work. */
     private static void receiveRing(Readings net, HostEvidence host) {
         long drops = net.get(Metric.RX_RING_DROPS);
         if (drops <= 0) {
             return;
         }
         long entries = net.get(Metric.RECV_RING_SIZE);
-        String advice = largerQueue(QueueParameter.RECEIVE, entries, host)
+        String advice = largerQueue(QueueParameter.RECEIVE, entries, net, host)
                 .map(raise -> raise + " until the ring holds all the senders' windows, or make those smaller")
-                .orElse(atItsLargest(QueueParameter.RECEIVE, host) + ", so make the senders' windows or rates smaller");
+                .orElse(atItsLargest(QueueParameter.RECEIVE, net, host)
+                        + ", so make the senders' windows or rates smaller");
         host.blame(
                 FindingKind.RECV_RING,
                 net,
-                net.get(Metric.RX_RING_AFTER_DROP),
+                Math.round((double) net.get(Metric.RX_RING_AFTER_DROP) * (1 - host.busiestShareOf(net))),
                 drops + " packets found none of the " + entries
                         + " receives posted, which no counter of 'ip -s link' shows; " + advice);
     }
@@ -77,46 +91,71 @@ final class IpoibRules {
             return;
         }
         long entries = net.get(Metric.SEND_RING_SIZE);
-        String advice = largerQueue(QueueParameter.SEND, entries, host).orElse(atItsLargest(QueueParameter.SEND, host));
+        String advice = largerQueue(QueueParameter.SEND, entries, net, host)
+                .orElse(atItsLargest(QueueParameter.SEND, net, host));
         host.blame(
                 FindingKind.SEND_RING,
                 net,
                 stoppedPs,
                 "the transmit queue was stopped " + host.percent(stoppedPs) + " of the time for its " + entries
-                        + " sends to complete" + (drops > 0 ? ", and " + drops + " packets found it full" : "") + "; "
+                        + " sends to complete"
+                        + (drops > 0 ? ", and " + drops + " packets found it full (hosts.ipoib.txqueuelen)" : "") + "; "
                         + advice + ", which helps unless a link or PCIe on the way is full");
     }
 
     /** How to get a larger queue than this, or empty if there is none. */
-    private static Optional<String> largerQueue(QueueParameter queue, long entries, HostEvidence host) {
+    private static Optional<String> largerQueue(QueueParameter queue, long entries, Readings net, HostEvidence host) {
         Revision revision = revision(host);
         if (revision == Revision.BEFORE) {
             return Optional.of(
                     "its size is fixed in this revision; set revisions.ipoib-queues to \"patch\" and raise ib_ipoib "
                             + queue.name(Revision.PATCH));
         }
-        int max = queue.maxEntries(revision);
+        int max = isEnhanced(net) ? NetInterface.MAX_ENHANCED_RING_ENTRIES : queue.maxEntries(revision);
         return entries < max
-                ? Optional.of("raise ib_ipoib " + queue.name(revision) + " (up to " + max + ")")
+                ? Optional.of("raise " + knob(queue, net, host) + " (up to " + max + ")")
                 : Optional.empty();
     }
 
-    private static String atItsLargest(QueueParameter queue, HostEvidence host) {
-        return "ib_ipoib " + queue.name(revision(host)) + " is at its largest";
+    private static String atItsLargest(QueueParameter queue, Readings net, HostEvidence host) {
+        return knob(queue, net, host) + " is at its largest";
     }
 
-    /** What to change so that the same data takes fewer packets, or empty if nothing can. */
-    private static Optional<String> largerPackets(Readings net, HostEvidence host) {
+    /** The module's parameters do not size the rings of Enhanced IPoIB. */
+    private static String knob(QueueParameter queue, Readings net, HostEvidence host) {
+        String side = queue == QueueParameter.SEND ? "tx" : "rx";
+        return isEnhanced(net)
+                ? "hosts.ipoib." + side + "_ring, which is 'ethtool -G " + side + "'"
+                : "ib_ipoib " + queue.name(revision(host));
+    }
+
+    /** What to change so that the same data costs the cores less, or empty if nothing can. */
+    private static Optional<String> lessWork(Readings net, HostEvidence host) {
+        String off = net.text(Metric.IPOIB_OFFLOADS_OFF);
         long mtuBytes = net.get(Metric.IPOIB_MTU);
+        boolean current = revision(host) == Revision.CURRENT;
+        if (!off.isEmpty()) {
+            return Optional.of("turn on hosts.ipoib." + off.replace(" ", ", ") + ", as by 'ethtool -K'");
+        }
+        if (current && net.get(Metric.IPOIB_FALLBACK_PACKETS) > 0) {
+            return Optional.of("this adapter has Enhanced IPoIB: use datagram mode, with ib_ipoib ipoib_enhanced=1");
+        }
         if (net.is(Metric.IPOIB_CONNECTED)) {
             return mtuBytes == NetInterface.CONNECTED_MTU_BYTES
                     ? Optional.empty()
                     : Optional.of("raise hosts.ipoib.mtu from " + mtuBytes + " (up to "
                             + NetInterface.CONNECTED_MTU_BYTES + ")");
         }
-        String connect = revision(host) == Revision.CURRENT ? "set hosts.ipoib.mode to \"connected\", or " : "";
+        if (isEnhanced(net) && mtuBytes >= LARGEST_ENHANCED_MTU_BYTES) {
+            return Optional.empty();
+        }
+        String connect = current && !isEnhanced(net) ? "set hosts.ipoib.mode to \"connected\", or " : "";
         return Optional.of(
                 "the MTU is " + mtuBytes + ": " + connect + "raise the broadcast group's mtu= in the partition file");
+    }
+
+    private static boolean isEnhanced(Readings net) {
+        return net.get(Metric.IPOIB_ENHANCED_PACKETS) > 0;
     }
 
     private static Revision revision(HostEvidence host) {

@@ -46,8 +46,11 @@ final class IpoibQueuesExperiment implements Experiment {
     private static final int MAX_ROUNDS = 50;
 
     private record Queues(Revision revision, int send, int receive) {
+        /** The current driver gets the current TCP, which has a tail-loss probe. */
         Scenario applyTo(Scenario scenario) {
-            Scenario revised = scenario.without("hosts.ib_ipoib").with("revisions." + NAME + "=" + revision);
+            Scenario revised = (revision == Revision.CURRENT ? scenario.without("hosts.tcp") : scenario)
+                    .without("hosts.ib_ipoib")
+                    .with("revisions." + NAME + "=" + revision);
             return revision == Revision.BEFORE
                     ? revised
                     : revised.with("hosts.ib_ipoib." + QueueParameter.SEND.name(revision) + "=" + send)
@@ -118,7 +121,7 @@ final class IpoibQueuesExperiment implements Experiment {
                         bySize(figures)),
                 List.of(
                         "A round waits for its slowest sender, so one time-out idles all for 200 ms. There is no gain while a round's burst fits the receive ring, and the send queue plays no part. Beyond that, a short message loses its last packets, which only a time-out recovers, and the gain is the ratio of that wait to a round's length. A long message has more packets to follow, so fast recovery mends its losses and little is gained.",
-                        "The patch names no set-up, so its figure can be neither confirmed nor refuted. The headline's message size was chosen because the effect appears there. All revisions run the same TCP here, which has selective ACKs but, as in 2006, no tail-loss probe; with one, fewer losses end in a time-out."));
+                        "The patch names no set-up, so its figure can be neither confirmed nor refuted. The headline's message size was chosen because the effect appears there. Before and after the patch, TCP has selective ACKs but, as in 2006, no tail-loss probe. The column of the current revision has the probe and the offloads of Linux 6.1."));
     }
 
     private static Outcome.Table curve(String title, Function<Case, Figures> figures, Function<Figures, Object> cell) {

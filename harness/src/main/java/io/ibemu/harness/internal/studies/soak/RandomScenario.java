@@ -82,7 +82,10 @@ final class RandomScenario {
         set(current ? "hosts.ib_ipoib.send_queue_size" : "hosts.ib_ipoib.sendq_size", dice.oneOf("64", "128", "1024"));
         set(current ? "hosts.ib_ipoib.recv_queue_size" : "hosts.ib_ipoib.recvq_size", dice.oneOf("16", "64", "512"));
         if (current) {
-            set("hosts.ipoib.mode", dice.oneOf("datagram", "connected"));
+            set("hosts.ipoib.mode", dice.oneOf("datagram", "datagram", "connected"));
+            set("hosts.ipoib.rx_ring", dice.oneOf("16", "512"));
+            set("hosts.ipoib.txqueuelen", dice.oneOf("8", "256"));
+            set("hosts.ipoib." + dice.oneOf("tso", "gro", "rx_checksum"), dice.oneOf("on", "off"));
         }
         if (dice.flip()) {
             set("hosts.cq.moderation", dice.oneOf("off", "fixed", "net_dim", "blk_dim", "rdma_dim"));

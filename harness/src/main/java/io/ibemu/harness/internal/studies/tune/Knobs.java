@@ -17,8 +17,6 @@ import java.util.stream.Stream;
 
 /** The knobs that a scenario's revisions have, in their spelling. */
 final class Knobs {
-    private static final Predicate<RunResult> HAS_IPOIB =
-            counts(Metric.IPOIB_INTERRUPTS, Metric.IPOIB_CONNECTION_FAILURES);
     private static final Predicate<RunResult> HAS_KERNEL_CQS = counts(Metric.CQ_INTERRUPTS, Metric.CQ_RUNS);
     private static final Predicate<RunResult> HAS_HFI1 =
             counts(Metric.SDMA_PACKETS, Metric.SDMA_BUSY, Metric.PIO_CREDITS);
@@ -32,36 +30,11 @@ final class Knobs {
 
     static List<Knob> of(Scenario scenario) {
         Knobs all = new Knobs(scenario);
-        all.addIpoib();
+        all.knobs.addAll(IpoibKnobs.of(all.revisions.of(Mechanism.IPOIB_QUEUES)));
         all.addModeration();
         all.addHfi1();
         all.addOpenSm();
         return List.copyOf(all.knobs);
-    }
-
-    private void addIpoib() {
-        Revision revision = revisions.of(Mechanism.IPOIB_QUEUES);
-        if (revision == Revision.PATCH) {
-            add(Set.of(FindingKind.RECV_RING), module("ib_ipoib", "recvq_size", 256, 512, 1024, 2048, 4096));
-            add(Set.of(FindingKind.SEND_RING), module("ib_ipoib", "sendq_size", 128, 512, 2048));
-        } else if (revision == Revision.CURRENT) {
-            add(Set.of(FindingKind.RECV_RING), module("ib_ipoib", "recv_queue_size", 512, 1024, 2048, 4096, 8192));
-            add(Set.of(FindingKind.SEND_RING), module("ib_ipoib", "send_queue_size", 256, 1024, 4096));
-            Change connected = Change.command(
-                    "hosts.ipoib.mode",
-                    "connected",
-                    "echo connected > /sys/class/net/ib0/mode",
-                    "ip link set ib0 mtu 65520");
-            Change datagram = Change.command("hosts.ipoib.mode", "datagram", "echo datagram > /sys/class/net/ib0/mode");
-            add(
-                    Set.of(FindingKind.CPU, FindingKind.MTU, FindingKind.RECV_RING),
-                    HAS_IPOIB,
-                    Stream.of(connected, datagram).map(mode -> mode.and("hosts.ipoib.mtu", "")));
-            add(
-                    Set.of(FindingKind.MODERATION, FindingKind.CPU, FindingKind.DELAY),
-                    HAS_IPOIB,
-                    Stream.of(coalescing(0, 0), coalescing(16, 16), coalescing(64, 64)));
-        }
     }
 
     private void addModeration() {
@@ -109,7 +82,7 @@ final class Knobs {
         knobs.add(new Knob(kinds, inUse, positions.toList()));
     }
 
-    private static Stream<Change> module(String module, String parameter, int... values) {
+    static Stream<Change> module(String module, String parameter, int... values) {
         return Arrays.stream(values).mapToObj(value -> Change.module(module, parameter, value));
     }
 
@@ -117,13 +90,7 @@ final class Knobs {
         return Arrays.stream(values).map(value -> Change.opensm(key, value));
     }
 
-    private static Change coalescing(int frames, int micros) {
-        return Change.command(
-                        "hosts.ipoib.rx_frames", frames, "ethtool -C ib0 rx-frames " + frames + " rx-usecs " + micros)
-                .and("hosts.ipoib.rx_usecs", micros);
-    }
-
-    private static Predicate<RunResult> counts(Metric... anyOf) {
+    static Predicate<RunResult> counts(Metric... anyOf) {
         return result -> result.counters().stream()
                 .anyMatch(counter -> Arrays.stream(anyOf).anyMatch(counter::is));
     }

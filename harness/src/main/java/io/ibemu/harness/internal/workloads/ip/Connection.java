@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.workloads.ip;
 
 import io.ibemu.ipoib.kapi.IpoibModule;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
+import io.ibemu.ipoib.kapi.net.TcpSettings;
 import java.util.List;
 
 /** A workload's TCP connection, with what loss has cost it over the whole time. */
@@ -18,6 +19,7 @@ public final class Connection implements TcpConnection.User {
     private final TcpConnection.User user;
     private final TcpConnection tcp;
     private final long timeoutPs;
+    private final boolean probesLosses;
     private long markedGains;
     private long markedCuts;
     private long markedRetransmits;
@@ -31,19 +33,23 @@ public final class Connection implements TcpConnection.User {
     Connection(TcpConnection.End writer, TcpConnection.End reader, int port, int callBytes, TcpConnection.User user) {
         this.user = user;
         timeoutPs = writer.settings().minRtoPs();
+        probesLosses = writer.settings().probesLosses();
         tcp = IpoibModule.connect(writer, reader, port, callBytes, this);
     }
 
     /**
-     * Whether a sample shows all that some connections will do.
+     * Whether a sample shows all that some connections will do. Until one of them has timed out, a stall that it may
+     * have missed is taken to end with a tail-loss probe.
      *
      * @param stake the share of their rate that is lost while one of them waits for a time-out
      */
     public static boolean areSettled(List<Connection> all, long samplePs, double stake) {
+        boolean timesOut = all.stream().anyMatch(each -> !each.probesLosses || each.tcp.timeouts() > 0);
         for (Connection each : all) {
+            long stallPs = timesOut ? each.timeoutPs : Math.min(each.timeoutPs, TcpSettings.PROBE_MARGIN_PS);
             long cuts = each.tcp.windowCuts() - each.markedCuts;
             boolean isCalm = cuts == 0 && !each.mayOutgrowAQueue();
-            boolean cycles = cuts >= MANY_CUTS && stake * (double) each.timeoutPs <= UNSEEN_SHARE * (double) samplePs;
+            boolean cycles = cuts >= MANY_CUTS && stake * (double) stallPs <= UNSEEN_SHARE * (double) samplePs;
             if (each.readBytes == 0 || !(isCalm || cycles)) {
                 return false;
             }

@@ -28,9 +28,6 @@ public abstract class IpWorkload extends Workload {
     /** With more interfaces, ARP's broadcasts would take longer to emulate than the traffic itself. */
     private static final int MAX_INTERFACES_WITH_ARP = 64;
 
-    /** The fastest link on which IPoIB was measured for the fit: 4xQDR. */
-    private static final double CALIBRATED_GBPS = 40;
-
     /** One host's interface, and its TCP settings. */
     public record Station(NetInterface net, TcpSettings tcp) {
         public Port port() {
@@ -226,11 +223,10 @@ public abstract class IpWorkload extends Workload {
     }
 
     private Station newStation(IbDevice device) {
-        if (device.port().rate().nominalGbps() > CALIBRATED_GBPS
-                && !device.profile().flag("profile.ideal")) {
+        if (device.profile().text("adapter.driver").equals("hfi1")) {
             context.notes()
                     .add(
-                            "IPoIB above QDR is uncalibrated: its CPU costs were fitted to a host of 2010, and segmentation and receive offloads and receive-side scaling are left out, so newer hosts do better");
+                            "IPoIB on Omni-Path is uncalibrated: it runs the legacy driver, without the several queues of hfi1's accelerated IP, so real hosts do better");
         }
         return new Station(
                 IpoibModule.interfaceOf(device),

@@ -60,7 +60,7 @@ class IpoibRulesTest {
                     .with(Metric.BUSY, 0)
                     .with(Metric.INTERRUPT_BUSY, 0));
             out.accept(new Readings(Part.IPOIB_INTERFACE, "node1 ib0")
-                    .with(Metric.CORE, 0)
+                    .with(Metric.IPOIB_ENHANCED_PACKETS, 0)
                     .with(Metric.IPOIB_JOIN_REFUSAL, "")
                     .with(Metric.RECV_RING_SIZE, entries)
                     .with(Metric.SEND_RING_SIZE, entries)

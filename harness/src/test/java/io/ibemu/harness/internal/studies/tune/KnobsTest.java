@@ -12,8 +12,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class KnobsTest {
@@ -41,7 +43,7 @@ class KnobsTest {
                         .filter(keys::contains)
                         .findAny()
                         .orElseThrow();
-                Scenario base = revised.with("hosts.device=" + (part.equals("hfi1") ? "omni-path-100" : "tavor"))
+                Scenario base = revised.with("hosts.device=" + deviceFor(part, change))
                         .withWorkload("w", Map.of("command", COMMAND_BY_KEY.get(part)), Origin.NONE);
                 RunResult byKey = Simulation.run(change.apply(base));
                 assertThat(byKey.notes())
@@ -56,5 +58,35 @@ class KnobsTest {
                 }
             }
         }
+    }
+
+    private static String deviceFor(String part, Change change) {
+        if (change.lines().toString().matches(".*(ethtool -G|adaptive-rx|ipoib_enhanced).*")) {
+            return "connectx-5";
+        }
+        return part.equals("hfi1") ? "omni-path-100" : "tavor";
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "connectx-2, 1, mode=connected recv_queue_size, rx_ring ipoib_enhanced",
+        "connectx-7, 1, rx_ring tx_ring, mode=connected recv_queue_size send_queue_size ipoib_enhanced",
+        "connectx-7, 0, ipoib_enhanced=1 recv_queue_size, mode=connected rx_ring"
+    })
+    void onlyTheKnobsOfTheDriverThatRanAreInUse(String device, int enhanced, String offered, String withheld) {
+        Scenario scenario = Scenario.empty()
+                .with("fabric.generate=star:hosts=2")
+                .with("hosts.device=" + device)
+                .with("hosts.ib_ipoib.ipoib_enhanced=" + enhanced)
+                .withWorkload("w", Map.of("command", COMMAND_BY_KEY.get("ipoib")), Origin.NONE);
+        RunResult result = Simulation.run(scenario);
+
+        assertThat(Knobs.of(scenario).stream()
+                        .filter(knob -> knob.inUse().test(result))
+                        .flatMap(knob -> knob.positions().stream())
+                        .map(Change::name)
+                        .collect(Collectors.joining(" ")))
+                .contains(offered.split(" "))
+                .doesNotContain(withheld.split(" "));
     }
 }
