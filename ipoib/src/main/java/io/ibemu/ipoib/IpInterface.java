@@ -216,7 +216,10 @@ public final class IpInterface implements AutoCloseable {
             return this;
         }
 
-        /** Asks for a send queue. The revision clamps and rounds the size, or before the patch ignores it. */
+        /** 
+         * Asks for a send queue. The revision clamps and rounds the size, or before the patch ignores it. With Enhanced IPoIB,
+         * the default from ConnectX-4 on, it is the size for each channel.
+         */
         public Builder sendQueueSize(int entries) {
             choices.sendEntries = entries;
             return this;
@@ -228,7 +231,7 @@ public final class IpInterface implements AutoCloseable {
             return this;
         }
 
-        /** Uses RC connections to peers that do so too. Only the current revision can. */
+        /** Uses RC connections to peers that do so too. Only the current revision can, with the legacy driver. */
         public Builder connected() {
             choices.connected = true;
             return this;

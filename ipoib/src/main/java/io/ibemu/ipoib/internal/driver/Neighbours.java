@@ -45,6 +45,7 @@ final class Neighbours {
         }
         neighbour.unresolved.addLast(packet);
         if (neighbour.probes == 0) {
+            openChannel(neighbour.address);
             probe(neighbour);
         }
     }
@@ -72,12 +73,11 @@ final class Neighbours {
         net.buffers.free(packet);
     }
 
-    /** It also opens the channel for the fragments and echoes of that neighbour. */
     void learn(Arp.Station station, int lid) {
         Neighbour neighbour = entry(station.address());
         neighbour.station = station;
         neighbour.lid = lid;
-        net.channelOf(station.address(), 0, 0);
+        openChannel(station.address());
         release(neighbour.unresolved);
     }
 
@@ -126,6 +126,11 @@ final class Neighbours {
             count += neighbour.unresolved.size() + neighbour.held.size() + neighbour.heldArp.size();
         }
         return count;
+    }
+
+    /** That of a neighbour's fragments and echoes. It is open before the neighbour can know us, so none overtakes another. */
+    private void openChannel(int address) {
+        net.channelOf(address, 0, 0);
     }
 
     private Neighbour entry(int address) {
