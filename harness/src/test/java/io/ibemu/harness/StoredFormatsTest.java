@@ -52,9 +52,9 @@ public class StoredFormatsTest {
         assertThat(result.notes()).contains("device ours.profile: of format 1");
         assertThat(result.notes())
                 .filteredOn(note -> note.contains("ignored"))
-                .singleElement()
-                .asString()
-                .contains("use_am", "overrides");
+                .satisfiesExactly(
+                        note -> assertThat(note).contains("recv_queue_size", "Enhanced IPoIB"),
+                        note -> assertThat(note).contains("use_am", "overrides"));
         assertThat(Simulation.run(Scenario.parse(scenario.toToml(), "saved.toml"))
                         .digest())
                 .isEqualTo(result.digest());

@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.policy;
 
-import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.ModerationPolicy;
 import io.ibemu.verbs.moderation.Moderator;
