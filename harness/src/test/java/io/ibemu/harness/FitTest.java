@@ -67,14 +67,14 @@ class FitTest {
             "hosts.profile.mpi.post=600 cycles",
             "hosts.profile.pcie.latency=450ns"
         };
-        Map<Long, Double> latency = simulate(OSU_LATENCY, 8, planted);
-        Map<Long, Double> bandwidth = simulate(OSU_BW, 8, planted);
+        Map<Long, Double> latency = simulate(OSU_LATENCY, 16, planted);
+        Map<Long, Double> bandwidth = simulate(OSU_BW, 16, planted);
         Cli fit = fit(
                 "connectx-6",
                 "2xHDR",
                 save("job.out", Printed.table(OSU_LATENCY, latency) + Printed.table(OSU_BW, bandwidth)));
         assertRecovers(fit, 2, Map.of("mpi.post", 600.0, "pcie.latency", 450.0));
-        simulate(OSU_BW, 8, "hosts.device=" + profile)
+        simulate(OSU_BW, 16, "hosts.device=" + profile)
                 .forEach((size, gbps) -> assertThat(gbps).isCloseTo(bandwidth.get(size), withinPercentage(2)));
     }
 
@@ -100,6 +100,14 @@ class FitTest {
         assertThat(constants(fit)).containsOnlyKeys(key);
         assertThat(fit.json().get("error_after").getAsDouble()).isLessThan(0.01);
         assertThat(fit.json().get("error_on").getAsString()).isEqualTo("fitted");
+    }
+
+    @Test
+    void theDefaultRunsOfBandwidthAndLatencyEachDetermineOne() throws IOException {
+        String text = Printed.table(IB_WRITE_BW, Map.of(65536L, 85.0)) + Printed.table(IB_WRITE_LAT, Map.of(2L, 1.6));
+        Cli fit = fit("connectx-5", null, save("both", text));
+        assertThat(constants(fit)).containsOnlyKeys("pcie.rate", "pcie.latency");
+        assertThat(fit.json().get("error_after").getAsDouble()).isLessThan(0.01);
     }
 
     @Test

@@ -73,7 +73,7 @@ public final class FitCommand implements Subcommand {
                 Outputs.read(outputs.stream().map(Path::of).distinct().toList(), inputs, notes);
         Fit fit;
         try (OutputFile file = new OutputFile(Path.of(out), new Overwrite(force, inputs), OUT)) {
-            fit = Fitter.fit(tables, base, notes, terminal);
+            fit = Fitter.fit(tables, base, notes);
             file.stream().write(FitReport.profile(fit).getBytes(StandardCharsets.UTF_8));
             file.seal();
             file.publish();

@@ -3,8 +3,6 @@ package io.ibemu.harness.internal.studies.fit;
 import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.input.measured.Measurement;
-import io.ibemu.harness.internal.studies.Monitor;
-import io.ibemu.harness.internal.studies.Progress;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -22,36 +20,33 @@ public final class Fitter {
 
     private Fitter() {}
 
-    public static Fit fit(List<Measurement> tables, Base base, Notes notes, Monitor monitor) {
+    public static Fit fit(List<Measurement> tables, Base base, Notes notes) {
         Doubts.checkAdapters(tables, base);
         List<Point> points = Points.of(tables, notes);
         Doubts.checkLinkCarries(points, base);
-        try (Progress progress = monitor.progress("fit")) {
-            Replica replica = new Replica(base);
-            double[] before = replica.predict(points, Effort.CHECK, Map.of());
-            Doubts.checkPlateau(points, before, base, notes);
+        Replica replica = new Replica(base);
+        double[] before = replica.predict(points, Effort.CHECK, Map.of());
+        Doubts.checkPlateau(points, before, base, notes);
 
-            List<Point> fitted =
-                    points.stream().filter(point -> !point.leftOut()).toList();
-            Trials trials = new Trials(replica, fitted);
-            Turned turned = new Search(replica, trials, Dial.of(base), progress).run();
-            double[] after = replica.predict(points, Effort.CHECK, turned.constants());
-            Fit fit = new Fit(
-                    base,
-                    turned.positions().keySet().stream()
-                            .map(dial -> new Fit.Change(
-                                    dial.key(),
-                                    base.profile().text(dial.key()),
-                                    dial.valueAt(turned.at(dial)),
-                                    evidence(fitted, trials.change(turned, dial, 0)),
-                                    isOneSided(dial, turned, trials)))
-                            .toList(),
-                    IntStream.range(0, points.size())
-                            .mapToObj(i -> new Fit.Compared(points.get(i), before[i], after[i]))
-                            .toList());
-            Doubts.checkExplained(fit, turned, notes);
-            return fit;
-        }
+        List<Point> fitted = points.stream().filter(point -> !point.leftOut()).toList();
+        Trials trials = new Trials(replica, fitted);
+        Turned turned = new Search(replica, trials, Dial.of(base)).run();
+        double[] after = replica.predict(points, Effort.CHECK, turned.constants());
+        Fit fit = new Fit(
+                base,
+                turned.positions().keySet().stream()
+                        .map(dial -> new Fit.Change(
+                                dial.key(),
+                                base.profile().text(dial.key()),
+                                dial.valueAt(turned.at(dial)),
+                                evidence(fitted, trials.change(turned, dial, 0)),
+                                isOneSided(dial, turned, trials)))
+                        .toList(),
+                IntStream.range(0, points.size())
+                        .mapToObj(i -> new Fit.Compared(points.get(i), before[i], after[i]))
+                        .toList());
+        Doubts.checkExplained(fit, turned, notes);
+        return fit;
     }
 
     /** Whether something else takes over as the limit as soon as this cost is lower. */

@@ -1,6 +1,5 @@
 package io.ibemu.harness.internal.studies.fit;
 
-import io.ibemu.harness.internal.studies.Progress;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -29,7 +28,7 @@ final class Search {
     /** A figure must follow a constant by at least this share of its change, beyond what other constants can mimic. */
     private static final double LEAST_SENSITIVITY = 0.05;
 
-    /** A dial must gain as much as mending so many typical misses would, and at least one of 2%. */
+    /** A dial must gain as much as mending so many typical misses would, or fewer among few points. */
     private static final double SIGNIFICANCE = 3;
 
     private static final double LEAST_GAIN = 0.01;
@@ -43,6 +42,7 @@ final class Search {
     private static final double CLEAR_EFFECT = 0.05;
     private static final double EFFECT_PER_TURN = 0.2;
 
+    private static final int FEW_POINTS = 4;
     private static final int TRIALS = 8;
     private static final int MOST_FAILURES = 3;
 
@@ -54,7 +54,6 @@ final class Search {
     private final Replica replica;
     private final Trials trials;
     private final List<Dial> dials;
-    private final Progress progress;
     private Turned turned = Turned.NONE;
 
     /** What each probe did to the lags, when the dials stood at {@link #probedAt}. Probing is dear, so it serves while it leads on. */
@@ -62,11 +61,10 @@ final class Search {
 
     private Turned probedAt = Turned.NONE;
 
-    Search(Replica replica, Trials trials, List<Dial> dials, Progress progress) {
+    Search(Replica replica, Trials trials, List<Dial> dials) {
         this.replica = replica;
         this.trials = trials;
         this.dials = new ArrayList<>(dials);
-        this.progress = progress;
     }
 
     Turned run() {
@@ -88,13 +86,13 @@ final class Search {
         return turned;
     }
 
-    /** With fewer than two points for each constant, any would seem to fit. */
+    /** With fewer than two points for each constant, any would seem to fit. But a few single sizes may each show one. */
     private boolean hasPointsToSpare() {
-        return 2 * turned.positions().size() < trials.lags(turned).getDimension();
+        int points = trials.lags(turned).getDimension();
+        return turned.positions().size() < Math.max(points / 2, Math.min(points, FEW_POINTS));
     }
 
     private boolean hasBudget() {
-        progress.update(Math.min(1, (double) replica.work() / BUDGET));
         return replica.work() < BUDGET;
     }
 
@@ -214,10 +212,10 @@ final class Search {
     }
 
     private static boolean matters(double gain, RealVector lags) {
+        double misses = Math.min(SIGNIFICANCE, (double) lags.getDimension() / FEW_POINTS);
         return gain
                 > Math.max(
                         LEAST_GAIN,
-                        SIGNIFICANCE
-                                * Fit.median(DoubleStream.of(lags.toArray()).map(Math::abs)));
+                        misses * Fit.median(DoubleStream.of(lags.toArray()).map(Math::abs)));
     }
 }
