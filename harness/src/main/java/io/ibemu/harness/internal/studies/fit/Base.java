@@ -22,7 +22,7 @@ public record Base(String device, DeviceProfile profile, LinkRate link, Map<Stri
     private static final Origin DEVICE = Origin.of("--device");
     private static final Origin LINK = Origin.of("--link");
 
-    /** @param link null for the profile's own */
+    /** Takes what the user gave. Without a link, it is the profile's own. */
     public static Base of(String device, @Nullable String link, Inputs inputs) {
         DeviceProfiles profiles = new DeviceProfiles();
         boolean isFile = DeviceProfiles.isFile(device);
