@@ -22,7 +22,7 @@ public final class FitReport {
 
     private FitReport() {}
 
-    /** @param device the profile's path, as a scenario would give it */
+    /** Ends with how to use the profile, whose path is {@code device}. */
     public static String text(Fit fit, String device) {
         TextTable constants = new TextTable("constant", "from", "to", "shown by");
         fit.changes().forEach(change -> constants.add(change.key(), change.from(), change.to(), change.origin()));
