@@ -3,6 +3,7 @@ package io.ibemu.harness;
 import static io.ibemu.harness.internal.input.measured.Benchmark.IB_READ_BW;
 import static io.ibemu.harness.internal.input.measured.Benchmark.IB_SEND_LAT;
 import static io.ibemu.harness.internal.input.measured.Benchmark.IB_WRITE_BW;
+import static io.ibemu.harness.internal.input.measured.Benchmark.IB_WRITE_LAT;
 import static io.ibemu.harness.internal.input.measured.Benchmark.OSU_BW;
 import static io.ibemu.harness.internal.input.measured.Benchmark.OSU_LATENCY;
 import static org.assertj.core.api.Assertions.assertThat;

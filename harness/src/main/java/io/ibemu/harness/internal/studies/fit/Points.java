@@ -102,7 +102,7 @@ final class Points {
     private static <T> List<T> spread(List<T> all, int most) {
         int count = Math.min(most, all.size());
         return IntStream.range(0, count)
-                .mapToObj(i -> all.get((int) ((2L * i + 1) * all.size() / (2 * count))))
+                .mapToObj(i -> all.get((int) ((2L * i + 1) * all.size() / (2L * count))))
                 .toList();
     }
 
