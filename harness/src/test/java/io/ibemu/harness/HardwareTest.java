@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The cards, slots and links that a topology describes, as a run meets them. */
 class HardwareTest {
@@ -66,6 +67,15 @@ class HardwareTest {
         RunResult result = Runs.finished(pair, "hosts.profile.adapter.event_time=1ms", "hosts.device=connectx-5");
         assertThat(Objects.requireNonNull(Runs.row(result, 0).latency()).meanNs() > 100_000)
                 .isEqualTo(sleeps);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void theGapBetweenMessagesHoldsUpOnlyTheirOwnQp(int qps) {
+        RunResult result = Runs.finished(
+                Runs.ideal("star:hosts=2", "ib_write_bw -s 8 -n 1000 -q " + qps, "node0", "node1"),
+                "hosts.profile.adapter.message_gap=1us");
+        assertThat(Runs.row(result, 0).extras().get("mpps")).isCloseTo(qps, withinPercentage(3));
     }
 
     @Test

@@ -229,6 +229,9 @@ class MpiRailsTest {
                 "connectx-5|FI_PROVIDER=sockets|tcp sockets",
                 "connectx-5|FI_PROVIDER=psm3|use mlx or verbs",
                 "connectx-5|UCX_TLS=ud,sm|leaves out rc",
+                "connectx-5|UCX_NET_DEVICES=^|UCX_NET_DEVICES",
+                "connectx-3|UCX_TLS=dc,sm|leaves only dc",
+                "connectx-5|UCX_TLS=dc UCX_DC_MLX5_NUM_DCI=0|NUM_DCI",
                 "connectx-5|UCX_NET_DEVICES=mlx5_0:2|choose from mlx5_0:1, mlx5_1:1",
                 "connectx-5|UCX_NET_DEVICE=mlx5_0:1|write UCX_NET_DEVICES",
                 "connectx-5|UCX_IB_AR_ENABLE=yes|not modelled",
@@ -274,7 +277,7 @@ class MpiRailsTest {
         Random random = new Random(seed);
         List<String> names =
                 List.of(("UCX_TLS UCX_NET_DEVICES UCX_MAX_RNDV_RAILS UCX_MIN_RNDV_CHUNK_SIZE UCX_RNDV_THRESH"
-                                + " UCX_ZCOPY_THRESH UCX_IB_SEG_SIZE UCX_MULTI_LANE_MAX_RATIO UCX_RC_RNR_TIMEOUT MV2_IBA_HCA MV2_NUM_HCAS"
+                                + " UCX_NUM_EPS UCX_ZCOPY_THRESH UCX_IB_SEG_SIZE UCX_MULTI_LANE_MAX_RATIO UCX_RC_RNR_TIMEOUT MV2_IBA_HCA MV2_NUM_HCAS"
                                 + " MV2_DEFAULT_PORT MV2_IBA_EAGER_THRESHOLD OMPI_MCA_btl_openib_eager_limit I_MPI_FABRICS HFI_UNIT"
                                 + " PSM2_MULTIRAIL PSM2_MTU PSM2_MQ_RNDV_HFI_THRESH PSM2_MQ_EAGER_SDMA_SZ PSM2_RANKS_PER_CONTEXT")
                         .split(" ", -1));

@@ -216,7 +216,7 @@ public final class IpInterface implements AutoCloseable {
             return this;
         }
 
-        /** 
+        /**
          * Asks for a send queue. The revision clamps and rounds the size, or before the patch ignores it. With Enhanced IPoIB,
          * the default from ConnectX-4 on, it is the size for each channel.
          */

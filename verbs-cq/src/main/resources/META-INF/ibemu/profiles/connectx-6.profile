@@ -5,4 +5,5 @@ adapter.link = 4xHDR  # its data sheet
 pcie.rate = 252Gb/s  # PCIe 4.0: 16 lanes of 16 GT/s, 128b/130b
 pcie.read_latency = 280ns  # fitted to hdr100-cx6-osu-latency, at the step past the inline limit
 host.cores = 56  # estimate
+mpi.descriptor = 15 cycles  # fitted to hdr100-cx6-osu-bw, from 256 B to 2 KiB
 mpi.post = 215 cycles  # fitted to hdr100-cx6-osu-bw, small messages

@@ -7,4 +7,6 @@ adapter.packet_time = 4ns  # estimate
 pcie.rate = 504Gb/s  # PCIe 5.0: 16 lanes of 32 GT/s, 128b/130b
 host.cores = 64  # estimate
 verbs.post_send = 875 cycles  # fitted to ndr200-cx7-send-bw, small messages
+mpi.dc_address_bytes = 16  # the compact address vector, which the UCX of its time finds through DEVX
+mpi.dc_initiators = 32  # UCX 1.23's NUM_DCI
 mpi.post = 400 cycles  # estimate: that of connectx-6, raised about as verbs.post_send is

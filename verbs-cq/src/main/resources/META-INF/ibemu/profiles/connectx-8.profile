@@ -8,4 +8,6 @@ pcie.rate = 944Gb/s  # PCIe 6.0: 16 lanes of 64 GT/s, and 236 bytes of TLPs in e
 pcie.tlp_overhead_bytes = 16  # estimate: the header alone, since the flit has the framing, the CRC, ACKs and flow control
 host.cores = 64  # estimate: that of connectx-7
 verbs.post_send = 875 cycles  # estimate: that of connectx-7
+mpi.dc_address_bytes = 16  # as on connectx-7
+mpi.dc_initiators = 32  # as on connectx-7
 mpi.post = 400 cycles  # estimate: that of connectx-7

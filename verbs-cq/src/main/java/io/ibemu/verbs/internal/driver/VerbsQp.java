@@ -18,6 +18,7 @@ import io.ibemu.verbs.internal.transport.UdContext;
 import io.ibemu.verbs.kapi.device.DatagramOffloads;
 import io.ibemu.verbs.kapi.device.IbQp;
 import io.ibemu.verbs.kapi.device.QpAttributes;
+import io.ibemu.verbs.kapi.device.RequestFormat;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -203,6 +204,11 @@ public final class VerbsQp implements IbQp, SlotLedger.Owner, QpQueues.Events {
     public void offload(DatagramOffloads offloads) {
         checkType(Type.UD, "only a UD QP has offloads");
         modify(() -> ((UdContext) context).offload(offloads));
+    }
+
+    @Override
+    public void set(RequestFormat format) {
+        modify(() -> context.set(format));
     }
 
     @Override

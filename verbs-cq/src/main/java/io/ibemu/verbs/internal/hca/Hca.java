@@ -8,8 +8,11 @@ import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.topology.Port;
+import io.ibemu.verbs.kapi.device.Initiators;
+import io.ibemu.verbs.kapi.device.RequestFormat;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.provider.Adapter;
+import io.ibemu.verbs.kapi.provider.PacketSource;
 import io.ibemu.verbs.kapi.provider.Pcie;
 import io.ibemu.verbs.kapi.provider.Provider;
 import java.util.function.Consumer;
@@ -22,6 +25,12 @@ public final class Hca implements Adapter, Instrumented {
 
         /** The send engine's time for a work request. */
         final long messagePs;
+
+        /** The same for one that turns a DC initiator to another destination. */
+        final long connectPs;
+
+        /** The least idle time between two messages of one QP. */
+        final long messageGapPs;
 
         /** Either engine's time for a packet. */
         final long packetPs;
@@ -46,6 +55,8 @@ public final class Hca implements Adapter, Instrumented {
 
         Constants(DeviceProfile profile) {
             messagePs = profile.picos("adapter.message_time");
+            connectPs = profile.picos("adapter.connect_time");
+            messageGapPs = profile.picos("adapter.message_gap");
             packetPs = profile.picos("adapter.packet_time");
             slowAboveBytes = profile.count("adapter.slow_above_bytes", 0, Integer.MAX_VALUE);
             slowPacketPs = profile.picos("adapter.slow_packet_time");
@@ -66,6 +77,9 @@ public final class Hca implements Adapter, Instrumented {
 
     /** What precedes inline data in a work request. */
     private static final int INLINE_HEADER_BYTES = 20;
+
+    /** A work request that points to its data. */
+    private static final int POINTING_REQUEST_BYTES = 32;
 
     private final Slot slot;
     private final Constants constants;
@@ -98,18 +112,19 @@ public final class Hca implements Adapter, Instrumented {
     }
 
     /** Books the sending of a packet, and returns when it will be whole at the port. */
-    long fetch(long nowPs, Packet packet, boolean inline) {
+    long fetch(long nowPs, Packet packet, PacketSource source) {
         boolean response = packet.opcode.isResponse;
         boolean startsRequest = packet.opcode.first && !response;
         long startPs = Math.max(nowPs, sendEngineFreePs);
-        long workPs = Math.max(packetPs(packet), startsRequest ? constants.messagePs : 0);
+        long workPs = Math.max(packetPs(packet), startsRequest ? startRequest(source) : 0);
         sendEngineBusyPs += workPs;
         sendEngineFreePs = startPs + workPs;
-        boolean readsMemory = packet.payloadBytes > (inline ? constants.maxInlineBytes : 0);
+        boolean readsMemory = packet.payloadBytes
+                > (source.wasInline() ? Math.max(0, constants.maxInlineBytes - source.format.addressBytes()) : 0);
         long fetchedPs = packet.opcode == Opcode.ATOMIC_ACKNOWLEDGE
                 ? atomics().execute(startPs, packet)
                 : startsRequest
-                        ? fetchRequest(nowPs, startPs, packet.payloadBytes, readsMemory)
+                        ? fetchRequest(nowPs, startPs, packet.payloadBytes, readsMemory, source.format)
                         : pcie.toDevice(startPs, packet.payloadBytes);
         if (readsMemory) {
             pcie.requestRead(nowPs, packet.payloadBytes);
@@ -117,18 +132,34 @@ public final class Hca implements Adapter, Instrumented {
         return Math.max(sendEngineFreePs, fetchedPs) + sendLatencyPs(!response, readsMemory);
     }
 
+    /** Returns the send engine's time for a work request, which over DC may first have to connect an initiator. */
+    private long startRequest(PacketSource source) {
+        Initiators initiators = source.format.initiators();
+        if (initiators == null || initiators.isConnected(source.initiator)) {
+            return constants.messagePs;
+        }
+        source.initiator = initiators.connect();
+        return Math.max(constants.messagePs, constants.connectPs);
+    }
+
     /**
      * Books a work request and its first payload. The core writes a request that needs no memory to the adapter itself, a
-     * cache line in each TLP. For any other it rings a doorbell, and the adapter reads the request.
+     * cache line in each TLP. The adapter reads any other, whether the core has pushed it or only rung a doorbell.
      */
-    private long fetchRequest(long nowPs, long startPs, int payloadBytes, boolean readsMemory) {
-        if (readsMemory) {
-            pcie.toDevice(startPs, DOORBELL_BYTES);
-            pcie.requestRead(nowPs, DESCRIPTOR_BYTES);
-            pcie.toDevice(startPs, DESCRIPTOR_BYTES);
-            return pcie.toDevice(startPs, payloadBytes);
+    private long fetchRequest(long nowPs, long startPs, int payloadBytes, boolean readsMemory, RequestFormat format) {
+        int bytes = format.addressBytes() + (readsMemory ? POINTING_REQUEST_BYTES : INLINE_HEADER_BYTES + payloadBytes);
+        int lines = (bytes + DESCRIPTOR_BYTES - 1) / DESCRIPTOR_BYTES;
+        long handedPs = readsMemory && !format.pushed() ? pcie.toDevice(startPs, DOORBELL_BYTES) : push(startPs, lines);
+        if (!readsMemory) {
+            return handedPs;
         }
-        for (int left = INLINE_HEADER_BYTES + payloadBytes; left > DESCRIPTOR_BYTES; left -= DESCRIPTOR_BYTES) {
+        pcie.requestRead(nowPs, lines * DESCRIPTOR_BYTES);
+        pcie.toDevice(startPs, lines * DESCRIPTOR_BYTES);
+        return pcie.toDevice(startPs, payloadBytes);
+    }
+
+    private long push(long startPs, int lines) {
+        for (int line = 1; line < lines; line++) {
             pcie.toDevice(startPs, DESCRIPTOR_BYTES);
         }
         return pcie.toDevice(startPs, DESCRIPTOR_BYTES);
@@ -159,6 +190,7 @@ public final class Hca implements Adapter, Instrumented {
         if (completes && packet.payloadBytes > constants.scatterAboveBytes) {
             // The payload does not fit in its completion, so the adapter reads the receive request and writes it apart.
             pcie.requestRead(startPs, DESCRIPTOR_BYTES);
+            pcie.toDevice(startPs, DESCRIPTOR_BYTES);
             pcie.toHost(startPs, packet.payloadBytes);
         }
         int bytes = completes ? DESCRIPTOR_BYTES : packet.payloadBytes;
@@ -179,6 +211,10 @@ public final class Hca implements Adapter, Instrumented {
         return constants.receiveLatencyPs
                 + (packet.payloadBytes > constants.scatterAboveBytes ? constants.scatterPs : 0)
                 + (fetches ? 0 : writeLatencyPs());
+    }
+
+    long messageGapPs() {
+        return constants.messageGapPs;
     }
 
     long writeLatencyPs() {

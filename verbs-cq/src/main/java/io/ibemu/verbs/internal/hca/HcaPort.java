@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.hca;
 
+import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Signal;
@@ -168,6 +169,16 @@ final class HcaPort implements Provider, Endpoint {
         return transport == null ? 0 : transport.readAhead();
     }
 
+    /** How long after its QP's latest packet one can be ready. An adapter may leave the link to others between a QP's messages. */
+    private long spacingPs(Packet packet) {
+        long gapPs = hca.messageGapPs();
+        return gapPs == 0 || !packet.opcode.first
+                ? 0
+                : gapPs
+                        + ByteRate.picos(
+                                ByteRate.ofBitsPerSecond(end.port().rate().dataBitsPerSecond()), packet.wireBytes());
+    }
+
     private static boolean supersedes(Packet later, Packet earlier) {
         return later.destinationQp == earlier.destinationQp
                 && later.dlid == earlier.dlid
@@ -228,7 +239,7 @@ final class HcaPort implements Provider, Endpoint {
                     SendQueue queue = queueOf(packet.sl);
                     queue.fetchedBytes += packet.wireBytes();
                     source.latestReadyPs =
-                            Math.max(source.latestReadyPs, hca.fetch(loop.nowPs(), packet, source.wasInline()));
+                            Math.max(source.latestReadyPs + spacingPs(packet), hca.fetch(loop.nowPs(), packet, source));
                     end.sendAt(packet, queue.input, source.latestReadyPs);
                 }
                 schedule(source);

@@ -6,6 +6,7 @@ import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.memory.Region;
 import io.ibemu.verbs.kapi.device.QpAttributes;
+import io.ibemu.verbs.kapi.device.RequestFormat;
 import io.ibemu.verbs.kapi.provider.PacketSource;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,10 @@ public abstract sealed class QpContext extends QpWork permits ConnectedContext, 
         staticRate = attributes.staticRateGbps() == 0
                 ? null
                 : new StaticRate(attributes.staticRateGbps(), transport.loop(), this::resume);
+    }
+
+    public final void set(RequestFormat format) {
+        sender().format = format;
     }
 
     public final void allow(int access) {

@@ -18,6 +18,9 @@ public interface IbQp extends QueuePair {
     /** For a UD QP that has not yet sent anything. */
     void offload(DatagramOffloads offloads);
 
+    /** For a QP that has not yet sent anything: how its program hands over work requests. */
+    void set(RequestFormat format);
+
     /** As when its program exits in mid-transfer: the QP is reset, and what is still on its way to it counts as no drop. */
     void abandon();
 }

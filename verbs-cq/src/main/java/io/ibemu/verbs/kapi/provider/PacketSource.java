@@ -1,6 +1,8 @@
 package io.ibemu.verbs.kapi.provider;
 
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.verbs.kapi.device.Initiators;
+import io.ibemu.verbs.kapi.device.RequestFormat;
 import org.jspecify.annotations.Nullable;
 
 /** One direction of a QP's output. Its packets are cut as they are asked for, and must reach the wire in that order. */
@@ -13,6 +15,12 @@ public abstract class PacketSource {
 
     /** For the provider: when the latest packet will reach the port. */
     public long latestReadyPs;
+
+    /** For the provider: its ticket for one of its format's initiators. */
+    public long initiator = Initiators.NEVER;
+
+    /** That of the work requests from which its packets are cut. */
+    public RequestFormat format = RequestFormat.USUAL;
 
     /** Whether the latest packet's payload came with its work request. */
     protected boolean inline;

@@ -25,14 +25,22 @@ final class VerbsComparisons {
     static List<Comparison> all() {
         Bench azureHc = Bench.of("connectx-5", "4xEDR");
         Bench azureNd = Bench.of("connectx-6", "4xHDR");
+        Bench qdr = Bench.of("connectx-3", "4xQDR").with("fabric.mtu_cap=2048");
         Published fdr = Published.read("fdr-cx3-ib_send_bw");
         return List.of(
-                sendLatency("edr-azure-hc-send-lat", Published.read("edr-azure-hc-ib_send_lat"), azureHc),
+                latency("edr-azure-hc", "send", HELD_OUT, azureHc, " -I 0"),
                 bandwidth("edr-azure-hc", "send", HELD_OUT, Published.read("edr-azure-hc-ib_send_bw"), azureHc),
                 bandwidth("hdr-azure-nd", "write", HELD_OUT, Published.read("hdr-cx6-ib_write_bw"), azureNd),
                 bandwidth("hdr-azure-nd", "read", HELD_OUT, Published.read("hdr-cx6-ib_read_bw"), azureNd),
+                ndr(),
                 connectX2("2.9"),
                 connectX2("1.8"),
+                latency("qdr-cx3", "write", SAME_CLUSTER, qdr, ""),
+                latency("qdr-cx3", "read", SAME_CLUSTER, qdr, ""),
+                latency("qdr-cx3", "send", SAME_CLUSTER, qdr, ""),
+                bandwidth("qdr-cx3", "write", FITTED, Published.read("qdr-cx3-ib_write_bw"), qdr),
+                bandwidth("qdr-cx3", "read", FITTED, Published.read("qdr-cx3-ib_read_bw"), qdr),
+                bandwidth("qdr-cx3", "send", FITTED, Published.read("qdr-cx3-ib_send_bw"), qdr),
                 bandwidth(
                         "fdr-cx3",
                         "send",
@@ -60,6 +68,21 @@ final class VerbsComparisons {
                         "opensm.qos_vlarb_high=" + String.join(",", Collections.nCopies(8, "0:255")),
                         "opensm.qos_vlarb_low=" + "1:128,".repeat(7) + "2:64"),
                 switchHop());
+    }
+
+    /** Each tool at its default size. A switch without delay stands for the plain cable. */
+    private static Comparison ndr() {
+        Bench bench = Bench.of("connectx-7", "4xNDR").with("fabric.switch_delay=0");
+        return new Comparison(
+                "ndr-umich-perftest", HELD_OUT, "us, MiB/s or Gb/s", Published.read("ndr-umich-perftest"), line -> {
+                    String command = perftest(line.text("tool"), line);
+                    double ours = switch (line.text("unit")) {
+                        case "us" -> bench.meanLatencyUs(command);
+                        case "MiB/s" -> bench.run(command).gbps() * MIB_PER_GBIT;
+                        default -> bench.run(command).gbps();
+                    };
+                    return List.of(Point.of(line.text("tool"), line.bytes(), line.number("figure"), ours));
+                });
     }
 
     private static Comparison connectX2(String clockGhz) {
@@ -94,16 +117,15 @@ final class VerbsComparisons {
                         bench.run(perftest(command, line)).gbps() * (inBits ? 1 : MIB_PER_GBIT))));
     }
 
-    private static Comparison sendLatency(String name, Published table, Bench bench) {
+    private static Comparison latency(String cluster, String verb, Role role, Bench bench, String options) {
+        String tool = "ib_" + verb + "_lat";
         return new Comparison(
-                name,
-                HELD_OUT,
+                cluster + "-" + verb + "-lat",
+                role,
                 "us",
-                table,
+                Published.read(cluster + "-" + tool),
                 line -> List.of(Point.ofSize(
-                        line.bytes(),
-                        line.number("typical_us"),
-                        bench.meanLatencyUs(perftest("ib_send_lat -I 0", line)))));
+                        line.bytes(), line.number("typical_us"), bench.meanLatencyUs(perftest(tool + options, line)))));
     }
 
     private static String perftest(String command, Published.Line line) {

@@ -162,6 +162,10 @@ final class TransportPlan {
                 .map(ofRank -> ofRank.get(0).machine())
                 .distinct()
                 .count();
-        return new Spread(hosts > 1, hosts < devices.size(), devices.stream().anyMatch(ofRank -> ofRank.size() > 1));
+        return new Spread(
+                devices.size(),
+                hosts > 1,
+                hosts < devices.size(),
+                devices.stream().anyMatch(ofRank -> ofRank.size() > 1));
     }
 }

@@ -33,6 +33,7 @@ final class RcChannel implements Channel {
     private final Rank rank;
     private final RcRank.Constants constants;
     private final VerbsCosts verbs;
+    private final int addressBytes;
     private final Poster poster;
     private final @Nullable Rail[] rails;
     private final Completion[] batch = new Completion[POLL_BATCH];
@@ -49,6 +50,7 @@ final class RcChannel implements Channel {
         this.self = self;
         constants = self.constants;
         verbs = rank.device().costs();
+        addressBytes = self.formats.get(self.preference.get(0)).addressBytes();
         poster = new Poster(this, rank);
         rails = new Rail[self.rails.size()];
         Arrays.setAll(batch, i -> new Completion());
@@ -72,6 +74,7 @@ final class RcChannel implements Channel {
 
     Connection newConnection(int peer, Rail near, Rail far) {
         Connection connection = new Connection(peer, near, far);
+        connection.qp.set(self.formats.get(near.number));
         connections.put(connection.key(), connection);
         return connection;
     }
@@ -96,7 +99,7 @@ final class RcChannel implements Channel {
             return constants.rendezvousPs() + postPs(Post.RENDEZVOUS_HEADER_BYTES);
         }
         return isZeroCopy(message)
-                ? constants.lookUpPs() + constants.postPs()
+                ? constants.lookUpPs() + constants.descriptorPs() + constants.postPs()
                 : postPs(Post.EAGER_HEADER_BYTES + lastSegmentBytes(message));
     }
 
@@ -194,9 +197,9 @@ final class RcChannel implements Channel {
     /** A send's bytes are copied into its work request if they fit, and otherwise into a registered buffer. */
     private long postPs(int bytes) {
         return constants.postPs()
-                + (bytes <= verbs.maxInlineBytes()
-                        ? verbs.inlineCopyPs(bytes)
-                        : rank.costs().copyPs(bytes));
+                + (addressBytes + bytes <= verbs.maxInlineBytes()
+                        ? verbs.inlineCopyPs(addressBytes + bytes)
+                        : constants.descriptorPs() + rank.costs().copyPs(bytes));
     }
 
     private long stripesPs(int peer, Message message) {

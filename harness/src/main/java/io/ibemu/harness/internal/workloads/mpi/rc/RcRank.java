@@ -5,14 +5,15 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.workloads.mpi.library.Variables;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.Initiators;
 import io.ibemu.verbs.kapi.device.PathChoice;
+import io.ibemu.verbs.kapi.device.RequestFormat;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.provider.Pcie;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** What one rank's library has settled on: its rails, the order in which it likes them, and its limits. */
@@ -20,32 +21,26 @@ final class RcRank {
     static final int LEAST_SEGMENT_BYTES = 256;
     private static final int USUAL_SEGMENT_BYTES = 8192;
 
-    /** UCX holds ConnectX-3 and its Pro, and their virtual functions, to this MTU. */
-    private static final int CONNECTX_3_MTU_BYTES = 2048;
-
-    private static final Set<Integer> CONNECTX_3_IDS = Set.of(4099, 4100, 4103, 4104);
     private static final int FULL_MEMBER = 0x8000;
 
     /** The profile topic {@code mpi} explains each. */
     record Constants(
             long postPs,
+            long descriptorPs,
             int zeroCopyBytes,
             long lookUpPs,
             int eagerBytes,
             long rendezvousPs,
-            int receiveDepth,
-            int usualMtuBytes) {
+            int receiveDepth) {
         static Constants of(DeviceProfile profile) {
             return new Constants(
                     profile.picos("mpi.post"),
+                    profile.picos("mpi.descriptor"),
                     profile.count("mpi.zero_copy_bytes", 1, Integer.MAX_VALUE),
                     profile.picos("mpi.look_up"),
                     profile.count("mpi.eager_bytes", 0, 1 << 30),
                     profile.picos("mpi.rendezvous"),
-                    profile.count("mpi.receive_depth", 1, 1 << 16),
-                    CONNECTX_3_IDS.contains(profile.count("adapter.device_id", 0, 0xffff))
-                            ? CONNECTX_3_MTU_BYTES
-                            : Integer.MAX_VALUE);
+                    profile.count("mpi.receive_depth", 1, 1 << 16));
         }
     }
 
@@ -58,6 +53,10 @@ final class RcRank {
     final List<Integer> preference;
 
     final Constants constants;
+
+    /** That of its work requests on each rail. */
+    final List<RequestFormat> formats;
+
     final int eagerBytes;
     final int segmentBytes;
 
@@ -72,6 +71,7 @@ final class RcRank {
         this.rails = rails;
         preference = rails.size() == 1 ? List.of(0) : preference(place);
         constants = constantsOf(preference.get(0));
+        formats = rails.stream().map(rail -> formatOn(rail, settings)).toList();
         eagerBytes = settings.eagerBytes == RcSettings.UNSET ? constants.eagerBytes() : settings.eagerBytes;
         segmentBytes = settings.segmentBytes == RcSettings.UNSET ? USUAL_SEGMENT_BYTES : settings.segmentBytes;
         zeroCopyBytes = settings.zeroCopyBytes == RcSettings.UNSET ? segmentBytes + 1L : settings.zeroCopyBytes;
@@ -123,7 +123,7 @@ final class RcRank {
         return settings.mtuBytes != RcSettings.UNSET
                 ? settings.mtuBytes
                 : Math.min(
-                        constantsOf(rail).usualMtuBytes(),
+                        AdapterKind.of(rails.get(rail)).usualMtuBytes(),
                         Math.min(port.mtuCapBytes(), port.peer().mtuCapBytes()));
     }
 
@@ -150,6 +150,21 @@ final class RcRank {
                             + "; check partitions.conf");
         }
         return Math.max(0, found);
+    }
+
+    private static RequestFormat formatOn(IbDevice rail, RcSettings settings) {
+        AdapterKind kind = AdapterKind.of(rail);
+        if (settings.dcOnly != null && !kind.isMlx5()) {
+            throw Variables.refusal(
+                    settings.dcOnly, "leaves only dc, which " + rail.name() + " does not have; allow rc");
+        }
+        if (!kind.isMlx5() || !settings.drivesMlx5) {
+            return RequestFormat.USUAL;
+        }
+        int initiators = settings.initiators == RcSettings.UNSET ? kind.dcInitiators() : settings.initiators;
+        return settings.prefersDc
+                ? new RequestFormat(true, kind.dcAddressBytes(), new Initiators(initiators))
+                : new RequestFormat(true, 0, null);
     }
 
     /** Among equals it starts at the nearest. Ranks and adapters are both taken to lie evenly across the host. */

@@ -46,6 +46,17 @@ public final class RcSettings {
     /** Whether, without that size, a streamed message goes so from the profile's. Only UCX does that. */
     boolean streamsWithoutCopy;
 
+    /** Whether it writes an mlx5 adapter's work requests itself. Only UCX does that. */
+    boolean drivesMlx5;
+
+    /** Whether it then takes DC in place of RC; and the variable that leaves it no other choice. */
+    boolean prefersDc;
+
+    @Nullable
+    Setting dcOnly;
+
+    int initiators = UNSET;
+
     boolean sharesMemory = true;
     int sharedEagerBytes = UNSET;
 

@@ -16,7 +16,8 @@ import java.util.Map;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
 
-/** Connects two ranks by a pair of RC QPs when the first message takes a lane between them. That takes no time. */
+/** Connects two ranks by a pair of RC QPs when the first message takes a lane between them. That takes no time.
+ * Such a pair also stands for DC, through the format of its work requests. */
 public final class RcTransport implements Transport {
     private static final Lanes ONE_RAIL_EACH = Lanes.only(0, 0);
 

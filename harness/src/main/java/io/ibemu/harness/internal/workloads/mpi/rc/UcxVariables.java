@@ -20,6 +20,9 @@ final class UcxVariables {
     private static final int TIMER_CODES = 32;
     private static final int MOST_RETRIES = 7;
 
+    /** UCX reckons that RC's latency grows by 1 ns with each peer, and that DC's is 60 ns longer with any number. */
+    private static final int MOST_PEERS_OVER_RC = 60;
+
     private final Variables variables;
     private final RcSettings settings;
 
@@ -45,17 +48,30 @@ final class UcxVariables {
             variables.find("UCX_NET_DEVICES", "FI_MLX_DEVICES");
             return;
         }
-        boolean hasRc = allowed.allows("ib", "rc", "rc_x", "rc_mlx5") || allowed.allows("ib", "rc", "rc_v", "rc_verbs");
-        if (!hasRc) {
-            boolean otherVerbs = allowed.allows("ib", "dc", "dc_x", "dc_mlx5")
-                    || allowed.allows("ib", "ud", "ud_x", "ud_mlx5", "ud_v", "ud_verbs");
-            throw allowed.allows("tcp") && !otherVerbs
+        chooseRcOrDc(allowed);
+        find("UCX_NET_DEVICES", "FI_MLX_DEVICES").ifPresent(this::readDevices);
+    }
+
+    private void chooseRcOrDc(NameList allowed) {
+        boolean hasMlx5Rc = allowed.allows("ib", "rc", "rc_x", "rc_mlx5");
+        boolean hasRc = hasMlx5Rc || allowed.allows("ib", "rc", "rc_v", "rc_verbs");
+        boolean hasDc = allowed.allows("ib", "dc", "dc_x", "dc_mlx5");
+        if (!hasRc && !hasDc) {
+            throw allowed.allows("tcp") && !allowed.allows("ib", "ud", "ud_x", "ud_mlx5", "ud_v", "ud_verbs")
                     ? Variables.sockets(allowed.source(), "allow rc")
                     : Variables.refusal(
                             allowed.source(),
-                            "leaves out rc, the only transport between hosts that is modelled; allow it");
+                            "leaves out rc and dc, the only transports between hosts that are modelled; allow one");
         }
-        find("UCX_NET_DEVICES", "FI_MLX_DEVICES").ifPresent(this::readDevices);
+        int peers = find("UCX_NUM_EPS")
+                .map(number -> count(number, 0))
+                .orElse(variables.spread().ranks());
+        settings.prefersDc = hasDc && (!hasRc || peers > MOST_PEERS_OVER_RC);
+        settings.dcOnly = hasRc ? null : allowed.source();
+        settings.drivesMlx5 = hasMlx5Rc || settings.prefersDc;
+        if (settings.prefersDc) {
+            find("UCX_DC_MLX5_NUM_DCI").ifPresent(number -> settings.initiators = count(number, 1));
+        }
     }
 
     private void readDevices(Setting list) {
@@ -63,7 +79,11 @@ final class UcxVariables {
             return;
         }
         boolean excludes = list.text().startsWith("^");
-        List<String> names = new ArrayList<>(Hostlist.expand(list.text().substring(excludes ? 1 : 0), list.origin()));
+        String listed = list.text().substring(excludes ? 1 : 0);
+        if (listed.replace(",", "").isBlank()) {
+            throw list.mustBe("all, or ports such as mlx5_0:1");
+        }
+        List<String> names = new ArrayList<>(Hostlist.expand(listed, list.origin()));
         names.removeIf(name -> name.matches("(ib|eth|en|em|bond|lo)[^:]*"));
         if (names.isEmpty() && !excludes) {
             throw Variables.sockets(list, "name an adapter's port, such as mlx5_0:1");
@@ -135,6 +155,9 @@ final class UcxVariables {
     private Optional<Setting> ofRc(String name, boolean ofAllInfiniBand) {
         List<String> spellings =
                 new ArrayList<>(List.of("UCX_RC_MLX5_" + name, "UCX_RC_VERBS_" + name, "UCX_RC_" + name));
+        if (settings.prefersDc) {
+            spellings.addAll(0, List.of("UCX_DC_MLX5_" + name, "UCX_DC_" + name));
+        }
         if (ofAllInfiniBand) {
             spellings.add("UCX_IB_" + name);
         }
