@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.studies.tune;
 
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunResult;
 import java.util.List;
@@ -27,19 +28,19 @@ final class IpoibKnobs {
 
     private IpoibKnobs() {}
 
-    static List<Knob> of(Revision revision) {
+    static List<Knob> of(Revision revision, Scenario scenario) {
         return switch (revision) {
             case BEFORE -> List.of();
             case PATCH ->
                 List.of(
                         knob(RECEIVES, HAS_LEGACY, Knobs.module("ib_ipoib", "recvq_size", 256, 512, 1024, 2048, 4096)),
                         knob(SENDS, HAS_LEGACY, Knobs.module("ib_ipoib", "sendq_size", 128, 512, 2048)));
-            case CURRENT -> current();
+            case CURRENT -> current(setsOffloads(scenario));
         };
     }
 
     /** A change is for all hosts, so one adapter with Enhanced IPoIB rules connected mode out. */
-    private static List<Knob> current() {
+    private static List<Knob> current(boolean setsOffloads) {
         Change connected = Change.command(
                 MODE, "connected", "echo connected > /sys/class/net/ib0/mode", "ip link set ib0 mtu 65520");
         Change datagram = Change.command(MODE, "datagram", "echo datagram > /sys/class/net/ib0/mode");
@@ -54,7 +55,7 @@ final class IpoibKnobs {
                         HAS_LEGACY.and(HAS_ENHANCED.or(HAS_FALLBACK).negate()),
                         Stream.of(connected.and(MTU, ""), datagram.and(MTU, ""))),
                 knob(PACKETS, HAS_FALLBACK, Stream.of(enhanced.and(MTU, ""))),
-                knob(PACKETS, HAS_LEGACY.or(HAS_ENHANCED), Stream.of(allOffloads())),
+                knob(PACKETS, HAS_LEGACY.or(HAS_ENHANCED).and(result -> setsOffloads), Stream.of(allOffloads())),
                 knob(INTERRUPTS, HAS_LEGACY.and(HAS_ENHANCED.negate()), coalescing("")),
                 knob(INTERRUPTS, HAS_ENHANCED, coalescing("adaptive-rx off ")));
     }
@@ -67,6 +68,11 @@ final class IpoibKnobs {
         return Stream.of(sizes)
                 .map(size ->
                         Change.command("hosts.ipoib." + side + "_ring", size, "ethtool -G ib0 " + side + " " + size));
+    }
+
+    /** They are all on, unless the scenario has one of their keys. */
+    private static boolean setsOffloads(Scenario scenario) {
+        return !allOffloads().and("hosts.ipoib.gro", "").apply(scenario).toToml().equals(scenario.toToml());
     }
 
     private static Change allOffloads() {

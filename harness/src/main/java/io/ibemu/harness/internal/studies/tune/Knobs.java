@@ -30,7 +30,7 @@ final class Knobs {
 
     static List<Knob> of(Scenario scenario) {
         Knobs all = new Knobs(scenario);
-        all.knobs.addAll(IpoibKnobs.of(all.revisions.of(Mechanism.IPOIB_QUEUES)));
+        all.knobs.addAll(IpoibKnobs.of(all.revisions.of(Mechanism.IPOIB_QUEUES), scenario));
         all.addModeration();
         all.addHfi1();
         all.addOpenSm();

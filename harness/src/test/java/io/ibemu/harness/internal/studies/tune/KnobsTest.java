@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,7 +71,7 @@ class KnobsTest {
     @ParameterizedTest
     @CsvSource({
         "connectx-2, 1, mode=connected recv_queue_size, rx_ring ipoib_enhanced",
-        "connectx-7, 1, rx_ring tx_ring, mode=connected recv_queue_size send_queue_size ipoib_enhanced",
+        "connectx-7, 1, rx_ring tx_ring, mode=connected recv_queue_size send_queue_size ipoib_enhanced gro",
         "connectx-7, 0, ipoib_enhanced=1 recv_queue_size, mode=connected rx_ring"
     })
     void onlyTheKnobsOfTheDriverThatRanAreInUse(String device, int enhanced, String offered, String withheld) {
@@ -88,5 +89,18 @@ class KnobsTest {
                         .collect(Collectors.joining(" ")))
                 .contains(offered.split(" "))
                 .doesNotContain(withheld.split(" "));
+    }
+
+    @Test
+    void offloadsThatAScenarioTurnsOffAreTried() {
+        Scenario scenario = Scenario.empty()
+                .with("fabric.generate=star:hosts=2")
+                .with("hosts.ipoib.tso=off")
+                .withWorkload("w", Map.of("command", COMMAND_BY_KEY.get("ipoib")), Origin.NONE);
+        RunResult result = Simulation.run(scenario);
+
+        assertThat(Knobs.of(scenario))
+                .anyMatch(knob -> knob.inUse().test(result)
+                        && knob.positions().get(0).lines().get(0).startsWith("ethtool -K"));
     }
 }
