@@ -327,6 +327,8 @@ final class TcpSender {
         if (phase == Phase.FAST_RECOVERY || phase == Phase.LOSS) {
             board.markGapsLost();
         }
+        // The gap may be on its way again already, and then nothing is owed that could hold the writer back.
+        due &= board.nextToSend() < board.sent();
     }
 
     void measure(NetBuffer segment) {

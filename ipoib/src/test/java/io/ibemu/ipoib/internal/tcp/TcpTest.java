@@ -311,6 +311,12 @@ class TcpTest {
         assertThat(rig.stacks).allMatch(stack -> stack.buffers().inUse() == 0);
     }
 
+    /** A second recovery begins while all its gaps are being sent again, so it has no retransmission of its own. */
+    @Test
+    void aRecoveryWithNothingToResendLetsTheWriterGoOn() {
+        everyByteArrivesOnceThroughLossAndStops(false, true, true, TcpSettings.Algorithm.CUBIC, 51_847, 604, -6765);
+    }
+
     @Property
     void rangesAgreeWithASetOfBits(@ForAll @Size(max = 60) List<@IntRange(max = 999) Integer> startsAndLengths) {
         ReceivedRanges ranges = new ReceivedRanges();
