@@ -72,7 +72,11 @@ final class IpoibKnobs {
 
     /** They are all on, unless the scenario has one of their keys. */
     private static boolean setsOffloads(Scenario scenario) {
-        return !allOffloads().and("hosts.ipoib.gro", "").apply(scenario).toToml().equals(scenario.toToml());
+        return !allOffloads()
+                .and("hosts.ipoib.gro", "")
+                .apply(scenario)
+                .toToml()
+                .equals(scenario.toToml());
     }
 
     private static Change allOffloads() {
