@@ -10,7 +10,7 @@ public final class Printed {
 
     private Printed() {}
 
-    /** @param figures Gb/s or microseconds, by size */
+    /** Banner and rows. The figures are Gb/s or microseconds, by size. */
     public static String table(Benchmark benchmark, Map<Long, Double> figures) {
         return banner(benchmark) + rows(benchmark, figures);
     }
