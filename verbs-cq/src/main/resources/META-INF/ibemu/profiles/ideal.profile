@@ -6,6 +6,5 @@ adapter.max_queue_depth = unlimited  # by definition
 adapter.max_shared_queue_depth = unlimited  # by definition
 adapter.max_cq_entries = unlimited  # by definition
 mpi.zero_copy_bytes = unlimited  # a copy is free, and spares the wait for an ACK
-adapter.qps_in_rotation = unlimited  # by definition
 host.jitter = 0  # by definition
 ipoib.enhanced = false  # by definition: its interrupt moderation would be a cost

@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.counters.Instrumented;
 import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
+import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.EndPort;
@@ -107,8 +108,11 @@ public final class Hca implements Adapter, Instrumented {
         return new HcaPort(this, end);
     }
 
+    /** The random order of many QPs is a part of the host's noise. */
     Turns newTurns(Port port, int input) {
-        return new Turns(constants.qpsInRotation, () -> slot.machine().random("turns " + port.index() + " " + input));
+        Machine machine = slot.machine();
+        int places = machine.jitter().spread() > 0 ? constants.qpsInRotation : Integer.MAX_VALUE;
+        return new Turns(places, () -> machine.random("turns " + port.index() + " " + input));
     }
 
     /** Books the sending of a packet, and returns when it will be whole at the port. */
