@@ -32,9 +32,9 @@ final class OmniPathComparisons {
                 latency("psm2", bytes -> "osu_latency -x 5 -i 50" + only(bytes)),
                 latency("verbs", bytes -> "ib_write_lat -n 20 -s " + bytes),
                 protocols(),
-                bandwidth("psm2", FITTED, OmniPathComparisons::stream),
-                bandwidth("write", FITTED, line -> perftest("write", line)),
-                bandwidth("read", SAME_CLUSTER, line -> perftest("read", line)));
+                bandwidth("psm2", "psm2", FITTED, OmniPathComparisons::stream),
+                bandwidth("verbs", "write", FITTED, line -> perftest("write", line)),
+                bandwidth("read", "read", SAME_CLUSTER, line -> perftest("read", line)));
     }
 
     private static Comparison onePair() {
@@ -118,9 +118,9 @@ final class OmniPathComparisons {
     }
 
     /** The median stands for the source's runs. */
-    private static Comparison bandwidth(String stack, Role role, Function<Published.Line, Row> trial) {
+    private static Comparison bandwidth(String name, String stack, Role role, Function<Published.Line, Row> trial) {
         return new Comparison(
-                "opa100-" + stack + "-bandwidth",
+                "opa100-" + name + "-bandwidth",
                 role,
                 "Gb/s",
                 table("bandwidth", stack),
