@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -321,6 +322,40 @@ class OmniPathTest {
         RunResult result = run("iperf3 -n 4M");
         assertThat(counter(result, "sdma_bytes")).isGreaterThan(4 << 20);
         assertThat(gbps(result)).isBetween(1.0, 100.0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "osu_bw -m 16000:16000, false",
+        "osu_bw -m 16001:16001, true",
+        "osu_latency -m 34000:34000, false",
+        "osu_latency -m 34001:34001, true",
+        "PSM2_MQ_EAGER_SDMA_SZ=40000 osu_bw -m 40000:40000, false",
+        "PSM2_MQ_EAGER_SDMA_SZ=9000 osu_latency -m 9001:9001, true"
+    })
+    void sendsThatDoNotBlockTakeSdmaSooner(String command, boolean bySdma) {
+        assertThat(counter(run(command + " -x 0 -i 1"), "sdma_packets") > 0).isEqualTo(bySdma);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"hosts.profile.hfi1.pio_block=16ns, 32", "hosts.profile.pcie.rate=19Gb/s, 12.8"})
+    void coresShareTheHostsStoresAndEachBlockIsAPacketOnTheBus(String limit, double blockGbps) {
+        RunResult result = run("mpirun -np 16 osu_mbw_mr -m 4096:4096 -x 0 -i 1", limit);
+        assertThat(gbps(result)).isCloseTo(blockGbps * 64 / 65, withinPercentage(3));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"64, false", "65, true"})
+    void aSendThatIsNotInjectedWaitsForItsAcknowledgement(int bytes, boolean waits) {
+        String swap = "osu_alltoall -x 2 -i 20 -m " + bytes + ":" + bytes;
+        double nearNs = meanNs(run(swap));
+        double farNs = meanNs(run(swap, "hosts.profile.hfi1.send_latency=10150ns"));
+        assertThat(farNs - nearNs).isCloseTo(waits ? 20_000 : 10_000, withinPercentage(10));
+    }
+
+    private static double meanNs(RunResult result) {
+        return Objects.requireNonNull(result.workloads().get(0).rows().get(0).latency())
+                .meanNs();
     }
 
     private static Scenario pair(String command) {

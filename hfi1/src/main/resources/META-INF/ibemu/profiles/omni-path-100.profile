@@ -1,5 +1,5 @@
 # Intel Omni-Path 100 HFI: PCIe 3.0 x16. The topics hfi1 and psm hold the rest of its constants.
-profile.caveat = describes Xeon hosts with huge pages and no IOMMU in the way; MPI's rates are fitted to one such cluster, and latencies and verbs to two workstations  # docs/hfi1.md
+profile.caveat = describes Xeon hosts with huge pages and no IOMMU in the way; MPI's rates are fitted to two such clusters, and latencies and verbs to two workstations  # docs/hfi1.md
 adapter.driver = hfi1  # Linux
 adapter.vendor_id = 0x1175  # the OUI of its GUIDs
 adapter.device_id = 0x24f0  # pci.ids
@@ -17,6 +17,8 @@ adapter.window_packets = 2048  # estimate
 pcie.latency = 250ns  # fitted
 pcie.read_latency = 400ns  # estimate
 verbs.post_send = 1500 cycles  # estimate: a system call
+mpi.copy = 0.15 cycles/B  # fitted to opa-lanl-osu-mbw-mr, at 32 KiB
+mpi.block = 58 cycles  # fitted to opa-peta4-alltoall, up to 32 B
 host.cores = 32  # estimate
 ipoib.enhanced = false  # the accelerated IP of the Linux hfi1 driver is not modelled
 ipoib.checksum_offload = false  # Linux hfi1 driver has no IB_DEVICE_UD_IP_CSUM

@@ -4,13 +4,14 @@ hfi1.receive_latency = 150ns  # fitted: from the port through the chip
 hfi1.interrupt_latency = 3.6us  # fitted: from the chip's interrupt until an idle core runs its handler
 hfi1.pio_packet = 150 cycles  # estimate: taking credits, writing the headers, and the fence
 hfi1.pio_copy = 0.18 cycles/B  # fitted: write-combined stores into a send buffer
-hfi1.sdma_call = 2600 cycles  # estimate: the system call of a user request
+hfi1.pio_block = 7.8ns  # fitted to Peta4's all-to-all on 2 and 4 hosts: the host passes the stores of all its cores to the bus one block at a time
+hfi1.sdma_call = 2000 cycles  # fitted: the system call of a user request
 hfi1.sdma_packet = 300 cycles  # estimate: a packet's header and descriptors
 hfi1.sdma_page = 100 cycles  # estimate: the descriptor for a page of a user request
 hfi1.pin_page = 100 cycles  # estimate: pinning a page that is not in the driver's cache
 hfi1.contiguous_pages = 512  # Linux: a transparent huge page; 1 where those are off
 hfi1.tid_call = 500 cycles  # fitted: the system call that registers or frees TID entries
-hfi1.tid_entry = 450 cycles  # fitted: writing a TID entry to the chip, and keeping track of it
+hfi1.tid_entry = 550 cycles  # fitted: writing a TID entry to the chip, and keeping track of it
 hfi1.iommu_map = 0ns  # estimate: none, as with iommu=pt; mapping a header, a page or a TID entry for the chip
 hfi1.iommu_lock = 0ns  # estimate: likewise; the part of that which only one core can do at a time
 hfi1.iommu_unmap = 0ns  # estimate: likewise; removing such a mapping

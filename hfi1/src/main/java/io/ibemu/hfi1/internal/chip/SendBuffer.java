@@ -3,7 +3,6 @@ package io.ibemu.hfi1.internal.chip;
 import io.ibemu.core.kapi.event.Event;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.packet.Packet;
-import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import org.agrona.collections.LongArrayQueue;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +55,7 @@ public final class SendBuffer extends Egress {
             }
             int blocks = (int) (waitingEnd - taken);
             long nowPs = chip.loop.nowPs();
-            long crossedPs = chip.pcie.toDevice(nowPs - chip.costs.pioPs(blocks), blocks * ChipSize.BLOCK_BYTES);
+            long crossedPs = chip.store(nowPs - chip.costs.pioPs(blocks), blocks);
             long latencyPs = chip.busLatencyPs() + chip.costs.sendLatencyPs;
             launch(waiting, nowPs + latencyPs, Math.max(nowPs, crossedPs) + latencyPs, waitingEnd);
             taken = waitingEnd;

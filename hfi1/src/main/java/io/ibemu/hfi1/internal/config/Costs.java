@@ -13,6 +13,7 @@ public final class Costs {
     public final long interruptPs;
     public final long pioPacketPs;
     public final long pioByteRate;
+    public final long pioBlockPs;
     public final long sdmaCallPs;
     public final long sdmaPacketPs;
     public final long sdmaPagePs;
@@ -35,6 +36,7 @@ public final class Costs {
         interruptPs = profile.picos("host.interrupt");
         pioPacketPs = profile.picos("hfi1.pio_packet");
         pioByteRate = profile.byteRate("hfi1.pio_copy");
+        pioBlockPs = profile.picos("hfi1.pio_block");
         sdmaCallPs = profile.picos("hfi1.sdma_call");
         sdmaPacketPs = profile.picos("hfi1.sdma_packet");
         sdmaPagePs = profile.picos("hfi1.sdma_page");

@@ -22,6 +22,9 @@ final class Burst {
     /** Whether the send still waits for it. */
     boolean completesSend;
 
+    /** Whether the library could send it again without the caller's buffer, which is then free before the peer answers. */
+    boolean keepsCopy;
+
     @Nullable
     Burst next;
 }

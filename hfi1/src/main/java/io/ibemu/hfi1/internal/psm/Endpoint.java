@@ -30,6 +30,9 @@ final class Endpoint implements PsmEndpoint {
     /** The chip keeps back the headers of expected packets, but for a window's last and one in so many. */
     private static final int HEADER_EVERY_PACKETS = 16;
 
+    /** libfabric's inject size. An MPI library hands over so much in a blocking call, however it was asked to send. */
+    private static final int INJECT_BYTES = 64;
+
     private final Job job;
     private final PsmClient client;
     private final PsmConstants constants;
@@ -67,25 +70,28 @@ final class Endpoint implements PsmEndpoint {
     }
 
     @Override
-    public void send(int message, int destination, int bytes, int railNumber) {
+    public void send(int message, int destination, int bytes, int railNumber, boolean blocking) {
         Peer peer = peer(destination);
         Link link = peer.link(railNumber);
         if (isEager(client.rank(), bytes)) {
-            sendEagerly(link, Header.Kind.EAGER, message, peer.messagesSent++, bytes > Header.TINY_BYTES ? bytes : 0);
+            int dataBytes = bytes > Header.TINY_BYTES ? bytes : 0;
+            boolean blocks = blocking || bytes <= INJECT_BYTES;
+            sendEagerly(link, Header.Kind.EAGER, message, peer.messagesSent++, dataBytes, blocks);
         } else {
             rendezvous.announced(message, bytes);
             link.send(false, Header.Kind.ANNOUNCE, message, peer.messagesSent++, 0, 0);
         }
     }
 
-    /** An SDMA request carries a window's worth at most. */
-    private void sendEagerly(Link link, Header.Kind last, int message, int operand, int bytes) {
-        boolean bySdma = bytes > constants.pioBytes();
+    /** An SDMA request carries a window's worth at most. A blocking send of one PIO packet leaves a copy of it behind. */
+    private void sendEagerly(Link link, Header.Kind last, int message, int operand, int bytes, boolean blocking) {
+        boolean bySdma = bytes > (blocking ? constants.pioBytes() : constants.nonBlockingPioBytes());
         int offset = 0;
         for (; bytes - offset > constants.windowBytes(); offset += constants.windowBytes()) {
             link.send(bySdma, Header.Kind.PART, message, operand, offset, constants.windowBytes());
         }
-        link.send(bySdma, last, message, operand, offset, bytes - offset);
+        Burst burst = link.send(bySdma, last, message, operand, offset, bytes - offset);
+        burst.keepsCopy = blocking && bytes <= link.flow(false).fragmentBytes();
     }
 
     @Override
@@ -101,7 +107,7 @@ final class Endpoint implements PsmEndpoint {
 
     @Override
     public boolean blocksThread() {
-        return rail.outbox.sdma.isInCall() || readyFor(Step.PIO) != null || readyFor(Step.SDMA) != null;
+        return rail.outbox.sdma.isInCall() || isInPass() || readyFor(Step.PIO) != null || readyFor(Step.SDMA) != null;
     }
 
     @Override
@@ -143,10 +149,22 @@ final class Endpoint implements PsmEndpoint {
         switch (step) {
             case PIO -> rail.outbox.pio.send();
             case SDMA -> rail.outbox.sdma.send();
-            case RECEIVE -> receive();
+            case RECEIVE -> {
+                receive();
+                rail.outbox.packetTaken(rail.inbox.isEmpty());
+            }
             case COMPLETE -> rail.outbox.endFinished();
             case GRANT -> rendezvous.grant();
         }
+    }
+
+    private boolean isInPass() {
+        for (Rail each : rails) {
+            if (each.outbox.owesAcks()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private long receivePs() {
@@ -221,7 +239,7 @@ final class Endpoint implements PsmEndpoint {
                     client.received(message);
                 }
             }
-            case CLEAR -> sendEagerly(link, Header.Kind.CLEARED, message, operand, operand);
+            case CLEAR -> sendEagerly(link, Header.Kind.CLEARED, message, operand, operand, false);
             case CLEARED -> client.received(message);
             case PART -> {}
             case ACK, NAK, PROBE -> throw new IllegalStateException(incoming.kind() + " is part of no flow");

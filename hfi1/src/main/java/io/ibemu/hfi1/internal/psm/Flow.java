@@ -15,6 +15,9 @@ final class Flow {
     /** Whether it is in its sender's queue. */
     boolean queued;
 
+    /** Whether the peer has asked for an acknowledgement that is not yet queued. */
+    boolean owesAck;
+
     /** Whether the {@link LossWatch} has it, and when it last sent. */
     boolean watched;
 

@@ -35,8 +35,8 @@ sealed class Link permits Peer {
     }
 
     /** Queues a burst: by SDMA if that is wanted and the rail has it. */
-    void send(boolean wantsSdma, Header.Kind kind, int messageId, int operand, int offset, int bytes) {
-        rail.outbox.add(flow(wantsSdma && rail.hasSdma), kind, messageId, operand, offset, bytes);
+    Burst send(boolean wantsSdma, Header.Kind kind, int messageId, int operand, int offset, int bytes) {
+        return rail.outbox.add(flow(wantsSdma && rail.hasSdma), kind, messageId, operand, offset, bytes);
     }
 
     /**

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** All that a rank has to send by one rail, and its dealings with acknowledgements. */
 final class Outbox {
+    /** PSM2's flow credits. Its senders pause after so many packets, which ends a receiver's pass. */
+    private static final int PASS_PACKETS = 64;
+
     final PioSender pio;
     final SdmaSender sdma;
 
@@ -18,6 +21,8 @@ final class Outbox {
     /** Bursts that the driver was the last to be done with, until the rank looks. */
     private final ArrayDeque<Burst> finished = new ArrayDeque<>(0);
 
+    private final ArrayDeque<Flow> owingAcks = new ArrayDeque<>(0);
+    private int takenInPass;
     private @Nullable Burst spare;
 
     Outbox(PsmClient client, UserProcess process, Consumer<Burst> onSent) {
@@ -28,7 +33,7 @@ final class Outbox {
         sdma = new SdmaSender(client, process, watch, this::read);
     }
 
-    void add(Flow flow, Header.Kind kind, int messageId, int operand, int offset, int bytes) {
+    Burst add(Flow flow, Header.Kind kind, int messageId, int operand, int offset, int bytes) {
         Burst burst = spare != null ? spare : new Burst();
         spare = burst.next;
         burst.kind = kind;
@@ -37,9 +42,11 @@ final class Outbox {
         burst.offset = offset;
         burst.bytes = bytes;
         burst.acknowledged = false;
+        burst.keepsCopy = false;
         burst.completesSend = kind == Header.Kind.EAGER || kind == Header.Kind.WINDOW || kind == Header.Kind.CLEARED;
         flow.add(burst, senderOf(flow).mostBytes());
         senderOf(flow).schedule(flow);
+        return burst;
     }
 
     /** Does what reliability asks for a packet that has come. Returns whether it is the next of its flow, and so news. */
@@ -57,10 +64,27 @@ final class Outbox {
         boolean accepted = flow.accept(psn);
         if (!accepted && flow.revealsLoss(psn)) {
             pio.notify(Header.Kind.NAK, flow);
-        } else if (header.packet.ackRequest) {
-            pio.notify(Header.Kind.ACK, flow);
+        } else if (header.packet.ackRequest && !flow.owesAck) {
+            flow.owesAck = true;
+            owingAcks.add(flow);
         }
         return accepted;
+    }
+
+    /** A flow gets one acknowledgement for all that a pass over the receive queue took from it. */
+    void packetTaken(boolean wasLast) {
+        if (wasLast || ++takenInPass == PASS_PACKETS) {
+            takenInPass = 0;
+            while (!owingAcks.isEmpty()) {
+                owingAcks.element().owesAck = false;
+                pio.notify(Header.Kind.ACK, owingAcks.remove());
+            }
+        }
+    }
+
+    /** Whether a pass has yet to end, and to acknowledge what it took. */
+    boolean owesAcks() {
+        return !owingAcks.isEmpty();
     }
 
     boolean hasFinished() {
@@ -94,7 +118,7 @@ final class Outbox {
         }
     }
 
-    /** SDMA reads the sender's own buffer, which is therefore free only when both the peer and the driver say so. */
+    /** Packets come from the sender's own buffer, which is therefore free only when both the peer and the driver say so. */
     private void end(Burst burst) {
         if (burst.completesSend) {
             onSent.accept(burst);

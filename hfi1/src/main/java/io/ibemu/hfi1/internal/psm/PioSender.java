@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 
 /** Copies a rank's packets into its send buffer, one in each slice, as credits allow. Acknowledgements and probes go first. */
 final class PioSender extends FlowSender {
-    /** A PIO send is complete once copied, so acknowledgements serve only to free its copy, and can be rare. */
+    /** A message with a payload asks for an acknowledgement with its last packet. Besides, one packet in so many does. */
     private static final int ACK_EVERY_PACKETS = 16;
 
     private static final int HEADER_BYTES = Headers.LRH_BYTES + Headers.BTH_BYTES + Header.BYTES;
@@ -83,10 +83,10 @@ final class PioSender extends FlowSender {
         boolean last = flow.packetsLeft() == 1;
         header.startNext(client.rank(), flow);
         header.packet.payloadBytes += nextBytes(flow);
-        header.packet.ackRequest = (flow.nextPsn() + 1) % ACK_EVERY_PACKETS == 0;
+        header.packet.ackRequest = (last && burst.bytes > 0) || (flow.nextPsn() + 1) % ACK_EVERY_PACKETS == 0;
         context.send(header.packet);
         advance(1);
-        if (last && burst.completesSend) {
+        if (last && burst.completesSend && burst.keepsCopy) {
             burst.completesSend = false;
             onSent.accept(burst);
         }

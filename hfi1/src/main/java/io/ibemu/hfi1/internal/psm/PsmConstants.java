@@ -5,13 +5,24 @@ import io.ibemu.verbs.kapi.device.PathChoice;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** The library's thresholds and CPU times. The profile topic {@code psm} explains each. */
-record PsmConstants(int pioBytes, int eagerBytes, int windowBytes, boolean usesSdma, boolean usesTids, Fixed fixed) {
+record PsmConstants(
+        int pioBytes,
+        int nonBlockingPioBytes,
+        int eagerBytes,
+        int windowBytes,
+        boolean usesSdma,
+        boolean usesTids,
+        Fixed fixed) {
     /** What no variable changes. */
     record Fixed(int mtuBytes, int windows, long sendPs, long receivePs, long grantPs) {}
 
     static PsmConstants of(DeviceProfile profile) {
+        int pioBytes = profile.count("psm.pio_bytes", Header.TINY_BYTES, PsmOptions.MAX_BURST_BYTES);
         return new PsmConstants(
-                profile.count("psm.pio_bytes", Header.TINY_BYTES, PsmOptions.MAX_BURST_BYTES),
+                pioBytes,
+                Math.min(
+                        pioBytes,
+                        profile.count("psm.non_blocking_pio_bytes", Header.TINY_BYTES, PsmOptions.MAX_BURST_BYTES)),
                 profile.count("psm.eager_bytes", 0, PsmOptions.MAX_BURST_BYTES),
                 profile.count("psm.window_bytes", 4096, PsmOptions.MAX_BURST_BYTES),
                 true,
@@ -30,6 +41,7 @@ record PsmConstants(int pioBytes, int eagerBytes, int windowBytes, boolean usesS
                 options.mtuBytes == PathChoice.FROM_PATH ? fixed.mtuBytes : Math.min(options.mtuBytes, fixed.mtuBytes);
         return new PsmConstants(
                 or(options.pioBytes, pioBytes),
+                or(options.pioBytes, nonBlockingPioBytes),
                 Math.max(packetBytes, or(options.eagerBytes, eagerBytes)),
                 or(options.windowBytes, windowBytes),
                 options.usesSdma,

@@ -12,8 +12,9 @@ public interface PsmEndpoint {
      * Queues a message. Progress sends it.
      *
      * @param rail the one that it must take, or a negative number for any
+     * @param blocking whether the caller waits for it, in which case larger messages go by PIO
      */
-    void send(int message, int destination, int bytes, int rail);
+    void send(int message, int destination, int bytes, int rail, boolean blocking);
 
     /** A message that arrived has met its receive: is complete, or its data is asked for. */
     void matched(int message, int source, int bytes, int rail);
@@ -26,6 +27,6 @@ public interface PsmEndpoint {
 
     void finishProgress();
 
-    /** Whether the thread is in the library for now, since packets can go out or a system call has not returned. */
+    /** Whether the thread is in the library for now, since packets can go out, some are to be acknowledged, or a system call has not returned. */
     boolean blocksThread();
 }

@@ -81,7 +81,15 @@ public final class Pcie implements Instrumented {
 
     /** Books a transfer from memory, and returns when it ends, latency aside. */
     public long toDevice(long earliestPs, int bytes) {
-        long lengthPs = constants.transferPs(bytes);
+        return holdToDevice(earliestPs, constants.transferPs(bytes));
+    }
+
+    /** Likewise for a core's write-combined stores. Each line that it flushes is a packet of its own on the bus. */
+    public long store(long earliestPs, int lines, int lineBytes) {
+        return holdToDevice(earliestPs, lines * constants.transferPs(lineBytes));
+    }
+
+    private long holdToDevice(long earliestPs, long lengthPs) {
         toDeviceBusyPs += lengthPs;
         toDeviceFreePs = Math.max(toDeviceFreePs, earliestPs) + lengthPs;
         return toDeviceFreePs;

@@ -27,8 +27,8 @@ final class OmniPathComparisons {
     static List<Comparison> all() {
         return List.of(
                 onePair(),
-                allToAll("tesseract", 24, "2.1"),
-                allToAll("peta4", 32, "2.6"),
+                allToAll("tesseract", HELD_OUT, 24, "2.1"),
+                allToAll("peta4", FITTED, 32, "2.6"),
                 latency("psm2", bytes -> "osu_latency -x 5 -i 50" + only(bytes)),
                 latency("verbs", bytes -> "ib_write_lat -n 20 -s " + bytes),
                 protocols(),
@@ -50,12 +50,12 @@ final class OmniPathComparisons {
                         bench.megabytesPerSecond("osu_mbw_mr -x 1 -i 1" + only(line.bytes())))));
     }
 
-    private static Comparison allToAll(String cluster, int cores, String clockGhz) {
+    private static Comparison allToAll(String cluster, Role role, int cores, String clockGhz) {
         Bench bench = STOCK.with("hosts.cores=" + cores, "hosts.profile.host.clock_ghz=" + clockGhz);
         String name = "opa-" + cluster + "-alltoall";
         return new Comparison(
                 name,
-                HELD_OUT,
+                role,
                 "us",
                 Published.read(name).where(line -> line.bytes() > 0 && line.bytes() <= LARGEST_BLOCK_BYTES),
                 line -> List.of(Point.ofSize(

@@ -61,6 +61,12 @@ public final class Communicator {
         rank.send(rankOf(peer), DATA_TAG, bytes, 0);
     }
 
+    /** A send that is all of its round. */
+    void sendBlocking(int peer, int bytes) {
+        pending++;
+        rank.sendBlocking(rankOf(peer), DATA_TAG, bytes, 0);
+    }
+
     /** One send of a window. */
     void stream(int peer, int bytes) {
         pending++;

@@ -32,7 +32,7 @@ public final class Transfers {
         int ownTurn = comm.self() < pairs ? 0 : 1;
         return round -> {
             if (round == ownTurn) {
-                comm.send(comm.self() + pairs, bytes);
+                comm.sendBlocking(comm.self() + pairs, bytes);
             } else if (round < 2) {
                 comm.receive(comm.self() + pairs);
             }

@@ -18,7 +18,7 @@ final class Trees {
             if (Integer.lowestOneBit(comm.self()) == distance) {
                 comm.receive(comm.self() - distance);
             } else if (comm.self() % (2 * distance) == 0 && child < comm.size) {
-                comm.send(child, blocks ? subtree(comm, child) * bytes : bytes);
+                comm.sendBlocking(child, blocks ? subtree(comm, child) * bytes : bytes);
             }
             return true;
         };
@@ -33,7 +33,7 @@ final class Trees {
             int distance = 1 << round;
             int child = comm.self() + distance;
             if (Integer.lowestOneBit(comm.self()) == distance) {
-                comm.send(comm.self() - distance, blocks ? subtree(comm, comm.self()) * bytes : bytes);
+                comm.sendBlocking(comm.self() - distance, blocks ? subtree(comm, comm.self()) * bytes : bytes);
             } else if (comm.self() % (2 * distance) == 0 && child < comm.size) {
                 comm.receiveAndAdd(child, blocks ? 0 : bytes);
             }
@@ -58,7 +58,7 @@ final class Trees {
     static Exchange toRoot(Communicator comm, int bytes) {
         return Communicator.once(() -> {
             if (comm.self() != 0) {
-                comm.send(0, bytes);
+                comm.sendBlocking(0, bytes);
                 return;
             }
             for (int peer = 1; peer < comm.size; peer++) {

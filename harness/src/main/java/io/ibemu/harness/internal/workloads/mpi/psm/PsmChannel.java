@@ -41,7 +41,7 @@ final class PsmChannel implements Channel, PsmClient {
                 rank.job().addFlow(near.get(rail).port(), far.get(rail).port());
             }
         }
-        endpoint.send(message.id(), message.destination(), message.bytes(), message.rail());
+        endpoint.send(message.id(), message.destination(), message.bytes(), message.rail(), message.isBlocking());
     }
 
     @Override

@@ -8,6 +8,13 @@ public final class Message {
     /** The library chooses the rail. */
     public static final int ANY_RAIL = -1;
 
+    /** How a program sends. */
+    enum Mode {
+        BLOCKING,
+        NON_BLOCKING,
+        STREAMED
+    }
+
     /** For the transport: the stripes of a rendezvous that each end still waits for. */
     public int stripesToSend;
 
@@ -19,7 +26,7 @@ public final class Message {
     int tag;
     int bytes;
     int rail;
-    boolean streamed;
+    Mode mode = Mode.NON_BLOCKING;
     long postedPs;
     int sendCookie;
     int receiveCookie;
@@ -58,7 +65,12 @@ public final class Message {
 
     /** Whether its sender goes on to other sends, and so is in no hurry to have its buffer back. */
     public boolean isStreamed() {
-        return streamed;
+        return mode == Mode.STREAMED;
+    }
+
+    /** Whether its sender stays in the call until it has its buffer back. */
+    public boolean isBlocking() {
+        return mode == Mode.BLOCKING;
     }
 
     public boolean isData() {

@@ -88,12 +88,17 @@ public final class Rank extends Task {
 
     /** Likewise, by one {@link Message#rail}. */
     public void send(int destination, int tag, int bytes, int rail, int cookie) {
-        askToSend(job.newMessage(number, destination, tag, bytes, rail), false, cookie);
+        askToSend(job.newMessage(number, destination, tag, bytes, rail), Message.Mode.NON_BLOCKING, cookie);
     }
 
     /** Likewise, as one of a window of sends: see {@link Message#isStreamed}. */
     public void stream(int destination, int tag, int bytes, int cookie) {
-        askToSend(job.newMessage(number, destination, tag, bytes, Message.ANY_RAIL), true, cookie);
+        askToSend(job.newMessage(number, destination, tag, bytes, Message.ANY_RAIL), Message.Mode.STREAMED, cookie);
+    }
+
+    /** For a program that asks for nothing else until it has completed: {@code MPI_Send}. */
+    public void sendBlocking(int destination, int tag, int bytes, int cookie) {
+        askToSend(job.newMessage(number, destination, tag, bytes, Message.ANY_RAIL), Message.Mode.BLOCKING, cookie);
     }
 
     /** For a program: {@code MPI_Irecv}, into a buffer that is large enough. */
@@ -241,8 +246,8 @@ public final class Rank extends Task {
         }
     }
 
-    private void askToSend(Message message, boolean streamed, int itsCookie) {
-        message.streamed = streamed;
+    private void askToSend(Message message, Message.Mode mode, int itsCookie) {
+        message.mode = mode;
         message.sendCookie = itsCookie;
         ask(Step.SEND, itsCookie, message.id());
     }
