@@ -119,12 +119,10 @@ class LawsTest {
                 .isCloseTo(gbps(Runs.finished(hardware.running(first), NO_JITTER), "a"), withinPercentage(0.5));
     }
 
-    /** Each host draws its own noise: its jitter, and the order in which its adapter serves many QPs. */
     @Property
     void namesChangeNothing(@ForAll Hardware hardware, @ForAll Job job) {
-        String[] noNoise = {NO_JITTER, "hosts.profile.adapter.qps_in_rotation=unlimited"};
-        RunResult first = Runs.finished(hardware.running(job.table("a", 1, 0, 0)), noNoise);
-        RunResult renamed = Runs.finished(hardware.running(job.table("other", 3, 5, 0)), noNoise);
+        RunResult first = Runs.finished(hardware.running(job.table("a", 1, 0, 0)), NO_JITTER);
+        RunResult renamed = Runs.finished(hardware.running(job.table("other", 3, 5, 0)), NO_JITTER);
         assertThat(figures(renamed, "other")).isEqualTo(figures(first, "a"));
     }
 

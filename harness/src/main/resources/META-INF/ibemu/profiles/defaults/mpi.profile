@@ -15,5 +15,5 @@ mpi.dc_initiators = 8  # UCX 1.8's NUM_DCI: a rank's initiators on each port
 mpi.zero_copy_bytes = 1024  # UCX's rule, with its figures for a look-up and a copy, gives about this at 100 Gb/s: from here a window of sends is not copied
 mpi.look_up = 90ns  # UCX 1.8's RCACHE_OVERHEAD: finding the registration of a buffer that is not copied
 mpi.eager_bytes = 8192  # estimate: larger messages go by rendezvous
-mpi.rendezvous = 1100 cycles  # fitted to the OSU tables, latency and two-way bandwidth from 16 KiB: at each end, finding the registration and handling its key
+mpi.rendezvous = 1150 cycles  # fitted to the OSU tables, latency and two-way bandwidth from 16 KiB: at each end, finding the registration and handling its key
 mpi.receive_depth = 1024  # estimate: each rank's shared receive queue

@@ -1,5 +1,8 @@
 package io.ibemu.harness.internal.studies.accuracy;
 
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.testing.Prerequisites;
@@ -8,6 +11,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -50,12 +55,29 @@ class AccuracyTest {
                 .isEqualTo(manual.substring(manual.indexOf("## Results")));
     }
 
+    /** Renewing the record must not lose these. */
     @Test
-    void theEffectOfModerationIsWithinItsAim() throws IOException {
+    void theCentralComparisonsMeetTheirAims() throws IOException {
         assertThat(summaryRows(manual()))
-                .filteredOn(row -> row.get(0).startsWith("nvmeof-cx5-"))
-                .hasSize(3)
-                .allSatisfy(row -> assertThat(row).contains("met"));
+                .filteredOn(row -> row.contains("met"))
+                .extracting(row -> row.get(0))
+                .contains(
+                        "qdr-cx2-write-bw-2.9ghz",
+                        "qdr-cx2-write-bw-1.8ghz",
+                        "fdr-cx3-send-bw",
+                        "ndr200-cx7-send-bw",
+                        "edr-cx4-osu-latency",
+                        "edr-cx4-osu-bw",
+                        "hdr100-cx6-osu-latency",
+                        "hdr100-cx6-osu-bw",
+                        "hdr100-cx6-osu-bibw",
+                        "opa100-psm2-latency",
+                        "opa-lanl-osu-mbw-mr",
+                        "ipoib-tcp-qdr",
+                        "ipoib-tcp-edr-cx4",
+                        "nvmeof-cx5-iops",
+                        "nvmeof-cx5-iops-writes",
+                        "nvmeof-cx5-dim-gain");
     }
 
     @Test
@@ -101,11 +123,15 @@ class AccuracyTest {
     }
 
     @Test
-    void manyRanksAndTwoWayTrafficStayOutOfTheFit() {
-        assertThat(Catalogue.all())
-                .filteredOn(entry -> entry.name().matches(".*(mbw-mr|alltoall|bibw).*"))
-                .hasSizeGreaterThanOrEqualTo(5)
-                .noneMatch(entry -> entry.comparison().role() == Role.FITTED);
+    void aHeldOutClusterHasNoOtherRole() {
+        Map<Boolean, Set<String>> hardwareByHeldOut = Catalogue.all().stream()
+                .map(Catalogue.Entry::comparison)
+                .collect(partitioningBy(
+                        each -> each.role() == Role.HELD_OUT,
+                        mapping(each -> each.table().hardware(), toSet())));
+        assertThat(hardwareByHeldOut.get(true))
+                .hasSizeGreaterThanOrEqualTo(8)
+                .doesNotContainAnyElementsOf(hardwareByHeldOut.get(false));
     }
 
     /** Those of IPoIB and NVMe-oF are reshaped into plain numbers, and some others come straight from their sources. */
