@@ -67,7 +67,7 @@ final class OmniPathComparisons {
 
     /**
      * The two workstations of the opa100 tables. They run Ubuntu, which gives malloc no huge pages. The source counts
-     * interrupts on eight engines, which is a VL's share when there are two. Five constants are fitted to what it says of
+     * interrupts on eight engines, which is a VL's share when there are two. Six constants are fitted to what it says of
      * them: a rendezvous takes 13 to 20 us longer than an eager send; and the slow host has an IOMMU that translates, and
      * copies without AVX2.
      */
@@ -77,7 +77,7 @@ final class OmniPathComparisons {
                 [hosts]
                 device = "omni-path-100"
                 hfi1.num_vls = 2
-                profile = { hfi1.contiguous_pages = 1, psm.grant = "9us" }
+                profile = { hfi1.contiguous_pages = 1, psm.grant = "10.8us" }
                 [[group]]
                 on = "node%d"
                 cores = 64
@@ -85,6 +85,7 @@ final class OmniPathComparisons {
                 on = "node%d"
                 cores = 16
                 profile.hfi1 = { iommu_map = "630ns", iommu_lock = "235ns", iommu_unmap = "80ns", pio_copy = "0.32 cycles/B" }
+                profile.mpi.copy = "0.3 cycles/B"
                 """.formatted(fastIsFirst ? 0 : 1, fastIsFirst ? 1 : 0), "opa100"));
         return line.text("stack").endsWith("tid-on") ? bench.with(TID_RDMA) : bench;
     }
