@@ -118,6 +118,12 @@ class FitTest {
     }
 
     @Test
+    void aSlotIsFoundThoughTheBasesHasPlentyToSpare() throws IOException {
+        Cli fit = fit("connectx-6", "2xHDR", save("one", Printed.table(IB_WRITE_BW, Map.of(65536L, 80.0))));
+        assertRecovers(fit, 2, Map.of("pcie.rate", 90.0));
+    }
+
+    @Test
     void aSlotOfHalfTheRateIsFittedWithANote() throws IOException {
         Cli fit = fit("connectx-6", null, save("one", Printed.table(IB_WRITE_BW, Map.of(65536L, 112.0))));
         assertRecovers(fit, 2, Map.of("pcie.rate", 126.0));

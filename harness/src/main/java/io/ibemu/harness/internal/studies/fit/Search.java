@@ -22,7 +22,7 @@ final class Search {
     /** A cost shows only once it is the limit, so a dial is tried well away from where it stands. */
     private static final double PROBE = 0.4;
 
-    /** A host that is several times slower may be limited by something that is far from the limit in the base. */
+    /** Where the hardware is clearly slower, its limit may be something that has plenty to spare in the base. */
     private static final double FAR_PROBE = 1.4;
 
     /** A figure must follow a constant by at least this share of its change, beyond what other constants can mimic. */
@@ -155,7 +155,7 @@ final class Search {
                 ? dial.stops().filter(stop -> Math.abs(stop - here) < FAR_PROBE)
                 : turned.has(dial)
                         ? DoubleStream.empty()
-                        : DoubleStream.of(PROBE, -PROBE, lags.getMinValue() < -PROBE ? FAR_PROBE : 0);
+                        : DoubleStream.of(PROBE, -PROBE, lags.getMinValue() < -CLEAR_EFFECT ? FAR_PROBE : 0);
         return positions
                 .map(dial::clamped)
                 .distinct()
