@@ -80,6 +80,13 @@ class FitTest {
     }
 
     @Test
+    void aDipInAStreamIsNotTakenForADelay() throws IOException {
+        Map<Long, Double> figures = published("qdr-cx2-ib_write_bw", IB_WRITE_BW);
+        Cli fit = fit("connectx-2", null, save("write", Printed.table(IB_WRITE_BW, figures)));
+        assertThat(constants(fit)).containsOnlyKeys("verbs.post_send", "pcie.rate");
+    }
+
+    @Test
     void hostsThatMatchTheBaseChangeNothing() throws IOException {
         Cli fit = fit(
                 "connectx-4",
@@ -300,7 +307,7 @@ class FitTest {
         return figures;
     }
 
-    /** Where a table has two runs, the later one. */
+    /** Where a table has two runs, the first. */
     private static Map<Long, Double> published(String table, Benchmark benchmark) throws IOException {
         List<List<String>> lines;
         try (InputStream in = Objects.requireNonNull(FitTest.class.getResourceAsStream(PUBLISHED + table + ".tsv"))) {
@@ -321,7 +328,7 @@ class FitTest {
             long size = Long.parseLong(line.get(lines.get(0).indexOf("bytes")));
             if (!line.get(column).isEmpty()) {
                 double figure = Double.parseDouble(line.get(column));
-                figures.put(
+                figures.putIfAbsent(
                         size,
                         benchmark.isLatency()
                                 ? figure

@@ -35,7 +35,7 @@ record Dial(String key, double number, String unit, double lowest, double highes
      * The constants that a benchmark of two hosts can show. Where it shows only a sum, such as that of the slot's latency and the
      * adapter's, one of them stands for all. The bounds span PCI-X to PCIe 6.0, and virtual machines to the fastest cores.
      */
-    static List<Dial> of(Base base) {
+    static List<Dial> of(Base base, List<Point> points) {
         Maker dials = new Maker(base.profile(), new ArrayList<>());
         dials.rate("pcie.rate", 4, 1000);
         dials.time("verbs.post_send", 20, 10_000);
@@ -67,7 +67,11 @@ record Dial(String key, double number, String unit, double lowest, double highes
             dials.time("adapter.scatter_latency", 5, 2000);
         }
         dials.time("verbs.event", 200, 50_000);
-        return dials.made();
+        // A stream feels a delay only through its queue's depth, where a dip in its rate can pass for one.
+        boolean timesTrips = points.stream().anyMatch(Point::isLatency);
+        return dials.made().stream()
+                .filter(dial -> timesTrips || !dial.key().endsWith("latency"))
+                .toList();
     }
 
     boolean isThreshold() {

@@ -30,7 +30,7 @@ public final class Fitter {
 
         List<Point> fitted = points.stream().filter(point -> !point.leftOut()).toList();
         Trials trials = new Trials(replica, fitted);
-        Turned turned = new Search(replica, trials, Dial.of(base)).run();
+        Turned turned = new Search(replica, trials, Dial.of(base, fitted)).run();
         double[] after = replica.predict(points, Effort.CHECK, turned.constants());
         Fit fit = new Fit(
                 base,

@@ -125,13 +125,13 @@ final class Search {
         if (Loss.of(lags) < LEAST_GAIN) {
             return;
         }
-        List<Probe> probes = dials.stream().flatMap(dial -> probes(dial, lags)).toList();
-        List<RealVector> probed = trials.lags(probes.stream()
-                .map(probe -> turned.with(probe.dial(), probe.position()))
-                .toList());
-        for (int i = 0; i < probes.size(); i++) {
-            changes.put(probes.get(i), probed.get(i).subtract(lags));
-        }
+        play(dials.stream().flatMap(this::nearProbes).toList(), lags);
+        play(
+                dials.stream()
+                        .filter(dial -> needsFarProbe(dial, lags))
+                        .map(dial -> new Probe(dial, dial.clamped(FAR_PROBE)))
+                        .toList(),
+                lags);
         changes.values().removeIf(change -> change.getLInfNorm() == 0);
         dials.retainAll(changes.keySet().stream().map(Probe::dial).toList());
     }
@@ -149,18 +149,33 @@ final class Search {
         return offers;
     }
 
-    private Stream<Probe> probes(Dial dial, RealVector lags) {
+    private void play(List<Probe> probes, RealVector lags) {
+        List<RealVector> probed = trials.lags(probes.stream()
+                .map(probe -> turned.with(probe.dial(), probe.position()))
+                .toList());
+        for (int i = 0; i < probes.size(); i++) {
+            changes.put(probes.get(i), probed.get(i).subtract(lags));
+        }
+    }
+
+    private Stream<Probe> nearProbes(Dial dial) {
         double here = turned.at(dial);
         DoubleStream positions = dial.isThreshold()
                 ? dial.stops().filter(stop -> Math.abs(stop - here) < FAR_PROBE)
-                : turned.has(dial)
-                        ? DoubleStream.empty()
-                        : DoubleStream.of(PROBE, -PROBE, lags.getMinValue() < -CLEAR_EFFECT ? FAR_PROBE : 0);
+                : turned.has(dial) ? DoubleStream.empty() : DoubleStream.of(PROBE, -PROBE);
         return positions
                 .map(dial::clamped)
-                .distinct()
                 .filter(position -> position != here)
                 .mapToObj(position -> new Probe(dial, position));
+    }
+
+    /** Whether the hardware is slower than the near probe could make the model: by far, or since this cost is still hidden there. */
+    private boolean needsFarProbe(Dial dial, RealVector lags) {
+        RealVector near = changes.get(new Probe(dial, PROBE));
+        if (near == null || near.getLInfNorm() == 0) {
+            return false;
+        }
+        return lags.getMinValue() < (near.getLInfNorm() < CLEAR_EFFECT ? -CLEAR_EFFECT : -PROBE);
     }
 
     private Optional<Offer> offer(
