@@ -1,6 +1,7 @@
 package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunResult;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EnhancedIpoibTest {
@@ -74,6 +76,53 @@ class EnhancedIpoibTest {
         assertThat(run("iperf3 -t 0.005", "hosts.ipoib.rx_ring=16", "hosts.ib_ipoib.recv_queue_size=8192")
                         .digest())
                 .isEqualTo(small.digest());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fast", "none", "2"})
+    void anOffloadIsOnOrOff(String value) {
+        assertThatThrownBy(() -> run("ping -c 1", "hosts.ipoib.tso=" + value))
+                .hasMessageContaining("is neither on nor off");
+    }
+
+    /** A Tavor could not join a group with a larger MTU, and neither would small datagrams or a lower MTU of one's own use it. */
+    @ParameterizedTest
+    @CsvSource({
+        "iperf3 -t 0.005, hosts.device=connectx-4, true, more streams",
+        "iperf3 -t 0.005, hosts.device=tavor, false, hosts.ipoib.mode",
+        "iperf3 -t 0.005, hosts.ipoib.mtu=1500, false, raise hosts.ipoib.mtu from 1500 (up to 2044)",
+        "iperf3 -t 0.005 -u -b 0 -l 100, hosts.device=connectx-4, false, larger messages"
+    })
+    void theGroupsMtuIsAdvisedOnlyWhereItHoldsPacketsBack(
+            String command, String setting, boolean advised, String advice) {
+        String message = run(command, setting).findings().get(0).message();
+
+        assertThat(message).contains(advice);
+        assertThat(message.contains("partition file")).as(message).isEqualTo(advised);
+    }
+
+    @Test
+    void dropsBehindAFullCoreAreSaidToCostLittle() {
+        String device = "hosts.device=connectx-3";
+        RunResult lossy = run("iperf3 -t 0.03", device);
+
+        assertThat(lossy.findings())
+                .filteredOn(finding -> finding.kind() == FindingKind.RECV_RING)
+                .singleElement()
+                .satisfies(finding -> assertThat(finding.message()).contains("gains little throughput"));
+        assertThat(gbps("iperf3 -t 0.03", device, "hosts.ib_ipoib.recv_queue_size=8192"))
+                .isLessThan(1.05 * Runs.row(lossy, 0).gbps());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"pcie.interrupt_stall, PCIE", "adapter.event_time, MODERATION"})
+    void tooManyInterruptsAreLaidToItsOwnModeration(String cost, FindingKind kind) {
+        String command = "iperf3 -t 0.005 -P 16";
+        String slow = "hosts.profile." + cost + "=3us";
+        RunResult result = run(command, slow, "hosts.ipoib.rx_usecs=0");
+
+        assertThat(result.findings())
+                .anyMatch(finding -> finding.kind() == kind && finding.message().contains("hosts.ipoib.rx_usecs"));
     }
 
     private static double gbps(String command, String... settings) {

@@ -65,6 +65,16 @@ class FidelityTest {
         assertThat((double) counter(minute, Metric.PORT_XMIT_PACKETS)).isCloseTo(packets, withinPercentage(0.1));
     }
 
+    /** Each QP's share is a matter of chance, and would be fixed only by millions of packets. */
+    @Test
+    void qpsThatTakeRandomTurnsAreJudgedByTheirSum() {
+        RunResult result = Runs.finished(scenario("ib_write_bw -q 32 -s 4096 -t 32 -Q 1 -n 10000000"));
+
+        assertThat(result.played().dataPackets()).isLessThan(1_000_000);
+        assertThat(Runs.row(result, 0).messages()).isEqualTo(320_000_000);
+        assertThat(Runs.row(result, 0).gbps()).isCloseTo(98.9, withinPercentage(1));
+    }
+
     @Test
     void aCountThatTakesHoursIsNotCutByTheDefaultTimeLimit() {
         RunResult result = Runs.finished(scenario("ib_write_bw -s 1M -t 16 -n 100000000"));

@@ -21,6 +21,24 @@ class InterruptCostTest {
     }
 
     @Test
+    void aFullPcieLinkGetsOnlyAdviceThatItsHostCanStillFollow() {
+        String slow = "hosts.profile.pcie.interrupt_stall=2us";
+
+        assertThat(pcieAdvice(reads(32, FIXED, slow))).contains("a larger hosts.cq.count");
+        assertThat(pcieAdvice(reads(32, slow, "hosts.profile.adapter.cq_moderation=false")))
+                .contains("fewer queues")
+                .doesNotContain("hosts.cq");
+    }
+
+    private static String pcieAdvice(RunResult result) {
+        return result.findings().stream()
+                .filter(finding -> finding.kind() == FindingKind.PCIE)
+                .findFirst()
+                .orElseThrow()
+                .message();
+    }
+
+    @Test
     void withoutTheStallModerationGainsNothing() {
         String free = "hosts.profile.pcie.interrupt_stall=0";
         assertThat(iops(reads(32, FIXED, free))).isCloseTo(iops(reads(32, OFF, free)), withinPercentage(4));

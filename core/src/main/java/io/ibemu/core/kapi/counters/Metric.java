@@ -90,6 +90,10 @@ public enum Metric {
     IPOIB_JOIN_REFUSAL(Role.EVIDENCE, Unit.TEXT),
     IPOIB_CONNECTED(Role.EVIDENCE, Unit.FLAG),
     IPOIB_MTU(Role.EVIDENCE, Unit.SIZE),
+    /** The largest that its mode and its broadcast group allow. */
+    IPOIB_ALLOWED_MTU(Role.EVIDENCE, Unit.SIZE),
+    /** The largest that its port takes in its mode, whatever the group's. */
+    IPOIB_PORT_MTU(Role.EVIDENCE, Unit.SIZE),
     RECV_RING_SIZE(Role.EVIDENCE, Unit.ENTRIES),
     SEND_RING_SIZE(Role.EVIDENCE, Unit.ENTRIES),
     RECV_RING_FILLED(Role.GAUGE, Unit.ENTRIES),

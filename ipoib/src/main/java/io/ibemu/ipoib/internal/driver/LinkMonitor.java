@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.subnet.Join;
 import java.util.function.Consumer;
 
 /** An interface's counters and gauges, with the drops of its receive rings, which Linux does not count. */
@@ -50,8 +51,15 @@ final class LinkMonitor implements Instrumented {
     public void counters(Consumer<Readings> out) {
         InterfaceSettings settings = net.settings;
         long packets = net.counters.rxPackets + net.counters.txPackets;
+        int portMtuBytes = InterfaceSettings.largestMtuBytes(
+                settings.connected(), net.device.port().mtuCapBytes());
+        Join.Member member = net.group.member();
+        int allowedMtuBytes = member == null
+                ? portMtuBytes
+                : InterfaceSettings.largestMtuBytes(settings.connected(), member.mtuBytes());
         out.accept(net.counters
                 .readings(net.where())
+                .of(net.device.port().node())
                 .with(Metric.RX_RING_DROPS, ringDrops())
                 .with(Metric.RX_RING_AFTER_DROP, stalledPs - Math.max(0, stalledUntilPs - net.loop.nowPs()))
                 .with(Metric.TX_QUEUE_STOPPED, net.channels.most(channel -> channel.queue.stoppedPs()))
@@ -64,7 +72,9 @@ final class LinkMonitor implements Instrumented {
                 .with(
                         Metric.IPOIB_OFFLOADS_OFF,
                         String.join(" ", settings.offloads().turnedOff()))
-                .with(Metric.IPOIB_MTU, net.mtuBytes()));
+                .with(Metric.IPOIB_MTU, net.mtuBytes())
+                .with(Metric.IPOIB_ALLOWED_MTU, allowedMtuBytes)
+                .with(Metric.IPOIB_PORT_MTU, portMtuBytes));
         for (Channel channel : net.channels.open) {
             out.accept(new Readings(Part.IPOIB_CHANNEL, net.where()).with(Metric.CORE, channel.cpu.number()));
         }

@@ -6,6 +6,7 @@ import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /**
@@ -44,12 +45,21 @@ public record Offloads(boolean txChecksum, boolean rxChecksum, boolean largeSend
     private static boolean isOn(
             String key, String lacking, ModuleParameters parameters, Notes notes, List<String> off) {
         Optional<ModuleParameters.Setting> setting = parameters.find(InterfaceSettings.TABLE, key);
-        boolean wanted = setting.map(ModuleParameters.Setting::asBoolean).orElse(true);
+        boolean wanted = setting.map(Offloads::isOn).orElse(true);
         if (wanted && !lacking.isEmpty()) {
             setting.ifPresent(given -> given.passOver(lacking + " does not have it", notes));
         } else if (!wanted && lacking.isEmpty()) {
             off.add(key);
         }
         return wanted && lacking.isEmpty();
+    }
+
+    /** These are no module parameters, of which only the first letter would count. */
+    private static boolean isOn(ModuleParameters.Setting setting) {
+        return switch (setting.value().toLowerCase(Locale.ROOT)) {
+            case "on", "true", "1" -> true;
+            case "off", "false", "0" -> false;
+            default -> throw setting.refuse("is neither on nor off");
+        };
     }
 }

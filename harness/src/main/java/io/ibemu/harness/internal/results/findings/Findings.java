@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Diagnoses each workload at the moment it ends, so that what comes later does not dilute the evidence. */
 public final class Findings {
-    private static final double COSTLY_SHARE = 0.05;
+    /** From this share of the time on, the drops of a receive ring are a cause and not a symptom. */
+    static final double COSTLY_SHARE = 0.05;
+
     private static final int MAX_FINDINGS = 200;
 
     /** A workload that has started, and its flows so far. */

@@ -33,8 +33,8 @@ final class HardwareRules {
         if (host.isNotable(busyPs)) {
             long interruptsPs = pcie.get(Metric.PCIE_INTERRUPTS_BUSY);
             String advice = writingPs > readingPs && host.share(interruptsPs) >= NOTABLE_INTERRUPTS
-                    ? "interrupts took " + host.percent(interruptsPs)
-                            + " of the time, so use fewer queues or more moderation, such as hosts.cq.moderation = \"fixed\" for NVMe-oF"
+                    ? "interrupts took " + host.percent(interruptsPs) + " of the time, "
+                            + ModerationRules.towardsFewerInterruptsOfAdapter(pcie, host)
                     : "its ports share it, so only a faster slot or a second adapter helps";
             host.blame(
                     FindingKind.PCIE,

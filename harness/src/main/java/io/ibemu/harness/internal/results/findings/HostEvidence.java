@@ -103,7 +103,10 @@ final class HostEvidence {
         switch (part.part()) {
             case CORE -> HardwareRules.core(part, this);
             case PCIE -> HardwareRules.pcie(part, this);
-            case PACKET_ENGINE -> HardwareRules.packetEngine(part, this);
+            case PACKET_ENGINE -> {
+                HardwareRules.packetEngine(part, this);
+                ModerationRules.adapter(part, this);
+            }
             case DISK -> HardwareRules.disk(part, this);
             case COMPLETION_VECTOR -> ModerationRules.vector(part, this);
             case IPOIB_INTERFACE -> IpoibRules.netDevice(part, this);

@@ -7,12 +7,16 @@ import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.ipoib.kapi.net.QueueParameter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** When an IPoIB interface's join, rings or cores are a limit, and which setting of its revision helps. */
 final class IpoibRules {
-    /** InfiniBand's largest MTU, less the IPoIB header. */
-    private static final int LARGEST_ENHANCED_MTU_BYTES = 4092;
+    /** OpenSM's default MTU. A connected interface sends no longer packets to a peer in datagram mode. */
+    private static final int FULL_PACKET_BYTES = 2048;
+
+    private static final String MORE_STREAMS = "spread the data over more streams (iperf3 -P) and cores";
 
     private IpoibRules() {}
 
@@ -36,9 +40,8 @@ final class IpoibRules {
             String share = isEnhanced(net)
                     ? "the completions of the flows that hash to one of " + net.where() + "'s channels"
                     : "all of " + net.where() + "'s completions";
-            String lastResort = isEnhanced(net)
-                    ? "spread the data over more streams (iperf3 -P)"
-                    : "hosts.ipoib.mtu is at its largest, so use more ports, or RDMA";
+            String lastResort =
+                    isEnhanced(net) ? MORE_STREAMS : "hosts.ipoib.mtu is at its largest, so use more ports, or RDMA";
             host.blame(
                     FindingKind.CPU,
                     core,
@@ -59,9 +62,10 @@ final class IpoibRules {
                     core.get(Metric.BUSY),
                     "this core spent " + host.percent(busyPs)
                             + " of the time on the copies and protocol work of sockets on " + sockets.where() + "; "
+                            + MORE_STREAMS
                             + lessWork(host.interfaceOf(sockets), host)
-                                    .map(advice -> advice + "; or ")
-                                    .orElse("") + "spread the data over more streams (iperf3 -P)");
+                                    .map(advice -> "; or " + advice)
+                                    .orElse(""));
         }
     }
 
@@ -76,12 +80,16 @@ final class IpoibRules {
                 .map(raise -> raise + " until the ring holds all the senders' windows, or make those smaller")
                 .orElse(atItsLargest(QueueParameter.RECEIVE, net, host)
                         + ", so make the senders' windows or rates smaller");
+        long lostPs = Math.round((double) net.get(Metric.RX_RING_AFTER_DROP) * (1 - host.busiestShareOf(net)));
+        String cost = host.share(lostPs) < Findings.COSTLY_SHARE
+                ? "they cost little time, so ending them gains little throughput; "
+                : "";
         host.blame(
                 FindingKind.RECV_RING,
                 net,
-                Math.round((double) net.get(Metric.RX_RING_AFTER_DROP) * (1 - host.busiestShareOf(net))),
+                lostPs,
                 drops + " packets found none of the " + entries
-                        + " receives posted, which no counter of 'ip -s link' shows; " + advice);
+                        + " receives posted, which no counter of 'ip -s link' shows; " + cost + advice);
     }
 
     private static void sendRing(Readings net, HostEvidence host) {
@@ -132,7 +140,6 @@ final class IpoibRules {
     /** What to change so that the same data costs the cores less, or empty if nothing can. */
     private static Optional<String> lessWork(Readings net, HostEvidence host) {
         String off = net.text(Metric.IPOIB_OFFLOADS_OFF);
-        long mtuBytes = net.get(Metric.IPOIB_MTU);
         boolean current = revision(host) == Revision.CURRENT;
         if (!off.isEmpty()) {
             return Optional.of("turn on hosts.ipoib." + off.replace(" ", ", ") + ", as by 'ethtool -K'");
@@ -140,18 +147,33 @@ final class IpoibRules {
         if (current && net.get(Metric.IPOIB_FALLBACK_PACKETS) > 0) {
             return Optional.of("this adapter has Enhanced IPoIB: use datagram mode, with ib_ipoib ipoib_enhanced=1");
         }
-        if (net.is(Metric.IPOIB_CONNECTED)) {
-            return mtuBytes == NetInterface.CONNECTED_MTU_BYTES
-                    ? Optional.empty()
-                    : Optional.of("raise hosts.ipoib.mtu from " + mtuBytes + " (up to "
-                            + NetInterface.CONNECTED_MTU_BYTES + ")");
+        return fillsPackets(net) ? largerPackets(net, current) : Optional.of("use larger messages");
+    }
+
+    /** Whether the mean packet of either direction is a good part of the MTU, though some are ACKs. */
+    private static boolean fillsPackets(Readings net) {
+        long leastBytes = Math.min(net.get(Metric.IPOIB_MTU), FULL_PACKET_BYTES) / 4;
+        return net.get(Metric.RX_BYTES) > leastBytes * net.get(Metric.RX_PACKETS)
+                || net.get(Metric.TX_BYTES) > leastBytes * net.get(Metric.TX_PACKETS);
+    }
+
+    /** A group whose MTU is above a port's would shut that port out. */
+    private static Optional<String> largerPackets(Readings net, boolean current) {
+        long mtuBytes = net.get(Metric.IPOIB_MTU);
+        long allowedBytes = net.get(Metric.IPOIB_ALLOWED_MTU);
+        if (mtuBytes < allowedBytes) {
+            return Optional.of("raise hosts.ipoib.mtu from " + mtuBytes + " (up to " + allowedBytes + ")");
         }
-        if (isEnhanced(net) && mtuBytes >= LARGEST_ENHANCED_MTU_BYTES) {
-            return Optional.empty();
+        List<String> ways = new ArrayList<>();
+        if (current && !isEnhanced(net) && !net.is(Metric.IPOIB_CONNECTED)) {
+            ways.add("set hosts.ipoib.mode to \"connected\"");
         }
-        String connect = current && !isEnhanced(net) ? "set hosts.ipoib.mode to \"connected\", or " : "";
-        return Optional.of(
-                "the MTU is " + mtuBytes + ": " + connect + "raise the broadcast group's mtu= in the partition file");
+        if (allowedBytes < net.get(Metric.IPOIB_PORT_MTU)) {
+            ways.add("raise the broadcast group's mtu= in the partition file, if all its ports take that");
+        }
+        return ways.isEmpty()
+                ? Optional.empty()
+                : Optional.of("the MTU is " + mtuBytes + ": " + String.join(", or ", ways));
     }
 
     private static boolean isEnhanced(Readings net) {

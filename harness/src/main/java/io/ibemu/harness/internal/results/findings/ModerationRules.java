@@ -6,6 +6,7 @@ import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.results.FindingKind;
+import java.util.List;
 
 /** When a completion vector takes too many interrupts, or holds them for too long. */
 final class ModerationRules {
@@ -28,10 +29,9 @@ final class ModerationRules {
         Readings core = host.coreOf(vector);
         long busyPs = core.get(Metric.BUSY);
         if (host.share(busyPs) < SATURATED) {
-            host.besides(vector, Part.PACKET_ENGINE)
-                    .filter(engine -> host.share(engine.get(Metric.EVENTS_BUSY)) >= SATURATED)
-                    .findFirst()
-                    .ifPresentOrElse(engine -> tooLittleForAdapter(vector, engine, host), () -> tooMuch(vector, host));
+            if (host.besides(vector, Part.PACKET_ENGINE).noneMatch(engine -> raisesNoMore(engine, host))) {
+                tooMuch(vector, host);
+            }
             return;
         }
         host.blame(
@@ -57,22 +57,44 @@ final class ModerationRules {
                         + " completions, " + towardsFewerInterrupts(vector));
     }
 
-    /** The core has time to spare, but the adapter has none for more events. */
-    private static void tooLittleForAdapter(Readings vector, Readings engine, HostEvidence host) {
-        long eventsPs = engine.get(Metric.EVENTS_BUSY);
-        host.blame(
-                FindingKind.MODERATION,
-                engine,
-                eventsPs,
-                "this adapter spent " + host.percent(eventsPs) + " of its time raising interrupts, "
-                        + towardsFewerInterrupts(vector));
+    static void adapter(Readings engine, HostEvidence host) {
+        if (raisesNoMore(engine, host)) {
+            long eventsPs = engine.get(Metric.EVENTS_BUSY);
+            host.blame(
+                    FindingKind.MODERATION,
+                    engine,
+                    eventsPs,
+                    "this adapter spent " + host.percent(eventsPs) + " of its time raising interrupts, "
+                            + towardsFewerInterruptsOfAdapter(engine, host));
+        }
+    }
+
+    /** The advice for the driver that takes most of the interrupts of the adapter that a part belongs to. */
+    static String towardsFewerInterruptsOfAdapter(Readings part, HostEvidence host) {
+        List<Readings> vectors = host.besides(part, Part.COMPLETION_VECTOR).toList();
+        long ofVectors = vectors.stream()
+                .mapToLong(vector -> vector.get(Metric.CQ_INTERRUPTS))
+                .sum();
+        long ofIpoib = host.besides(part, Part.IPOIB_INTERFACE)
+                .mapToLong(net -> net.get(Metric.IPOIB_INTERRUPTS))
+                .sum();
+        if (ofIpoib > ofVectors) {
+            return "for IPoIB; raise hosts.ipoib.rx_usecs and rx_frames, as by 'ethtool -C'";
+        }
+        return ofVectors > 0 && vectors.get(0).is(Metric.CQ_CAN_MODERATE)
+                ? towardsFewerInterrupts(vectors.get(0))
+                : "which no setting moderates; use fewer queues, or poll them";
+    }
+
+    private static boolean raisesNoMore(Readings engine, HostEvidence host) {
+        return host.share(engine.get(Metric.EVENTS_BUSY)) >= SATURATED;
     }
 
     private static String towardsFewerInterrupts(Readings vector) {
         String policy = vector.text(Metric.CQ_POLICY);
         return "with moderation " + policy + "; "
                 + (policy.equals("off")
-                        ? "set hosts.cq.moderation to \"rdma_dim\" or \"fixed\""
+                        ? "set hosts.cq.moderation to \"rdma_dim\" or, as that may not climb with many queues, to \"fixed\""
                         : "hosts.cq.moderation = \"fixed\" with a larger hosts.cq.count and hosts.cq.period_us gathers more, at a cost in latency under light load");
     }
 

@@ -16,8 +16,6 @@ final class IpoibKnobs {
     private static final Set<FindingKind> RECEIVES = Set.of(FindingKind.RECV_RING);
     private static final Set<FindingKind> SENDS = Set.of(FindingKind.SEND_RING);
     private static final Set<FindingKind> PACKETS = Set.of(FindingKind.CPU, FindingKind.MTU, FindingKind.RECV_RING);
-    private static final Set<FindingKind> INTERRUPTS =
-            Set.of(FindingKind.MODERATION, FindingKind.CPU, FindingKind.DELAY);
     private static final String MODE = "hosts.ipoib.mode";
     private static final String MTU = "hosts.ipoib.mtu";
 
@@ -56,8 +54,8 @@ final class IpoibKnobs {
                         Stream.of(connected.and(MTU, ""), datagram.and(MTU, ""))),
                 knob(PACKETS, HAS_FALLBACK, Stream.of(enhanced.and(MTU, ""))),
                 knob(PACKETS, HAS_LEGACY.or(HAS_ENHANCED).and(result -> setsOffloads), Stream.of(allOffloads())),
-                knob(INTERRUPTS, HAS_LEGACY.and(HAS_ENHANCED.negate()), coalescing("")),
-                knob(INTERRUPTS, HAS_ENHANCED, coalescing("adaptive-rx off ")));
+                knob(Knobs.INTERRUPTS, HAS_LEGACY.and(HAS_ENHANCED.negate()), coalescing("")),
+                knob(Knobs.INTERRUPTS, HAS_ENHANCED, coalescing("adaptive-rx off ")));
     }
 
     private static Knob knob(Set<FindingKind> kinds, Predicate<RunResult> inUse, Stream<Change> positions) {

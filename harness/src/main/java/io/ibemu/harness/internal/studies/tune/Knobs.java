@@ -17,6 +17,10 @@ import java.util.stream.Stream;
 
 /** The knobs that a scenario's revisions have, in their spelling. */
 final class Knobs {
+    /** The findings that too many interrupts, or late ones, can cause. */
+    static final Set<FindingKind> INTERRUPTS =
+            Set.of(FindingKind.MODERATION, FindingKind.CPU, FindingKind.PCIE, FindingKind.DELAY);
+
     private static final Predicate<RunResult> HAS_KERNEL_CQS = counts(Metric.CQ_INTERRUPTS, Metric.CQ_RUNS);
     private static final Predicate<RunResult> HAS_HFI1 =
             counts(Metric.SDMA_PACKETS, Metric.SDMA_BUSY, Metric.PIO_CREDITS);
@@ -48,7 +52,7 @@ final class Knobs {
                         Change.command(policy, "off", command + "off"),
                         Change.command(policy, "rdma_dim", command + "on"));
         };
-        add(Set.of(FindingKind.MODERATION, FindingKind.CPU, FindingKind.DELAY), HAS_KERNEL_CQS, positions);
+        add(INTERRUPTS, HAS_KERNEL_CQS, positions);
     }
 
     private void addHfi1() {

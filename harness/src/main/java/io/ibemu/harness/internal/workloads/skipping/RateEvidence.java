@@ -4,17 +4,23 @@ import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 
 /** One strand's rate. It is taken from completion to completion, so a few operations that repeat give it exactly. */
 final class RateEvidence implements Evidence {
-    /** With 99% confidence, and so well inside the 2% that results may be off. */
-    private static final double TOLERANCE = 0.0125;
-
     /** A strand stands still if it has waited for longer than so many turns, and than this share of the window. */
     private static final int STALLED_TURNS = 2;
 
     private static final double STALLED_SHARE = 0.01;
 
     final Strand strand;
+
+    /** Those of the slices, which its {@link ShareEvidence} judges. */
+    final Scatter rates = new Scatter();
+
+    /** That of the last slice. */
+    double sliceRate;
+
+    /** That for a skip. */
+    double forecastRate;
+
     private final ScenarioClock clock;
-    private final Scatter rates = new Scatter();
     private final Creep backlog;
     private final long firstPs;
     private long cutCount;
@@ -44,7 +50,8 @@ final class RateEvidence implements Evidence {
 
     @Override
     public void cut() {
-        rates.add((double) inSlice() / (double) (strand.lastDonePs - cutPs));
+        sliceRate = (double) inSlice() / (double) (strand.lastDonePs - cutPs);
+        rates.add(sliceRate);
         backlog.add((double) strand.backlog());
         cutCount = strand.played;
         cutPs = strand.lastDonePs;
@@ -54,11 +61,11 @@ final class RateEvidence implements Evidence {
     public boolean isSteady() {
         double waited = (double) (clock.playedPs() - strand.waitingSincePs()) * rate();
         double patience = Math.max(STALLED_TURNS * (double) strand.turn(), STALLED_SHARE * (double) strand.inSample());
-        return rates.isWithin(TOLERANCE) && waited <= patience && !backlog.exceeds(0) && strand.isSettled();
+        return waited <= patience && !backlog.exceeds(0) && strand.isSettled();
     }
 
     @Override
     public boolean maySettle() {
-        return rates.mayComeWithin(TOLERANCE);
+        return true;
     }
 }

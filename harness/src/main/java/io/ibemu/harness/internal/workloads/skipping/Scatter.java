@@ -27,6 +27,19 @@ final class Scatter {
         return isWithin(share, MOST_VALUES);
     }
 
+    double mean() {
+        return mean;
+    }
+
+    /** Of one value. It needs two or more. */
+    double variance() {
+        return squares / (count - 1);
+    }
+
+    double varianceOfMean() {
+        return variance() / count;
+    }
+
     private boolean isWithin(double share, int values) {
         return T[Math.min(values, MOST_VALUES) - 2] * Math.sqrt(squares / (values - 1) / values) <= share * mean;
     }

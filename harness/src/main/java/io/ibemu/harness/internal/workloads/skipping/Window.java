@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A stretch that is played to see whether the run is steady and, if it is, to stand for what is skipped. It is cut into
@@ -24,6 +25,7 @@ final class Window {
     private final Corruptions corruptions;
     private final Beats beats;
     private final List<RateEvidence> rates = new ArrayList<>();
+    private final List<ShareEvidence> shares = new ArrayList<>();
     private final List<LatencyEvidence> latencies = new ArrayList<>();
     private final List<DropEvidence> drops = new ArrayList<>();
     private final List<Evidence> all = new ArrayList<>();
@@ -49,6 +51,10 @@ final class Window {
             workloads.add(strand.owner);
             timeoutPs = Math.max(timeoutPs, strand.timeoutPs());
         }
+        rates.stream()
+                .collect(Collectors.groupingBy(each -> List.of(each.strand.owner, each.strand.turn())))
+                .values()
+                .forEach(alike -> shares.add(new ShareEvidence(alike)));
         workloads.forEach(workload -> workload.deliveredBytes.mark());
         recorders.forEach(recorder -> latencies.add(new LatencyEvidence(recorder)));
         for (DropCause cause : DropCause.values()) {
@@ -56,6 +62,7 @@ final class Window {
         }
         all.addAll(drops);
         all.addAll(rates);
+        all.addAll(shares);
         all.addAll(latencies);
     }
 
@@ -96,9 +103,9 @@ final class Window {
         reachPs = Math.min(reachPs, beats.reachPs(lengthPs()));
         for (RateEvidence each : rates) {
             // The half keeps rounding from taking the last whole operation away.
-            reachPs = Math.min(reachPs, ((double) each.strand.left() + 0.5) / each.rate());
+            reachPs = Math.min(reachPs, ((double) each.strand.left() + 0.5) / each.forecastRate);
         }
-        double turnPs = (double) slowest.strand.turn() / slowest.rate();
+        double turnPs = (double) slowest.strand.turn() / slowest.forecastRate;
         return Math.min(clock.freePs(), (long) (Math.floor(reachPs / turnPs) * turnPs));
     }
 
@@ -108,7 +115,7 @@ final class Window {
         boolean lossless = isLossless();
         List<Skip> skips = new ArrayList<>();
         for (RateEvidence each : rates) {
-            long operations = Math.min(each.strand.left(), Math.round(each.rate() * (double) skipPs));
+            long operations = Math.min(each.strand.left(), Math.round(each.forecastRate * (double) skipPs));
             skips.add(new Skip(skipPs, operations, (double) operations / (double) each.strand.inSample(), lossless));
         }
         ledger.credit(ledger.playedSince(before), weight);

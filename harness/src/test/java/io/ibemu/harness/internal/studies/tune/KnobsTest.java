@@ -6,6 +6,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.run.Simulation;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KnobsTest {
     private static final Map<String, String> COMMAND_BY_KEY = Map.of(
@@ -89,6 +91,15 @@ class KnobsTest {
                         .collect(Collectors.joining(" ")))
                 .contains(offered.split(" "))
                 .doesNotContain(withheld.split(" "));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hosts.cq.moderation", "hosts.ipoib.rx_usecs"})
+    void moderationIsTriedOnAFullPcieLink(String key) {
+        assertThat(Knobs.of(Scenario.empty()))
+                .filteredOn(knob -> knob.positions().get(0).settings().containsKey(key))
+                .isNotEmpty()
+                .allMatch(knob -> knob.kinds().contains(FindingKind.PCIE));
     }
 
     @Test
