@@ -65,6 +65,47 @@ class MpiDcTest {
         assertThat(latencyNs(run("osu_latency -m 256:256 -i 5", slow))).isCloseTo(101_500, withinPercentage(2));
     }
 
+    @Test
+    void anAdapterThatKeepsConnectingSaysSo() {
+        RunResult result = run(
+                "UCX_TLS=dc UCX_DC_MLX5_NUM_DCI=1 mpirun -np 4 osu_alltoall -m 512:512 -i 4 -x 0",
+                "fabric.generate=star:hosts=4",
+                "hosts.profile.adapter.connect_time=100us");
+        assertThat(result.findings().get(0).message()).contains("DC initiators", "UCX_TLS=rc");
+    }
+
+    @Test
+    void aLinkThatWorkRequestsFillAsksForLargerMessages() {
+        RunResult result = run("UCX_TLS=dc osu_bw -m 8:8 -i 4 -x 1", "hosts.profile.pcie.rate=1Gb/s");
+        assertThat(result.findings().get(0).message()).contains("work requests", "larger messages");
+    }
+
+    @Test
+    void theVariablesOfDcDoNothingWhereNoAdapterHasIt() {
+        String job = "UCX_NUM_EPS=100 osu_bw -m 8192:8192 -i 1 -x 0";
+        assertThat(gbps(run("UCX_DC_MLX5_PATH_MTU=512 " + job, "hosts.device=connectx-3")))
+                .isEqualTo(gbps(run(job, "hosts.device=connectx-3")));
+    }
+
+    @Test
+    void aPeerWithoutDcIsReachedOverRc() {
+        RunResult result = Runs.finished(Runs.scenario("""
+                fabric = { generate = "star:hosts=2" }
+                hosts = { device = "connectx-5", profile.adapter.connect_time = "1ms" }
+                group = [{ on = "node1", device = "connectx-3" }]
+                workload = [{ command = "UCX_NUM_EPS=100 osu_latency -m 8:8 -i 1 -x 0" }]
+                """));
+        assertThat(result.simulatedNs()).isLessThan(100_000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0x1003", "0x673c", "0x5a44"})
+    void anOlderAdapterIsKnownByItsIdAlone(String id) {
+        String slow = "hosts.profile.adapter.connect_time=1ms";
+        RunResult result = run("UCX_NUM_EPS=100" + PING, "hosts.profile.adapter.device_id=" + id, slow);
+        assertThat(result.simulatedNs()).isLessThan(100_000);
+    }
+
     private static RunResult run(String command, String... assignments) {
         return Runs.finished(Runs.scenario("""
                 fabric = { generate = "star:hosts=2" }

@@ -353,6 +353,64 @@ class OmniPathTest {
         assertThat(farNs - nearNs).isCloseTo(waits ? 20_000 : 10_000, withinPercentage(10));
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "34000, osu_bw -m 34000:34000, false",
+        "16000, osu_latency -m 16001:16001, true",
+        "40000, osu_latency -m 40000:40000, false"
+    })
+    void oneKeySetsBothLimitsOfPio(int limit, String command, boolean bySdma) {
+        RunResult result = run(command + " -x 0 -i 1", "hosts.profile.psm.pio_bytes=" + limit);
+        assertThat(counter(result, "sdma_packets") > 0).isEqualTo(bySdma);
+    }
+
+    @Test
+    void onlyTheProfileBringsTheEagerLimitBelowOnePacket() {
+        String ping = "osu_latency -m 2048:2048 -x 0 -i 1";
+        assertThat(counter(run(ping, "hosts.profile.psm.eager_bytes=1024"), "tid_receives"))
+                .isEqualTo(1);
+        assertThat(counter(run("PSM2_MQ_RNDV_HFI_THRESH=1024 " + ping), "tid_receives"))
+                .isZero();
+    }
+
+    /** Both ranks compute for 5 ms, one after its send and the other before its receive. */
+    @Test
+    void aScheduledSendOfOnePacketDoesNotWaitForAReceiverThatComputes(@TempDir Path folder) throws IOException {
+        Path goal = Files.writeString(folder.resolve("overlap.goal"), """
+                num_ranks 2
+                rank 0 {
+                  out: send 4096b to 1
+                  work: calc 5000000
+                  work requires out
+                }
+                rank 1 {
+                  work: calc 5000000
+                  in: recv 4096b from 0
+                  in requires work
+                }
+                """);
+        RunResult result = Runs.finished(
+                pair("").without("workload").withWorkload("w", Map.of("goal", goal.toString()), Origin.NONE));
+        assertThat((double) result.simulatedNs()).isCloseTo(5e6, withinPercentage(10));
+    }
+
+    @Test
+    void theLimitOfTheHostsStoresIsFoundAndItsAdviceHelps() {
+        String pairs = "mpirun -np 16 osu_mbw_mr -m 4096:4096 -x 0 -i 2";
+        RunResult byPio = run(pairs);
+        assertThat(byPio.findings().get(0).message()).contains("PIO stores", "PSM2_MQ_EAGER_SDMA_SZ");
+        assertThat(gbps(run("PSM2_MQ_EAGER_SDMA_SZ=1000 " + pairs))).isGreaterThan(1.3 * gbps(byPio));
+    }
+
+    @Test
+    void coresThatWaitForTheIommuAreNotToldToSpread() {
+        RunResult result = run(
+                "mpirun -np 16 osu_mbw_mr -m 262144:262144 -W 4 -x 1 -i 2",
+                "hosts.profile.hfi1.iommu_map=630ns",
+                "hosts.profile.hfi1.iommu_lock=400ns");
+        assertThat(result.findings().get(0).message()).contains("IOMMU's lock").doesNotContain("spread");
+    }
+
     private static double meanNs(RunResult result) {
         return Objects.requireNonNull(result.workloads().get(0).rows().get(0).latency())
                 .meanNs();

@@ -29,10 +29,16 @@ public enum Metric {
     PCIE_TO_HOST_BUSY(Role.COUNTER, Unit.PICOSECONDS),
     /** The part of {@link #PCIE_TO_HOST_BUSY} that went to interrupts. */
     PCIE_INTERRUPTS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The part of {@link #PCIE_TO_DEVICE_BUSY} that went to work requests and doorbells, and to payloads as small. */
+    PCIE_SMALL_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The host's time for passing its cores' PIO stores to the link. */
+    PCIE_STORES_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
     /** The adapter's time for CQ events. */
     EVENTS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
     /** Of the busier engine, that for sending or that for receiving. */
     ENGINE_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The send engine's time for work requests that turned a DC initiator to another destination. */
+    CONNECTS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
     /** The time for which atomics have held the busiest lock or QP. */
     ATOMICS_BUSY(Role.EVIDENCE, Unit.PICOSECONDS),
     /** Those with more payload than {@link #SLOW_ABOVE}. */
@@ -148,6 +154,7 @@ public enum Metric {
     PIO_THRESHOLD(Role.EVIDENCE, Unit.SIZE),
     PIO_USER_CONTEXTS(Role.EVIDENCE, Unit.NUMBER),
     PIO_USER_RETURN(Role.EVIDENCE, Unit.PERCENT),
+    IOMMU_LOCKED(Role.EVIDENCE, Unit.PICOSECONDS),
     RCV_PACKETS(Role.COUNTER, Unit.PACKETS),
     TID_RECEIVES(Role.COUNTER, Unit.EVENTS),
     TID_ENTRIES_REGISTERED(Role.COUNTER, Unit.EVENTS),

@@ -8,7 +8,6 @@ import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.kapi.wire.Endpoint;
-import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import io.ibemu.verbs.kapi.provider.Pcie;
@@ -31,7 +30,6 @@ public final class Chip implements Endpoint {
     private final List<Egress> senders = new ArrayList<>();
     private final Int2ObjectHashMap<Ingress> userQueues = new Int2ObjectHashMap<>();
     private final @Nullable Ingress[] kernelQueues;
-    private long storesFreePs;
 
     public Chip(EndPort end, Pcie pcie, Costs costs, int kernelContexts) {
 
@@ -95,12 +93,6 @@ public final class Chip implements Endpoint {
     int add(Egress sender) {
         senders.add(sender);
         return senders.size() - 1;
-    }
-
-    /** Books a core's stores to a send buffer, and returns when the last has crossed the bus, latency aside. */
-    long store(long startPs, int blocks) {
-        storesFreePs = Math.max(storesFreePs, startPs) + blocks * costs.pioBlockPs;
-        return Math.max(storesFreePs, pcie.store(startPs, blocks, ChipSize.BLOCK_BYTES));
     }
 
     long busLatencyPs() {

@@ -55,7 +55,7 @@ public final class SendBuffer extends Egress {
             }
             int blocks = (int) (waitingEnd - taken);
             long nowPs = chip.loop.nowPs();
-            long crossedPs = chip.store(nowPs - chip.costs.pioPs(blocks), blocks);
+            long crossedPs = chip.pcie.store(nowPs - chip.costs.pioPs(blocks), blocks, chip.costs.pioBlockPs);
             long latencyPs = chip.busLatencyPs() + chip.costs.sendLatencyPs;
             launch(waiting, nowPs + latencyPs, Math.max(nowPs, crossedPs) + latencyPs, waitingEnd);
             taken = waitingEnd;

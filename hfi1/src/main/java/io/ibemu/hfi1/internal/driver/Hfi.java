@@ -50,7 +50,8 @@ public final class Hfi {
         name = slot.nameOf(end.port());
         machine = slot.machine();
         costs = slot.profile().constants(Costs.class, Costs::new);
-        iommu = new Iommu(costs, machine.loop());
+        iommu = new Iommu(name, costs, machine.loop());
+        machine.register(iommu);
         Kernel kernel = machine.kernel();
         chip = kernel.query(kernel.deviceLoop(), () -> new Chip(end, pcie, costs, parameters.kernelContexts));
         int vls = vlsInOperation(chip.end(), parameters.dataVls);

@@ -17,12 +17,9 @@ record PsmConstants(
     record Fixed(int mtuBytes, int windows, long sendPs, long receivePs, long grantPs) {}
 
     static PsmConstants of(DeviceProfile profile) {
-        int pioBytes = profile.count("psm.pio_bytes", Header.TINY_BYTES, PsmOptions.MAX_BURST_BYTES);
         return new PsmConstants(
-                pioBytes,
-                Math.min(
-                        pioBytes,
-                        profile.count("psm.non_blocking_pio_bytes", Header.TINY_BYTES, PsmOptions.MAX_BURST_BYTES)),
+                pioLimit(profile, "psm.blocking_pio_bytes"),
+                pioLimit(profile, "psm.non_blocking_pio_bytes"),
                 profile.count("psm.eager_bytes", 0, PsmOptions.MAX_BURST_BYTES),
                 profile.count("psm.window_bytes", 4096, PsmOptions.MAX_BURST_BYTES),
                 true,
@@ -35,18 +32,23 @@ record PsmConstants(
                         profile.picos("psm.grant")));
     }
 
-    /** A message that fits in one packet is eager, whatever the threshold. */
+    /** As in PSM2, the variable cannot bring the eager limit below one packet. The profile's key can. */
     PsmConstants with(PsmOptions options) {
         int packetBytes =
                 options.mtuBytes == PathChoice.FROM_PATH ? fixed.mtuBytes : Math.min(options.mtuBytes, fixed.mtuBytes);
         return new PsmConstants(
                 or(options.pioBytes, pioBytes),
                 or(options.pioBytes, nonBlockingPioBytes),
-                Math.max(packetBytes, or(options.eagerBytes, eagerBytes)),
+                options.eagerBytes == PsmOptions.UNSET ? eagerBytes : Math.max(packetBytes, options.eagerBytes),
                 or(options.windowBytes, windowBytes),
                 options.usesSdma,
                 options.usesTids,
                 fixed);
+    }
+
+    private static int pioLimit(DeviceProfile profile, String keyOfItsKind) {
+        String key = profile.text("psm.pio_bytes").isEmpty() ? keyOfItsKind : "psm.pio_bytes";
+        return profile.count(key, Header.TINY_BYTES, PsmOptions.MAX_BURST_BYTES);
     }
 
     private static int or(int option, int usual) {

@@ -90,6 +90,7 @@ public final class Hca implements Adapter, Instrumented {
     private long receiveEngineFreePs;
     private long sendEngineBusyPs;
     private long receiveEngineBusyPs;
+    private long connectsBusyPs;
     private long eventsFreePs;
     private long eventsBusyPs;
     private long slowPackets;
@@ -143,7 +144,9 @@ public final class Hca implements Adapter, Instrumented {
             return constants.messagePs;
         }
         source.initiator = initiators.connect();
-        return Math.max(constants.messagePs, constants.connectPs);
+        long workPs = Math.max(constants.messagePs, constants.connectPs);
+        connectsBusyPs += workPs;
+        return workPs;
     }
 
     /**
@@ -250,6 +253,7 @@ public final class Hca implements Adapter, Instrumented {
         out.accept(new Readings(Part.PACKET_ENGINE, slot.name())
                 .of(slot.node())
                 .with(Metric.ENGINE_BUSY, Math.max(sendEngineBusyPs, receiveEngineBusyPs))
+                .with(Metric.CONNECTS_BUSY, connectsBusyPs)
                 .with(Metric.EVENTS_BUSY, eventsBusyPs)
                 .with(Metric.ATOMICS_BUSY, atomicsBusyPs())
                 .with(Metric.SLOW_PACKETS, slowPackets)

@@ -13,4 +13,9 @@ public record RequestFormat(
         boolean pushed, int addressBytes, @Nullable Initiators initiators) {
     /** Only a request that holds all its data is pushed, and the QP knows the destination. */
     public static final RequestFormat USUAL = new RequestFormat(false, 0, null);
+
+    /** The same over RC, as for a peer that takes no DC. */
+    public RequestFormat withoutDc() {
+        return initiators == null ? this : new RequestFormat(pushed, 0, null);
+    }
 }

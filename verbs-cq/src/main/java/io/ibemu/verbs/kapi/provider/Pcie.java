@@ -56,6 +56,7 @@ public final class Pcie implements Instrumented {
     private static final int EVENT_ENTRY_BYTES = 64;
     private static final int MSI_BYTES = 4;
     private static final int DOORBELL_BYTES = 8;
+    private static final int LINE_BYTES = 64;
 
     private final Adapter.Slot slot;
     private final Constants constants;
@@ -64,6 +65,9 @@ public final class Pcie implements Instrumented {
     private long toDeviceBusyPs;
     private long toHostBusyPs;
     private long interruptsBusyPs;
+    private long smallBusyPs;
+    private long storesFreePs;
+    private long storesBusyPs;
 
     public Pcie(Adapter.Slot slot) {
         this.slot = slot;
@@ -81,12 +85,16 @@ public final class Pcie implements Instrumented {
 
     /** Books a transfer from memory, and returns when it ends, latency aside. */
     public long toDevice(long earliestPs, int bytes) {
-        return holdToDevice(earliestPs, constants.transferPs(bytes));
+        long lengthPs = constants.transferPs(bytes);
+        smallBusyPs += bytes <= LINE_BYTES ? lengthPs : 0;
+        return holdToDevice(earliestPs, lengthPs);
     }
 
-    /** Likewise for a core's write-combined stores. Each line that it flushes is a packet of its own on the bus. */
-    public long store(long earliestPs, int lines, int lineBytes) {
-        return holdToDevice(earliestPs, lines * constants.transferPs(lineBytes));
+    /** Likewise for a core's write-combined stores. The host passes on one cache line every {@code linePs}, and each is a packet of its own. */
+    public long store(long earliestPs, int lines, long linePs) {
+        storesBusyPs += lines * linePs;
+        storesFreePs = Math.max(storesFreePs, earliestPs) + lines * linePs;
+        return Math.max(storesFreePs, holdToDevice(earliestPs, lines * constants.transferPs(LINE_BYTES)));
     }
 
     private long holdToDevice(long earliestPs, long lengthPs) {
@@ -131,11 +139,13 @@ public final class Pcie implements Instrumented {
                 .of(slot.node())
                 .with(Metric.PCIE_TO_DEVICE_BUSY, toDeviceBusyPs)
                 .with(Metric.PCIE_TO_HOST_BUSY, toHostBusyPs)
+                .with(Metric.PCIE_SMALL_BUSY, smallBusyPs)
+                .with(Metric.PCIE_STORES_BUSY, storesBusyPs)
                 .with(Metric.PCIE_INTERRUPTS_BUSY, interruptsBusyPs));
     }
 
     @Override
     public long longestBusyPs() {
-        return Math.max(toDeviceBusyPs, toHostBusyPs);
+        return Math.max(storesBusyPs, Math.max(toDeviceBusyPs, toHostBusyPs));
     }
 }

@@ -76,6 +76,15 @@ final class HostEvidence {
                 .orElse(0));
     }
 
+    /** The most that any part of a kind reports, or 0 if the host has none. */
+    long most(Part kind, Metric metric) {
+        return parts.stream()
+                .filter(part -> part.part() == kind)
+                .mapToLong(part -> part.get(metric))
+                .max()
+                .orElse(0);
+    }
+
     /** The parts of one kind on the adapter that another part belongs to. */
     Stream<Readings> besides(Readings part, Part kind) {
         return parts.stream().filter(other -> other.part() == kind && other.adapter() == part.adapter());
@@ -114,7 +123,7 @@ final class HostEvidence {
             case SOCKETS -> IpoibRules.sockets(part, this);
             case SDMA_ENGINE -> Hfi1Rules.engine(part, this);
             case KERNEL_SEND_CONTEXT, USER_SEND_CONTEXT -> Hfi1Rules.sendContext(part, this);
-            case TRANSPORT, CQ, IP_STACK, RECEIVE_CONTEXT -> {}
+            case TRANSPORT, CQ, IP_STACK, RECEIVE_CONTEXT, IOMMU -> {}
         }
     }
 

@@ -64,7 +64,7 @@ public final class Communicator {
     /** A send that is all of its round. */
     void sendBlocking(int peer, int bytes) {
         pending++;
-        rank.sendBlocking(rankOf(peer), DATA_TAG, bytes, 0);
+        rank.sendBlocking(rankOf(peer), DATA_TAG, bytes, Message.ANY_RAIL, 0);
     }
 
     /** One send of a window. */

@@ -115,7 +115,7 @@ final class RankReplay implements Program {
     private void send(int index) {
         Operation operation = operations.get(index);
         int rail = replay.namesRails() ? operation.nic : Message.ANY_RAIL;
-        rank.send(operation.peer, operation.tag, (int) operation.amount, rail, index);
+        rank.sendBlocking(operation.peer, operation.tag, (int) operation.amount, rail, index);
     }
 
     private boolean isOnThread(Operation operation) {

@@ -166,6 +166,7 @@ final class TransportPlan {
                 devices.size(),
                 hosts > 1,
                 hosts < devices.size(),
-                devices.stream().anyMatch(ofRank -> ofRank.size() > 1));
+                devices.stream().anyMatch(ofRank -> ofRank.size() > 1),
+                devices.stream().flatMap(List::stream).anyMatch(RcTransport::hasDc));
     }
 }

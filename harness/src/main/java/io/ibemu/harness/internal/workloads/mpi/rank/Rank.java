@@ -83,12 +83,7 @@ public final class Rank extends Task {
 
     /** For a program: {@code MPI_Isend}. Tags and cookies are not negative. */
     public void send(int destination, int tag, int bytes, int cookie) {
-        send(destination, tag, bytes, Message.ANY_RAIL, cookie);
-    }
-
-    /** Likewise, by one {@link Message#rail}. */
-    public void send(int destination, int tag, int bytes, int rail, int cookie) {
-        askToSend(job.newMessage(number, destination, tag, bytes, rail), Message.Mode.NON_BLOCKING, cookie);
+        askToSend(job.newMessage(number, destination, tag, bytes, Message.ANY_RAIL), Message.Mode.NON_BLOCKING, cookie);
     }
 
     /** Likewise, as one of a window of sends: see {@link Message#isStreamed}. */
@@ -96,9 +91,9 @@ public final class Rank extends Task {
         askToSend(job.newMessage(number, destination, tag, bytes, Message.ANY_RAIL), Message.Mode.STREAMED, cookie);
     }
 
-    /** For a program that asks for nothing else until it has completed: {@code MPI_Send}. */
-    public void sendBlocking(int destination, int tag, int bytes, int cookie) {
-        askToSend(job.newMessage(number, destination, tag, bytes, Message.ANY_RAIL), Message.Mode.BLOCKING, cookie);
+    /** For a program that wants its buffer back soon: {@code MPI_Send}, by one {@link Message#rail} or by any. */
+    public void sendBlocking(int destination, int tag, int bytes, int rail, int cookie) {
+        askToSend(job.newMessage(number, destination, tag, bytes, rail), Message.Mode.BLOCKING, cookie);
     }
 
     /** For a program: {@code MPI_Irecv}, into a buffer that is large enough. */

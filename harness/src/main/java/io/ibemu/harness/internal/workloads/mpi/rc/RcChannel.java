@@ -7,6 +7,7 @@ import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.Status;
+import io.ibemu.verbs.kapi.device.RequestFormat;
 import io.ibemu.verbs.kapi.device.VerbsCosts;
 import java.util.Arrays;
 import java.util.Locale;
@@ -74,7 +75,9 @@ final class RcChannel implements Channel {
 
     Connection newConnection(int peer, Rail near, Rail far) {
         Connection connection = new Connection(peer, near, far);
-        connection.qp.set(self.formats.get(near.number));
+        RequestFormat own = self.formats.get(near.number);
+        boolean peerHasDc = transport.channel(peer).self.formats.get(far.number).initiators() != null;
+        connection.qp.set(peerHasDc ? own : own.withoutDc());
         connections.put(connection.key(), connection);
         return connection;
     }

@@ -123,6 +123,10 @@ public final class RcTransport implements Transport {
         return near;
     }
 
+    public static boolean hasDc(IbDevice device) {
+        return AdapterKind.of(device).isMlx5();
+    }
+
     RcChannel channel(int rank) {
         return channels.get(rank);
     }

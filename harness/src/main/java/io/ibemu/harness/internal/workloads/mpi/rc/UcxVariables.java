@@ -66,7 +66,8 @@ final class UcxVariables {
         int peers = find("UCX_NUM_EPS")
                 .map(number -> count(number, 0))
                 .orElse(variables.spread().ranks());
-        settings.prefersDc = hasDc && (!hasRc || peers > MOST_PEERS_OVER_RC);
+        settings.prefersDc = hasDc
+                && (!hasRc || (peers > MOST_PEERS_OVER_RC && variables.spread().hasMlx5()));
         settings.dcOnly = hasRc ? null : allowed.source();
         settings.drivesMlx5 = hasMlx5Rc || settings.prefersDc;
         if (settings.prefersDc) {
