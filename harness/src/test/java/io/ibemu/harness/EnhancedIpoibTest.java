@@ -8,6 +8,7 @@ import io.ibemu.harness.internal.results.RunResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,6 +124,24 @@ class EnhancedIpoibTest {
 
         assertThat(result.findings())
                 .anyMatch(finding -> finding.kind() == kind && finding.message().contains("hosts.ipoib.rx_usecs"));
+    }
+
+    @Test
+    void aCoreIsNamedOnceThoughItsHostHasTwoAdapters() {
+        RunResult result = Runs.finished(Runs.scenario("""
+                fabric.generate = "star:hosts=2,adapters=2"
+                hosts.device = "connectx-4"
+                [[workload]]
+                command = "iperf3 -t 0.01"
+                from = "node0:1,node0:2"
+                to = "node1:1,node1:2"
+                """));
+        String places = result.findings().get(0).message().split("likewise at ")[1];
+
+        assertThat(places.split(", ", -1))
+                .containsExactlyInAnyOrderElementsOf(Stream.of("node0 cpu0", "node0 cpu1", "node1 cpu0", "node1 cpu1")
+                        .filter(core -> !core.equals(result.findings().get(0).where()))
+                        .toList());
     }
 
     private static double gbps(String command, String... settings) {

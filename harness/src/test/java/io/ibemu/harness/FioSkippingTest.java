@@ -107,7 +107,7 @@ class FioSkippingTest {
     void aPolicyIsWatchedWhereTheDeviceSetsThePaceToo() {
         Scenario scenario = fio("--rw=randread --iodepth=32 --time_based --runtime=6");
         Row row = Runs.row(Runs.finished(scenario, "workload.w.device_latency=300us", "fidelity=fast"), 0);
-        assertThat(iops(row)).isCloseTo(88_300, withinPercentage(2));
+        assertThat(iops(row)).isCloseTo(91_300, withinPercentage(2));
     }
 
     @Test

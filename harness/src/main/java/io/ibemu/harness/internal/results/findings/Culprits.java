@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.results.findings;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,7 +16,9 @@ final class Culprits {
     private final String workload;
     private final Wording wording;
     private final Map<LinkTrouble, Set<Link>> links = new EnumMap<>(LinkTrouble.class);
-    private final Map<FindingKind, Set<Limit>> limits = new LinkedHashMap<>();
+
+    /** By their places, since each adapter of a host reports the host's cores. */
+    private final Map<FindingKind, Map<String, Limit>> limits = new LinkedHashMap<>();
 
     Culprits(String workload, Wording wording) {
         this.workload = workload;
@@ -29,7 +32,7 @@ final class Culprits {
     }
 
     void blame(Limit limit) {
-        limits.computeIfAbsent(limit.kind(), unused -> new LinkedHashSet<>()).add(limit);
+        limits.computeIfAbsent(limit.kind(), unused -> new LinkedHashMap<>()).putIfAbsent(limit.where(), limit);
     }
 
     List<RunFinding> findings() {
@@ -37,8 +40,8 @@ final class Culprits {
         for (Map.Entry<LinkTrouble, Set<Link>> places : links.entrySet()) {
             findings.add(tell(places.getKey(), places.getValue()));
         }
-        for (Set<Limit> places : limits.values()) {
-            findings.add(tell(places));
+        for (Map<String, Limit> places : limits.values()) {
+            findings.add(tell(places.values()));
         }
         return findings;
     }
@@ -56,7 +59,7 @@ final class Culprits {
                 List.of(workload));
     }
 
-    private RunFinding tell(Set<Limit> places) {
+    private RunFinding tell(Collection<Limit> places) {
         List<Limit> worstFirst = new ArrayList<>(places);
         worstFirst.sort((a, b) -> Double.compare(b.share(), a.share()));
         Limit worst = worstFirst.get(0);

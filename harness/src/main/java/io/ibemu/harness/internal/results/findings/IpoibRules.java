@@ -173,7 +173,7 @@ final class IpoibRules {
         }
         return ways.isEmpty()
                 ? Optional.empty()
-                : Optional.of("the MTU is " + mtuBytes + ": " + String.join(", or ", ways));
+                : Optional.of("get an MTU above " + mtuBytes + ": " + String.join(", or ", ways));
     }
 
     private static boolean isEnhanced(Readings net) {
