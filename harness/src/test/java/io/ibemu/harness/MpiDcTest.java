@@ -1,8 +1,10 @@
 package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.ibemu.core.InputException;
 import io.ibemu.harness.internal.results.RunResult;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -104,6 +106,17 @@ class MpiDcTest {
         String slow = "hosts.profile.adapter.connect_time=1ms";
         RunResult result = run("UCX_NUM_EPS=100" + PING, "hosts.profile.adapter.device_id=" + id, slow);
         assertThat(result.simulatedNs()).isLessThan(100_000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"TX_POLICY=rand, TX_POLICY=dcs_quota", "TM_ENABLE=y, TM_ENABLE=n"})
+    void whatWouldChangeDcIsRefusedOnlyOverDc(String tuned, String usual) {
+        assertThatThrownBy(() -> run("UCX_TLS=dc UCX_DC_MLX5_" + tuned + PING))
+                .isInstanceOf(InputException.class)
+                .hasMessageContaining(tuned + " may change the result");
+        assertThat(run("UCX_TLS=dc UCX_DC_MLX5_" + usual + PING).notes())
+                .anyMatch(note -> note.contains("passed over"));
+        assertThat(run("UCX_DC_MLX5_" + tuned + PING).notes()).anyMatch(note -> note.contains("passed over"));
     }
 
     private static RunResult run(String command, String... assignments) {

@@ -70,6 +70,13 @@ final class VariableKinds {
         return HARMLESS.matcher(name + "=" + value.strip()).lookingAt();
     }
 
+    /** Whether it could change a job that runs over DC. Such a variable is as harmless as its twin for RC. */
+    static boolean tunesDc(String name, String value) {
+        return name.startsWith("UCX_DC_")
+                && !isHarmless(name.replaceFirst("DC", "RC"), value)
+                && !(name.endsWith("_TX_POLICY") && value.strip().equals("dcs_quota"));
+    }
+
     /** Whether a job has nothing that the variable bears on. */
     static boolean isIdle(String name, String value, Spread job) {
         return (!job.sharesHosts() && WITHIN_HOSTS.matcher(name).lookingAt())

@@ -21,6 +21,7 @@ public final class Variables {
     private final Spread spread;
     private final Origin origin;
     private final Set<String> asked = new LinkedHashSet<>();
+    private boolean usesDc;
 
     public Variables(Map<String, String> values, Spread spread, Origin origin) {
         this.values = values;
@@ -30,6 +31,11 @@ public final class Variables {
 
     public Spread spread() {
         return spread;
+    }
+
+    /** The rank sends over DC, so the variables of that transport matter. */
+    public void useDc() {
+        usesDc = true;
     }
 
     /** The first of these spellings that is set. */
@@ -71,7 +77,8 @@ public final class Variables {
             if (asked.contains(name) || VariableKinds.isForTheLauncher(name)) {
                 continue;
             }
-            if (library.heeds(name) && couldMatter(entry) && !VariableKinds.isIdle(name, entry.getValue(), spread)) {
+            boolean matters = couldMatter(entry) || (usesDc && VariableKinds.tunesDc(name, entry.getValue()));
+            if (library.heeds(name) && matters && !VariableKinds.isIdle(name, entry.getValue(), spread)) {
                 throw refusal(
                         setting(name, entry.getValue()), "may change the result, and is not modelled; " + advice(name));
             }

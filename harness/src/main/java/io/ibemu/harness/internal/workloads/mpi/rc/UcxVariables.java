@@ -71,6 +71,7 @@ final class UcxVariables {
         settings.dcOnly = hasRc ? null : allowed.source();
         settings.drivesMlx5 = hasMlx5Rc || settings.prefersDc;
         if (settings.prefersDc) {
+            variables.useDc();
             find("UCX_DC_MLX5_NUM_DCI").ifPresent(number -> settings.initiators = count(number, 1));
         }
     }
