@@ -60,6 +60,27 @@ class InterruptCostTest {
         assertThat(iopsWithSlowEventsAtTheHost("", "5us")).isLessThan(iopsWithSlowEventsAtTheHost("", "0"));
     }
 
+    /** The adapter raises 25,000 interrupts a second, and a read at depth 1 needs an event of its own CQ. */
+    @Test
+    void theCqsOfOneVectorShareAnInterrupt() {
+        RunResult result = Runs.finished(Runs.scenario("""
+                fabric.generate = "star:hosts=2"
+                hosts.device = "ideal"
+                revisions.cq-moderation = "before"
+                group = [{on = "node0", profile.adapter.event_time = "40us"}]
+                %s
+                """, """
+                [[workload]]
+                command = "fio --name=t --direct=1 --rw=randread --number_ios=100 --cpus_allowed=0"
+                from = "node0"
+                to = "node1"
+                """.repeat(3)));
+        assertThat(result.workloads())
+                .hasSize(3)
+                .allSatisfy(workload ->
+                        assertThat(FioTest.iops(workload.rows().get(0))).isCloseTo(25_000, withinPercentage(5)));
+    }
+
     private static double iopsWithSlowEventsAtTheHost(String options, String eventTime) {
         return iops(Runs.finished(Runs.scenario("""
                 fabric.generate = "star:hosts=2"

@@ -28,7 +28,10 @@ public final class VerbsCq implements IbCq {
     private final AtomicInteger unacknowledged = new AtomicInteger();
     private final Users users = new Users("CQ");
     private volatile @Nullable Runnable handler;
-    private volatile boolean spunOn;
+
+    /** Null while nobody waits for an interrupt. */
+    private volatile @Nullable InterruptLine line;
+
     private @Nullable Signal unreadDoorbell;
 
     VerbsCq(VerbsDevice device, int number, int capacity, @Nullable VerbsChannel channel) {
@@ -39,12 +42,12 @@ public final class VerbsCq implements IbCq {
         Kernel kernel = device.kernel();
         Signal delivery =
                 channel == null ? kernel.signal(kernel.hostLoop(), this::deliverEvent) : () -> queueEvent(channel);
-        Signal interrupt = new CqInterrupt(device.provider, delivery);
+        line = channel == null ? null : new InterruptLine(device);
         ring = new CompletionRing(
                 kernel.ringMemory(),
                 checkCapacity(capacity),
                 device.transport().loop(),
-                () -> (spunOn ? delivery : interrupt).raise(),
+                () -> raiseEvent(delivery),
                 () -> device.events.add(new AsyncEvent(AsyncEvent.Type.CQ_ERROR, null, this, null)));
     }
 
@@ -126,18 +129,22 @@ public final class VerbsCq implements IbCq {
 
     @Override
     public void onInterrupt(Runnable interruptHandler) {
+        onInterrupt(new InterruptLine(device), interruptHandler);
+    }
+
+    /** Sets the handler, and the line that leads to it, which other CQs may share. */
+    public void onInterrupt(@Nullable InterruptLine through, Runnable interruptHandler) {
         checkUsable();
         if (channel != null) {
             throw Checks.invalid("the CQ's events go to its channel");
         }
         handler = interruptHandler;
-        spunOn = false;
+        line = through;
     }
 
     @Override
     public void onArrival(Runnable arrivalHandler) {
-        onInterrupt(arrivalHandler);
-        spunOn = true;
+        onInterrupt(null, arrivalHandler);
     }
 
     @Override
@@ -244,6 +251,15 @@ public final class VerbsCq implements IbCq {
         if (channel != null) {
             channel.events.removeIf(cq -> cq == this);
             channel.users.remove();
+        }
+    }
+
+    private void raiseEvent(Signal delivery) {
+        InterruptLine current = line;
+        if (current == null) {
+            delivery.raise();
+        } else {
+            current.raise(delivery);
         }
     }
 

@@ -2,10 +2,13 @@ package io.ibemu.verbs.internal.poll;
 
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.verbs.internal.driver.InterruptLine;
 import java.util.ArrayDeque;
 
 /** An interrupt line and its handler. One interrupt takes the events of all its CQs that have come by then. */
 final class CompletionVector extends Task {
+    final InterruptLine line;
+
     private final long interruptPs;
     private final ArrayDeque<KernelCq> events = new ArrayDeque<>();
     private int taken;
@@ -17,8 +20,9 @@ final class CompletionVector extends Task {
     /** The price of interrupts, and of entering the softirq or the worker. */
     long overheadPs;
 
-    CompletionVector(Cpu cpu, long interruptPs) {
+    CompletionVector(InterruptLine line, Cpu cpu, long interruptPs) {
         super(cpu, Priority.INTERRUPT);
+        this.line = line;
         this.interruptPs = interruptPs;
     }
 

@@ -55,7 +55,7 @@ public final class KernelCq {
         if (direct) {
             cq.onInterrupt(() -> device.verbs().machine().log("got unsolicited completion for CQ " + cq.number()));
         } else {
-            cq.onInterrupt(() -> vector.raise(this));
+            cq.onInterrupt(vector.line, () -> vector.raise(this));
             cq.arm(false);
         }
     }

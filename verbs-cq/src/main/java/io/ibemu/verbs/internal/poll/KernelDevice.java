@@ -2,6 +2,7 @@ package io.ibemu.verbs.internal.poll;
 
 import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.verbs.VerbsException;
+import io.ibemu.verbs.internal.driver.InterruptLine;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
 import io.ibemu.verbs.moderation.Moderator;
 import io.ibemu.verbs.moderation.PollContext;
@@ -118,7 +119,8 @@ public final class KernelDevice {
         int number = Math.floorMod(hint < 0 ? nextVector++ : hint, vectors.length);
         CompletionVector vector = vectors[number];
         if (vector == null) {
-            vector = new CompletionVector(verbs.machine().cpu(number), costs.interruptPs);
+            vector = new CompletionVector(
+                    new InterruptLine(verbs), verbs.machine().cpu(number), costs.interruptPs);
             vectors[number] = vector;
         }
         return vector;
