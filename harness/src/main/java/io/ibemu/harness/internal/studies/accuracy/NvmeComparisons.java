@@ -53,7 +53,7 @@ public final class NvmeComparisons {
          */
         private Figures simulate(boolean moderated) {
             int jobs = bytes < PAGE_BYTES ? 56 : 28;
-            int rampMs = moderated && bytes == PAGE_BYTES ? 150 : 25;
+            int rampMs = moderated && bytes == PAGE_BYTES ? 300 : 25;
             Row row = lab().with("hosts.cq.moderation=" + (moderated ? "rdma_dim" : "off"))
                     .run(fio(operation, bytes, jobs, bytes > PAGE_BYTES ? 64 : 128, rampMs));
             return new Figures(iops(row), Objects.requireNonNull(row.latency()).p99Ns() / 1000);
