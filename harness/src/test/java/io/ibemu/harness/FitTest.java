@@ -1,6 +1,7 @@
 package io.ibemu.harness;
 
 import static io.ibemu.harness.internal.input.measured.Benchmark.IB_READ_BW;
+import static io.ibemu.harness.internal.input.measured.Benchmark.IB_SEND_BW;
 import static io.ibemu.harness.internal.input.measured.Benchmark.IB_SEND_LAT;
 import static io.ibemu.harness.internal.input.measured.Benchmark.IB_WRITE_BW;
 import static io.ibemu.harness.internal.input.measured.Benchmark.IB_WRITE_LAT;
@@ -137,6 +138,54 @@ class FitTest {
         assertThat(fit.err()).contains("LnkSta");
     }
 
+    @ParameterizedTest
+    @CsvSource({"connectx-6, 98.2, 2xHDR, 4xHDR", "connectx-7, 196, 2xNDR, 4xNDR", "connectx-3, 31.2, 4xQDR, 4xFDR"})
+    void aSlowerLinkThatIsJustFilledIsTakenUnlessAnotherWasStated(String base, double gbps, String link, String stated)
+            throws IOException {
+        Path output = save("one", Printed.table(IB_WRITE_BW, Map.of(65536L, gbps)));
+        Path own = save("own.profile", "extends = " + base + "\nadapter.link = " + stated + "\n");
+        assertThat(fit(base, stated, output).err()).contains("the link is degraded or --link is wrong");
+        assertThat(fit(own.toString(), null, output).err()).contains("the link is degraded or --link is wrong");
+
+        Cli fit = fit(base, null, output);
+
+        assertRecovers(fit, 0, Map.of());
+        assertThat(fit.err()).contains("the profile is for " + link);
+        assertThat(profile).content().contains("adapter.link = " + link);
+    }
+
+    /** The figures of ndr-umich-perftest. */
+    @Test
+    void readsThatStayBelowWritesGetAProfileAndANote() throws IOException {
+        String text = Printed.table(IB_WRITE_BW, Map.of(65536L, 392.34))
+                + Printed.table(IB_SEND_BW, Map.of(65536L, 390.55))
+                + Printed.table(IB_READ_BW, Map.of(65536L, 328.61));
+
+        Cli fit = fit("connectx-7", null, save("three", text));
+
+        assertRecovers(fit, 0, Map.of());
+        assertThat(fit.err()).contains("misses ib_read_bw by a median of");
+    }
+
+    @Test
+    void aStallInTheLastRowIsNotTakenForASlowSlot() throws IOException {
+        String text = Printed.table(IB_WRITE_BW, new TreeMap<>(Map.of(32768L, 98.0, 65536L, 9.8)));
+
+        Cli fit = fit("connectx-5", null, save("stalled", text));
+
+        assertRecovers(fit, 0, Map.of());
+        assertThat(fit.err()).contains("less than a quarter");
+    }
+
+    @Test
+    void mpisFiguresDoNotSlowTheInterruptsOfVerbs() throws IOException {
+        String text = Printed.table(OSU_LATENCY, new TreeMap<>(Map.of(8L, 1.31, 63000L, 23.3, 131072L, 53.9)));
+
+        assertThat(constants(fit("omni-path-100", null, save("psm2", text))))
+                .isNotEmpty()
+                .doesNotContainKey("hfi1.interrupt_latency");
+    }
+
     @Test
     void theFiguresLeftOutDoNotMoveTheFit() throws IOException {
         Map<Long, Double> figures = new TreeMap<>(Map.of(2L, 0.04, 4L, 0.08, 8L, 0.16, 16L, 0.32));
@@ -189,7 +238,7 @@ class FitTest {
                         "connectx-5",
                         Printed.table(OSU_LATENCY, Map.of(1048576L, 40.0)),
                         "faster than a link of 4xEDR"),
-                Arguments.of("connectx-6", plain, "the link is degraded or --link is wrong"),
+                Arguments.of("connectx-6", Printed.table(IB_WRITE_BW, Map.of(65536L, 49.0)), "the link is degraded"),
                 Arguments.of("connectx-5", Printed.table(IB_WRITE_BW, Map.of(65536L, 28.0)), "PCIe slot"),
                 Arguments.of("connectx-5", Printed.table(OSU_LATENCY, Map.of(1L, 0.15)), "within one host"),
                 Arguments.of("connectx-5", Printed.table(OSU_LATENCY, Map.of(1L, 60.0)), "TCP"),

@@ -53,7 +53,7 @@ public final class FitCommand implements Subcommand {
                 "--link",
                 "RATE",
                 String.class,
-                "The link of both hosts, such as 4xEDR. Default: the base's.",
+                "The link of both hosts, such as 4xEDR. Default: the base's, or a slower one that the figures just fill.",
                 value -> link = value);
         syntax.required(OUT, "PROFILE", "The file to write.", value -> out = value);
         syntax.flag("--force", "Replaces an earlier file, but never an input.", on -> force = on);

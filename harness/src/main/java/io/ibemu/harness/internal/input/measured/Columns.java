@@ -36,6 +36,8 @@ record Columns(boolean perftest, boolean latency, int value, double scale, int r
     /** A figure that is rounded more coarsely than this share is taken from the message rate. */
     private static final double COARSE = 0.002;
 
+    private static final long LARGEST_BYTES = 1L << 31;
+
     static Optional<Columns> of(String heading) {
         Matcher osu = OSU.matcher(heading);
         if (osu.matches()) {
@@ -81,6 +83,14 @@ record Columns(boolean perftest, boolean latency, int value, double scale, int r
                                 .matches());
     }
 
+    /** Whether a row ends before its last figure's decimals, which the row above has. */
+    boolean isCutOff(String row, String above) {
+        int last = Math.max(value, rate);
+        return isRow(above)
+                && (!isRow(row)
+                        || (!row.split(" ", -1)[last].contains(".") && above.split(" ", -1)[last].contains(".")));
+    }
+
     Figure read(String row, Origin origin) {
         if (!isRow(row)) {
             throw new InputException(
@@ -94,6 +104,12 @@ record Columns(boolean perftest, boolean latency, int value, double scale, int r
                     origin, "the data of this row failed its validation; mend the cluster, and measure again");
         }
         long sizeBytes = Long.parseLong(cells[0]);
+        if (sizeBytes > LARGEST_BYTES) {
+            throw new InputException(
+                    origin,
+                    "no message has " + sizeBytes + " bytes, which is above the limit of 2 GiB; give the row as the"
+                            + " benchmark printed it, or remove it");
+        }
         double figure = Double.parseDouble(cells[value]) * scale;
         if (rate > 0) {
             double rateScale = sizeBytes * Byte.SIZE / (perftest ? 1e3 : 1e9);

@@ -35,7 +35,9 @@ final class Transcript {
 
     private Origin cutOrigin = Origin.NONE;
 
-    private record Table(Measurement head, Columns columns, List<Figure> figures) {}
+    private record Row(String text, Origin origin) {}
+
+    private record Table(Measurement head, Columns columns, List<Row> rows) {}
 
     /** @param tables gets each table when it ends */
     Transcript(Commands commands, Notes notes, List<Measurement> tables) {
@@ -96,12 +98,7 @@ final class Transcript {
 
     private void row(String line, Origin origin) {
         if (table != null) {
-            Figure figure = table.columns().read(line, origin);
-            if (figure.value() > 0 && (figure.sizeBytes() > 0 || table.columns().latency())) {
-                table.figures().add(figure);
-            } else {
-                notes.add(origin, "a row of 0 is passed over");
-            }
+            table.rows().add(new Row(line, origin));
         } else if (!passingOver && line.contains(" ")) {
             notes.add(origin, "these figures stand under no heading of perftest or OSU, and are passed over");
             passingOver = true;
@@ -111,7 +108,7 @@ final class Transcript {
     private void text(String line, Origin origin) {
         // Open MPI frames its warnings with the same rule that ends a table of perftest.
         boolean isRule =
-                table != null && table.columns().perftest() && !table.figures().isEmpty() && line.startsWith("-----");
+                table != null && table.columns().perftest() && !table.rows().isEmpty() && line.startsWith("-----");
         if (isRule || Banner.isTitle(line)) {
             endTable();
             banner = new Banner();
@@ -167,12 +164,32 @@ final class Transcript {
             return;
         }
         Measurement head = table.head();
-        if (table.figures().isEmpty()) {
+        List<Figure> figures = figures(table.columns(), table.rows());
+        if (figures.isEmpty()) {
             notes.add(head.origin(), "this table has no rows, and is passed over; did its run fail?");
         } else {
-            tables.add(new Measurement(
-                    head.origin(), head.shape(), head.adapter(), head.byServer(), List.copyOf(table.figures())));
+            tables.add(new Measurement(head.origin(), head.shape(), head.adapter(), head.byServer(), figures));
         }
         table = null;
+    }
+
+    /** A job that is killed, or a paste that falls short, ends within a row. */
+    private List<Figure> figures(Columns columns, List<Row> rows) {
+        int last = rows.size() - 1;
+        if (last > 0
+                && columns.isCutOff(rows.get(last).text(), rows.get(last - 1).text())) {
+            notes.add(rows.get(last).origin(), "the table's last row is not whole, and is passed over");
+            last--;
+        }
+        List<Figure> figures = new ArrayList<>();
+        for (Row row : rows.subList(0, last + 1)) {
+            Figure figure = columns.read(row.text(), row.origin());
+            if (figure.value() > 0 && (figure.sizeBytes() > 0 || columns.latency())) {
+                figures.add(figure);
+            } else {
+                notes.add(row.origin(), "a row of 0 is passed over");
+            }
+        }
+        return List.copyOf(figures);
     }
 }

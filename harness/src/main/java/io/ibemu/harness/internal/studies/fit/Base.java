@@ -16,9 +16,18 @@ import org.jspecify.annotations.Nullable;
  * The profile that a fit starts from, and the link between the two hosts.
  *
  * @param device a built-in name or a path, as the user gave it
+ * @param isLinkStated whether the user named the link, by the option or in a file of their own
  * @param lines those that say the same in a new file: the name that it extends, or all of the user's own
  */
-public record Base(String device, DeviceProfile profile, LinkRate link, Map<String, Constant> lines, Inputs inputs) {
+public record Base(
+        String device,
+        DeviceProfile profile,
+        LinkRate link,
+        boolean isLinkStated,
+        Map<String, Constant> lines,
+        Inputs inputs) {
+    static final String LINK_KEY = "adapter.link";
+
     private static final Origin DEVICE = Origin.of("--device");
     private static final Origin LINK = Origin.of("--link");
 
@@ -33,9 +42,9 @@ public record Base(String device, DeviceProfile profile, LinkRate link, Map<Stri
         Map<String, Constant> lines = isFile
                 ? DeviceProfiles.linesOf(inputs, Path.of(device))
                 : Map.of(DeviceProfiles.EXTENDS, new Constant(DeviceProfiles.EXTENDS, profile.name(), "", DEVICE));
-        Constant usual = profile.constant("adapter.link");
+        Constant usual = profile.constant(LINK_KEY);
         LinkRate rate = link == null ? rate(usual.value(), usual.origin()) : rate(link, LINK);
-        Base base = new Base(device, profile, rate, lines, inputs);
+        Base base = new Base(device, profile, rate, link != null || lines.containsKey(LINK_KEY), lines, inputs);
         if (base.isOmniPath() != (rate.speed() == LinkSpeed.OPA)) {
             throw new InputException(
                     link == null ? usual.origin() : LINK,
@@ -43,6 +52,10 @@ public record Base(String device, DeviceProfile profile, LinkRate link, Map<Stri
                             + "; OPA goes with omni-path-100, and the other speeds with the other devices");
         }
         return base;
+    }
+
+    Base on(LinkRate other) {
+        return new Base(device, profile, other, isLinkStated, lines, inputs);
     }
 
     boolean isOmniPath() {

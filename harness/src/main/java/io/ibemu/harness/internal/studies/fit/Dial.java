@@ -48,7 +48,12 @@ record Dial(String key, double number, String unit, double lowest, double highes
             dials.rate("hfi1.verbs_copy", 4, 800);
             dials.time("hfi1.verbs_send", 50, 5000);
             dials.time("hfi1.verbs_receive", 50, 5000);
-            dials.time("hfi1.interrupt_latency", 200, 30_000);
+            // Verbs and IPoIB wait for it with every message. In MPI's figures, any cost of SDMA can pass for it.
+            if (points.stream()
+                    .anyMatch(point ->
+                            point.isLatency() && point.shape().benchmark().isPerftest())) {
+                dials.time("hfi1.interrupt_latency", 200, 30_000);
+            }
             dials.time("hfi1.sdma_call", 200, 30_000);
             dials.time("hfi1.sdma_page", 5, 5000);
             dials.time("hfi1.tid_entry", 20, 5000);
@@ -56,7 +61,7 @@ record Dial(String key, double number, String unit, double lowest, double highes
         } else {
             dials.time("mpi.post", 15, 3000);
             dials.time("pcie.read_latency", 100, 6000);
-            dials.time("mpi.rendezvous", 20, 20_000);
+            dials.time("mpi.rendezvous", 100, 20_000);
             dials.threshold("mpi.eager_bytes", 1 << 10, 128 << 10);
             dials.threshold("mpi.zero_copy_bytes", 256, 16 << 10);
             dials.time("mpi.look_up", 10, 3000);

@@ -5,15 +5,12 @@ import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.topology.LinkRate;
-import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.harness.internal.input.measured.Measurement;
 import io.ibemu.harness.internal.input.measured.Shape;
 import io.ibemu.harness.internal.results.format.TextTable;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Refuses measurements that no healthy host of the base's kind gives, since a profile would hide their cause. */
 final class Doubts {
@@ -28,11 +25,6 @@ final class Doubts {
 
     private static final long LONE_BYTES = 2 << 20;
 
-    /** The payload of a full link lies between these shares of its data rate. */
-    private static final double FULL_FROM = 0.93;
-
-    private static final double FULL_TO = 1.01;
-
     /** A plateau below this share of the base's has a cause. */
     private static final double LOW = 0.9;
 
@@ -43,6 +35,9 @@ final class Doubts {
 
     private static final double FAR_OFF = 0.25;
     private static final double MOST_MEDIAN_ERROR = 0.15;
+
+    /** A test that is missed by more gets a note. */
+    private static final double AIM = 0.05;
 
     private Doubts() {}
 
@@ -62,51 +57,59 @@ final class Doubts {
         for (List<Point> test : Points.byTest(points, point -> point)) {
             List<Point> top = top(test);
             double plateau = measuredGbps(top);
-            if (plateau > ABOVE_LINK * gbps(base.link())) {
-                String faster = links(base)
-                        .filter(link -> gbps(link) * FULL_TO >= plateau)
-                        .findFirst()
+            if (plateau > ABOVE_LINK * Links.gbps(base.link())) {
+                String faster = Links.carrying(plateau, base)
                         .map(link -> "If the link is faster, give it, as in --link " + link + ". ")
                         .orElse("");
                 throw new InputException(
                         last(top),
                         reaches(top) + ", faster than a link of " + base.link() + " can carry ("
-                                + figure(gbps(base.link())) + " Gb/s). " + faster
+                                + figure(Links.gbps(base.link())) + " Gb/s). " + faster
                                 + "If the run used several adapters or stayed within one host, measure one link between two hosts");
             }
         }
     }
 
-    /** Looks at the fastest test alone, since a fault of the link or the slot holds back all. */
-    static void checkPlateau(List<Point> points, double[] predicted, Base base, Notes notes) {
+    /**
+     * Looks at the fastest test alone, since a fault of the link or the slot holds back all.
+     *
+     * @return the link that the figures show in place of the base's, where the user stated none
+     */
+    static Optional<LinkRate> checkPlateau(List<Point> points, double[] predicted, Base base, Notes notes) {
         List<Point> top = top(points);
         List<Point> large = top.stream()
                 .filter(point -> point.sizeBytes() >= (point.isLatency() ? LONE_BYTES : STREAM_BYTES))
                 .toList();
         if (large.isEmpty()) {
-            return;
+            return Optional.empty();
         }
         double plateau = measuredGbps(large);
         double expected =
                 Fit.median(large.stream().mapToDouble(point -> point.oneWayGbps(predicted[points.indexOf(point)])));
         if (plateau > LOW * expected) {
-            return;
+            return Optional.empty();
         }
         String low = reaches(large) + ", where " + base.profile().name() + " on " + base.link() + " gives "
                 + figure(expected) + ". ";
         String meant = "is meant to be so slow, start from a profile file that sets its pcie.rate";
-        List<String> full = links(base)
-                .filter(link -> mayFallTo(base.link(), link)
-                        && plateau > FULL_FROM * gbps(link)
-                        && plateau < FULL_TO * gbps(link))
-                .map(LinkRate::toString)
-                .toList();
+        List<LinkRate> full = Links.filledBy(plateau, base);
         if (!full.isEmpty()) {
-            throw new InputException(
+            String fills = low + "That just fills a link of "
+                    + full.stream().map(LinkRate::toString).collect(Collectors.joining(" or "));
+            Optional<LinkRate> usual =
+                    full.stream().filter(link -> Links.isUsual(link, base)).findFirst();
+            if (base.isLinkStated() || usual.isEmpty()) {
+                throw new InputException(
+                        last(large),
+                        fills
+                                + ", so the link is degraded or --link is wrong; see the rate in ibstatus, and mend the link or give --link "
+                                + full.get(0) + ". If the link is whole and the slot " + meant);
+            }
+            notes.add(
                     last(large),
-                    low + "That just fills a link of " + String.join(" or ", full)
-                            + ", so the link is degraded or --link is wrong; see the rate in ibstat, and mend the link or give --link "
-                            + full.get(0) + ". If the link is whole and the slot " + meant);
+                    fills + ", so the profile is for " + usual.get()
+                            + ". If ibstatus shows another rate, give it with --link");
+            return usual;
         }
         // Omni-Path's cores do its transport, so they are often the limit.
         if (!base.isOmniPath() && plateau < NARROW_SLOT * expected) {
@@ -116,11 +119,12 @@ final class Doubts {
                 throw new InputException(
                         last(large),
                         slot
-                                + ", and the rate in ibstat with --link. MPI may also have fallen back to TCP. If the slot "
+                                + ", and the rate in ibstatus with --link. MPI may also have fallen back to TCP. If the slot "
                                 + meant);
             }
             notes.add(last(large), slot + ". The profile describes it as it is");
         }
+        return Optional.empty();
     }
 
     static void checkExplained(Fit fit, Turned turned, Notes notes) {
@@ -128,13 +132,15 @@ final class Doubts {
                 .filter(dial -> turned.at(dial) == dial.lowest() || turned.at(dial) == dial.highest())
                 .map(dial -> dial.key() + " is at its bound of " + dial.valueAt(turned.at(dial)))
                 .toList();
+        // Healthy hosts have one test that parts from the others, as where reads stay a fifth below writes.
+        boolean isPoor = Fit.errorAfter(fit.figures()) > MOST_MEDIAN_ERROR;
         for (List<Fit.Compared> test : fit.tests()) {
             List<Fit.Compared> far = test.stream()
                     .filter(figure -> figure.errorAfter() > FAR_OFF)
                     .toList();
-            double error = Fit.median(test.stream().mapToDouble(Fit.Compared::errorAfter));
+            double error = Fit.errorAfter(test);
             String program = test.get(0).point().shape().benchmark().program();
-            if (error > MOST_MEDIAN_ERROR || 3 * far.size() > test.size()) {
+            if ((isPoor && error > MOST_MEDIAN_ERROR) || 3 * far.size() > test.size()) {
                 throw new InputException(
                         test.get(0).point().measured().origin(),
                         "no profile explains this run of " + program
@@ -143,6 +149,12 @@ final class Doubts {
                                 + test.size() + " sizes off by more than 25%"
                                 + bounded.stream().map(", and "::concat).collect(Collectors.joining())
                                 + ". " + cause(fit, test));
+            }
+            if (error > AIM) {
+                notes.add(
+                        test.get(0).point().measured().origin(),
+                        "the profile misses " + program + " by a median of " + Fit.percent(error)
+                                + ", and no constant that a fit may change mends that");
             }
             if (!far.isEmpty()) {
                 notes.add(
@@ -175,18 +187,14 @@ final class Doubts {
     }
 
     private static List<Point> top(List<Point> points) {
-        double highest = points.stream().mapToDouble(Doubts::measuredGbps).max().orElseThrow();
+        double highest = points.stream().mapToDouble(Point::measuredGbps).max().orElseThrow();
         return points.stream()
-                .filter(point -> measuredGbps(point) >= NEAR_TOP * highest)
+                .filter(point -> point.measuredGbps() >= NEAR_TOP * highest)
                 .toList();
     }
 
-    private static double measuredGbps(Point point) {
-        return point.oneWayGbps(point.measured().value());
-    }
-
     private static double measuredGbps(List<Point> points) {
-        return Fit.median(points.stream().mapToDouble(Doubts::measuredGbps));
+        return Fit.median(points.stream().mapToDouble(Point::measuredGbps));
     }
 
     private static Origin last(List<Point> points) {
@@ -197,27 +205,6 @@ final class Doubts {
         Shape shape = top.get(top.size() - 1).shape();
         return shape.benchmark().program() + " reaches " + figure(measuredGbps(top)) + " Gb/s"
                 + (shape.directions() > 1 ? " each way" : "");
-    }
-
-    /** The links that an adapter of the base's kind has, the slowest first, and among equals the nearest to its own. */
-    private static Stream<LinkRate> links(Base base) {
-        return Stream.of(LinkSpeed.values())
-                .filter(speed -> speed != LinkSpeed.UNLIMITED && (speed == LinkSpeed.OPA) == base.isOmniPath())
-                .flatMap(speed -> IntStream.of(4, 2, 1)
-                        .filter(width -> width != 2 || speed.compareTo(LinkSpeed.EDR) >= 0)
-                        .mapToObj(width -> new LinkRate(width, speed)))
-                .sorted(Comparator.comparingDouble(Doubts::gbps)
-                        .thenComparing(link -> link.speed() != base.link().speed()));
-    }
-
-    /** A link loses lanes or speed, and seldom both. */
-    private static boolean mayFallTo(LinkRate link, LinkRate slower) {
-        return gbps(slower) < gbps(link)
-                && (slower.speed() == link.speed() || slower.width() == link.width() || slower.width() == 4);
-    }
-
-    private static double gbps(LinkRate link) {
-        return link.dataBitsPerSecond() / 1e9;
     }
 
     private static String figure(double gbps) {

@@ -42,11 +42,19 @@ public record Fit(Base base, List<Change> changes, List<Compared> figures) {
     }
 
     double errorBefore() {
-        return median(judged().stream().mapToDouble(Compared::errorBefore));
+        return errorBefore(judged());
+    }
+
+    static double errorBefore(List<Compared> figures) {
+        return median(figures.stream().mapToDouble(Compared::errorBefore));
     }
 
     double errorAfter() {
-        return median(judged().stream().mapToDouble(Compared::errorAfter));
+        return errorAfter(judged());
+    }
+
+    static double errorAfter(List<Compared> figures) {
+        return median(figures.stream().mapToDouble(Compared::errorAfter));
     }
 
     Collection<List<Compared>> tests() {

@@ -17,7 +17,6 @@ import java.util.stream.Collectors;
 /** A fit as text, as JSON, and as the profile's file. */
 public final class FitReport {
     private static final int FORMAT = 1;
-    private static final String LINK_KEY = "adapter.link";
     private static final String CAVEAT_KEY = "profile.caveat";
 
     private FitReport() {}
@@ -32,8 +31,8 @@ public final class FitReport {
             tests.add(
                     worst.point().shape().command(),
                     String.valueOf(test.size()),
-                    Fit.percent(Fit.median(test.stream().mapToDouble(Fit.Compared::errorBefore))),
-                    Fit.percent(Fit.median(test.stream().mapToDouble(Fit.Compared::errorAfter))),
+                    Fit.percent(Fit.errorBefore(test)),
+                    Fit.percent(Fit.errorAfter(test)),
                     Fit.percent(worst.errorAfter()),
                     Quantities.formatBytes(worst.point().sizeBytes()));
         }
@@ -92,7 +91,12 @@ public final class FitReport {
                 CAVEAT_KEY,
                 "it is fitted to " + programs + " at " + fit.base().link() + ", with a median error of "
                         + Fit.percent(fit.errorAfter()) + "; its other costs are not");
-        lines.put(LINK_KEY, fit.base().link() + "  # the link that the fit was given");
+        lines.put(
+                Base.LINK_KEY,
+                fit.base().link()
+                        + (fit.base().isLinkStated()
+                                ? "  # as stated for the fit"
+                                : "  # assumed, since the fit had no --link"));
         fit.changes()
                 .forEach(change -> lines.put(
                         change.key(), change.to() + "  # fitted to " + change.origin() + "; it was " + change.from()));

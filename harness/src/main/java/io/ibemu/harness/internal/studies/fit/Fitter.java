@@ -2,10 +2,12 @@ package io.ibemu.harness.internal.studies.fit;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.core.topology.LinkRate;
 import io.ibemu.harness.internal.input.measured.Measurement;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -24,9 +26,16 @@ public final class Fitter {
         Doubts.checkAdapters(tables, base);
         List<Point> points = Points.of(tables, notes);
         Doubts.checkLinkCarries(points, base);
+        return fitPoints(points, base, notes);
+    }
+
+    private static Fit fitPoints(List<Point> points, Base base, Notes notes) {
         Replica replica = new Replica(base);
         double[] before = replica.predict(points, Effort.CHECK, Map.of());
-        Doubts.checkPlateau(points, before, base, notes);
+        Optional<LinkRate> slower = Doubts.checkPlateau(points, before, base, notes);
+        if (slower.isPresent()) {
+            return fitPoints(points, base.on(slower.get()), notes);
+        }
 
         List<Point> fitted = points.stream().filter(point -> !point.leftOut()).toList();
         Trials trials = new Trials(replica, fitted);

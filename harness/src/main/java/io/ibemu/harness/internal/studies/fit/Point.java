@@ -31,4 +31,8 @@ record Point(Shape shape, Figure measured, boolean leftOut) {
     double oneWayGbps(double figure) {
         return isLatency() ? sizeBytes() * Byte.SIZE / (figure * 1000) : figure / shape.directions();
     }
+
+    double measuredGbps() {
+        return oneWayGbps(measured.value());
+    }
 }

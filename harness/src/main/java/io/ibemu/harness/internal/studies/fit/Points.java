@@ -42,6 +42,9 @@ final class Points {
     /** Two runs of one test on the same hosts are closer than this ratio at most sizes. */
     private static final double SAME_HOSTS = 1.3;
 
+    /** No change of protocol slows one size by this ratio, against both a smaller and a larger one. */
+    private static final double STRAY = 4;
+
     private Points() {}
 
     /** Repeats of a test count by their median. */
@@ -57,9 +60,11 @@ final class Points {
         List<List<Point>> all = new ArrayList<>();
         tests.forEach((shape, bySize) -> {
             checkRepeats(shape, bySize.values());
-            all.add(bySize.values().stream()
-                    .map(repeats -> new Point(shape, median(repeats), false))
-                    .toList());
+            all.add(withoutStrays(
+                    bySize.values().stream()
+                            .map(repeats -> new Point(shape, median(repeats), false))
+                            .toList(),
+                    notes));
         });
         List<Point> used =
                 thinned(all).stream().flatMap(Points::withSomeLeftOut).toList();
@@ -68,6 +73,22 @@ final class Points {
             notes.add("to keep the fit short, " + used.size() + " of the " + count + " figures are used");
         }
         return used;
+    }
+
+    /** At the end of a sweep such a row has no neighbour to outweigh it, and would pass for a slow slot. */
+    private static List<Point> withoutStrays(List<Point> test, Notes notes) {
+        List<Point> kept = new ArrayList<>(test);
+        for (int i = 1; i < test.size(); i++) {
+            double raised = STRAY * test.get(i).measuredGbps();
+            if (raised < test.get(i - 1).measuredGbps()
+                    && (i == test.size() - 1 || raised < test.get(i + 1).measuredGbps())) {
+                notes.add(
+                        test.get(i).measured().origin(),
+                        "this row has less than a quarter of its neighbours' throughput, as after a stall, and is passed over");
+                kept.remove(test.get(i));
+            }
+        }
+        return kept;
     }
 
     /** Takes sizes from whichever test is the most work, so that cheap tests keep all of theirs. */

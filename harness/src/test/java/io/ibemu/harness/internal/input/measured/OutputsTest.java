@@ -140,6 +140,21 @@ class OutputsTest {
                 table);
     }
 
+    @Property(tries = 300, seed = "5")
+    void anOutputThatIsCutOffGivesNoWrongFigure(@ForAll("table") Table table, @ForAll @IntRange(max = 150) int lost) {
+        Map<Long, Double> figures = new TreeMap<>(table.figures());
+        figures.put(1L << 24, 123.45);
+        String text = Printed.table(table.benchmark(), figures).replaceAll("-+\n$", "");
+        int end = Math.max(text.length() - lost, text.lastIndexOf(String.valueOf(1L << 24)));
+
+        List<Figure> read = read(text.substring(0, end)).get(0).figures();
+
+        assertThat(read)
+                .hasSizeGreaterThanOrEqualTo(table.figures().size())
+                .allSatisfy(figure ->
+                        assertThat(figure.value()).isCloseTo(figures.get(figure.sizeBytes()), withinPercentage(0.1)));
+    }
+
     @Property(tries = 50, seed = "3")
     void aCommandStandsInForAMissingBanner(@ForAll("table") Table table) {
         String command = "root@node1:~# /opt/bin/" + table.benchmark().program()
@@ -275,7 +290,8 @@ class OutputsTest {
                 Arguments.of(WRITE.replace("LID 0x02", "LID 0x01"), "nothing crossed a link"),
                 Arguments.of(WRITE.replace("MiB/sec", "Gb/sec"), "check the unit"),
                 Arguments.of(WRITE.replace("RDMA_Write BW", "Send Latency"), "not the columns of ib_send_lat"),
-                Arguments.of(WRITE.substring(0, WRITE.lastIndexOf("\t\t")), "not a whole row"),
+                Arguments.of(WRITE.substring(0, WRITE.indexOf("\t\t", WRITE.indexOf("#bytes"))), "not a whole row"),
+                Arguments.of(OSU.replace("65536", "999999999999999"), "limit of 2 GiB"),
                 Arguments.of("initializing CUDA\n" + WRITE, "GPU memory"),
                 Arguments.of("$ ib_write_bw --rate_limit=10 node2\n" + WRITE, "paced"),
                 Arguments.of(OSU.replace("7.50", "7,50"), "not a whole row"),
