@@ -63,6 +63,20 @@ class ProfileFileTest {
                 .hasSize(caveats);
     }
 
+    /** As a copy of a built-in profile of release 0.1.0 does not. */
+    @ParameterizedTest
+    @CsvSource({"0x1003,hca,true", "0x24f0,hfi1,true", "0x1013,hca,false"})
+    void aProfileThatDoesNotSayWhatItsCardCanDoFollowsItsDeviceId(String id, String driver, boolean lacksEnhanced) {
+        RunResult result = run(
+                "ping -c 1",
+                "hosts.device=connectx-5",
+                "hosts.profile.adapter.device_id=" + id,
+                "hosts.profile.adapter.driver=" + driver,
+                "hosts.ib_ipoib.ipoib_enhanced=1");
+        assertThat(String.join("\n", result.notes()).contains("has no Enhanced IPoIB"))
+                .isEqualTo(lacksEnhanced);
+    }
+
     @Property(tries = 300)
     void aDamagedFileRunsOrIsRefusedWithItsName(@ForAll long seed) throws IOException {
         Path file = Files.writeString(Files.createTempFile("ours", ".profile"), Damage.of(PROFILE, seed));

@@ -12,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named constants, read from lines of the form {@code topic.name = value # source}. A key that a profile does not set
@@ -22,6 +24,10 @@ public final class DeviceProfile {
     private static final String UNLIMITED = "unlimited";
     private static final String CYCLES = "cycles";
     private static final String CYCLES_PER_BYTE = "cycles/B";
+
+    /** What a kind of card can do. A profile that does not say has what the built-in one of its device id has. */
+    private static final Set<String> TRAITS =
+            Set.of("adapter.module", "ipoib.enhanced", "ipoib.checksum_offload", "ipoib.large_send");
 
     /** One line. {@code source} says where the value comes from, or that it is an estimate. */
     public record Constant(String key, String value, String source, Origin origin) {}
@@ -146,11 +152,17 @@ public final class DeviceProfile {
     public Constant constant(String key) {
         Constant constant = inForce.get(key);
         if (constant == null) {
-            constant =
-                    own.containsKey(key) ? own.get(key) : library.topicOf(key).get(key);
+            constant = own.containsKey(key) ? own.get(key) : fallback(key);
             inForce.put(key, Objects.requireNonNull(constant, key));
         }
         return constant;
+    }
+
+    private @Nullable Constant fallback(String key) {
+        DeviceProfile kin = TRAITS.contains(key) ? library.ofDeviceId(count("adapter.device_id", 0, 0xffff)) : null;
+        return kin != null && kin.own.containsKey(key)
+                ? kin.own.get(key)
+                : library.topicOf(key).get(key);
     }
 
     private InputException refuse(String key, String wanted) {

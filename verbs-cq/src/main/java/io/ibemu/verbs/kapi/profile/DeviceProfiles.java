@@ -115,6 +115,13 @@ public final class DeviceProfiles {
         return named(name, Origin.NONE);
     }
 
+    /** The built-in profile for a device id, if there is one. */
+    @Nullable
+    DeviceProfile ofDeviceId(int deviceId) {
+        String name = nameByDeviceId(deviceId);
+        return name == null ? null : named(name, Origin.NONE);
+    }
+
     /** Checks that a user's constant has a key that exists. */
     DeviceProfile.Constant known(DeviceProfile.Constant constant) {
         Set<String> keys = topicOf(constant.key()).keySet();

@@ -32,9 +32,9 @@ final class OmniPathComparisons {
                 latency("psm2", bytes -> "osu_latency -x 5 -i 50" + only(bytes)),
                 latency("verbs", bytes -> "ib_write_lat -n 20 -s " + bytes),
                 protocols(),
-                bandwidth("psm2", "psm2", FITTED, OmniPathComparisons::stream),
-                bandwidth("verbs", "write", FITTED, line -> perftest("write", line)),
-                bandwidth("read", "read", SAME_CLUSTER, line -> perftest("read", line)));
+                bandwidth("psm2", table("bandwidth", "psm2"), FITTED, OmniPathComparisons::stream),
+                bandwidth("verbs", table("bandwidth", "write"), FITTED, line -> perftest("write", line)),
+                bandwidth("read", table("reads", "read"), SAME_CLUSTER, line -> perftest("read", line)));
     }
 
     private static Comparison onePair() {
@@ -119,14 +119,16 @@ final class OmniPathComparisons {
     }
 
     /** The median stands for the source's runs. */
-    private static Comparison bandwidth(String name, String stack, Role role, Function<Published.Line, Row> trial) {
+    private static Comparison bandwidth(String name, Published table, Role role, Function<Published.Line, Row> trial) {
         return new Comparison(
                 "opa100-" + name + "-bandwidth",
                 role,
                 "Gb/s",
-                table("bandwidth", stack),
+                table,
                 line -> List.of(Point.of(
-                        line.text("pairs_or_qps") + " from " + line.text("sender") + variant(line),
+                        line.text("pairs_or_qps")
+                                + (" from " + line.text("sender")).replace(" from not stated", "")
+                                + variant(line),
                         BULK_BYTES,
                         Agreement.median(
                                 Arrays.stream(line.text("Gbps_each_run").split(","))
@@ -140,7 +142,7 @@ final class OmniPathComparisons {
      */
     private static Row stream(Published.Line line) {
         String eager = line.text("stack").endsWith("forced-eager") ? "PSM2_MQ_RNDV_HFI_THRESH=1073741824 " : "";
-        return workstations(line.text("sender").equals("fast"), line)
+        return workstations(!line.text("sender").equals("slow"), line)
                 .run(eager + "mpirun -np " + 2 * (int) line.number("pairs_or_qps") + " osu_mbw_mr -W 1 -x 1 -i 1"
                         + only(2 * BULK_BYTES));
     }

@@ -15,20 +15,14 @@ record AdapterKind(boolean isMlx5, int dcAddressBytes, int dcInitiators, int usu
 
     private static final Set<Integer> CONNECTX_3_IDS = Set.of(4099, 4100, 4103, 4104);
 
-    /** The InfiniHosts and the ConnectX before those. A profile that does not name its module has only its id to tell. */
-    private static final int FIRST_EARLY_ID = 0x5a44;
-
-    private static final int LAST_EARLY_ID = 0x6fff;
-
     static AdapterKind of(IbDevice device) {
         return device.profile().constants(AdapterKind.class, AdapterKind::read);
     }
 
     private static AdapterKind read(DeviceProfile profile) {
         int id = profile.count("adapter.device_id", 0, 0xffff);
-        boolean isOlder = CONNECTX_3_IDS.contains(id) || (id >= FIRST_EARLY_ID && id <= LAST_EARLY_ID);
         return new AdapterKind(
-                !isOlder && profile.text("adapter.module").equals("mlx5_core"),
+                profile.text("adapter.module").equals("mlx5_core"),
                 profile.count("mpi.dc_address_bytes", 0, 128),
                 profile.count("mpi.dc_initiators", 1, Integer.MAX_VALUE),
                 CONNECTX_3_IDS.contains(id) ? CONNECTX_3_MTU_BYTES : Integer.MAX_VALUE);
