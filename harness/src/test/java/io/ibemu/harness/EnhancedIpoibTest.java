@@ -136,7 +136,7 @@ class EnhancedIpoibTest {
                 from = "node0:1,node0:2"
                 to = "node1:1,node1:2"
                 """));
-        String places = result.findings().get(0).message().split("likewise at ")[1];
+        String places = result.findings().get(0).message().split("likewise at ", -1)[1];
 
         assertThat(places.split(", ", -1))
                 .containsExactlyInAnyOrderElementsOf(Stream.of("node0 cpu0", "node0 cpu1", "node1 cpu0", "node1 cpu1")

@@ -84,29 +84,6 @@ abstract class EventContract extends TwoHosts {
         assertRefused(Errno.EINVAL, channel::poll);
     }
 
-    /** Each flushed receive completes at once, far sooner than the adapter can raise an interrupt. */
-    @Test
-    void eachArmingGetsItsEventHoweverSoonItFollowsAndAClosedCqGetsNone() {
-        CompletionChannel channel = b.device.createCompletionChannel();
-        CompletionQueue cq = b.device.createCompletionQueue(8, channel);
-        b.qp = b.pd.createQueuePair(QueuePair.Type.RC, cq, 1, cq, 8);
-        b.qp.toError();
-        Runnable armAndComplete = () -> {
-            cq.arm(false);
-            b.receive(1, 0, 8);
-            cluster.awaitCompletion(cq, PATIENCE);
-        };
-
-        IntStream.range(0, 5).forEach(i -> armAndComplete.run());
-        IntStream.range(0, 5).forEach(i -> assertThat(channel.await(PATIENCE)).containsSame(cq));
-        cq.acknowledgeEvents(5);
-
-        armAndComplete.run();
-        b.qp.close();
-        cq.close();
-        assertThat(channel.await(Duration.ofMillis(5))).isEmpty();
-    }
-
     @Test
     void aFailureCountsAsSolicited() {
         CompletionChannel channel = a.device.createCompletionChannel();

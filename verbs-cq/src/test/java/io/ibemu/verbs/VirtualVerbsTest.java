@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +30,36 @@ class VirtualVerbsTest extends VerbsContract {
             }
             assertThat(Duration.ofNanos(cluster.nowNs())).hasDays(100);
             assertThatThrownBy(() -> cluster.sleep(Duration.ofDays(1))).hasMessageContaining("100 days");
+        }
+    }
+
+    /**
+     * Each flushed receive completes at once, far sooner than the adapter can raise an interrupt. On real threads the next arming
+     * may come before the device has looked at the last, and the two are then one.
+     */
+    @Test
+    void eachArmingGetsItsEventHoweverSoonItFollowsAndAClosedCqGetsNone() {
+        try (Cluster cluster = startCluster()) {
+            End end = new End(cluster, "node0");
+            CompletionChannel channel = end.device.createCompletionChannel();
+            CompletionQueue cq = end.device.createCompletionQueue(8, channel);
+            end.qp = end.pd.createQueuePair(QueuePair.Type.RC, cq, 1, cq, 8);
+            end.qp.toError();
+            Runnable armAndComplete = () -> {
+                cq.arm(false);
+                end.receive(1, 0, 8);
+                cluster.awaitCompletion(cq, End.PATIENCE);
+            };
+
+            IntStream.range(0, 5).forEach(i -> armAndComplete.run());
+            IntStream.range(0, 5)
+                    .forEach(i -> assertThat(channel.await(End.PATIENCE)).containsSame(cq));
+            cq.acknowledgeEvents(5);
+
+            armAndComplete.run();
+            end.qp.close();
+            cq.close();
+            assertThat(channel.await(Duration.ofMillis(5))).isEmpty();
         }
     }
 

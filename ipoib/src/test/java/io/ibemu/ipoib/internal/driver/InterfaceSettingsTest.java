@@ -98,7 +98,7 @@ class InterfaceSettingsTest {
             ipoib.mode=fast              | neither datagram nor connected
             ipoib.rx_usecs=5000          | outside 0 to 4095
             ipoib.txqueuelen=0           | outside 1 to
-            ipoib.gro=maybe              | neither 0 nor 1
+            ipoib.gro=maybe              | neither on nor off
             ipoib.mtu=71                 | outside 72 to 65520
             ipoib.mtu=9000               | more than the 4092
             ipoib.mdoe=connected         | did you mean 'mode'
