@@ -51,7 +51,7 @@ class WrappersTest {
             strings = {
                 "ib_write_bw -s 8 -n 2000",
                 "iperf3 -n 256K",
-                "ping -f -c 40",
+                "ping -f -l 4 -c 160",
                 FIO + "--rw=randread --number_ios=100",
                 "osu_bw -m 8:8"
             })

@@ -91,9 +91,9 @@ class HostPlanTest {
     void whatCannotChangeARunGetsOneNoteForEachLine() throws IOException {
         Path file = Files.writeString(
                 folder.resolve("ib.conf"),
-                "options ib_ipoib ipoib_enhanced=1\noptions lnet a=1 b=2\noptions ib_mthca tune_pci=1");
+                "options ib_ipoib debug_level=1\noptions lnet a=1 b=2\noptions ib_mthca tune_pci=1");
         Cli run = Cli.run("run", "--set", "hosts.modprobe=" + file, "--", "ping", "-c", 1);
         assertThat(run.exitCode()).isZero();
-        assertThat(run.err()).contains("ipoib_enhanced=1 is ignored", "ib.conf:2: lnet a=1 b=2 is ignored");
+        assertThat(run.err()).contains("debug_level=1 is ignored", "ib.conf:2: lnet a=1 b=2 is ignored");
     }
 }
