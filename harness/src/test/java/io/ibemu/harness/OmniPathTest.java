@@ -344,6 +344,15 @@ class OmniPathTest {
         assertThat(gbps(result)).isCloseTo(blockGbps * 64 / 65, withinPercentage(3));
     }
 
+    @Test
+    void blocksThatComeInTakeTimeFromTheStores() {
+        RunResult result = run(
+                "osu_bibw -m 4096:4096 -x 1 -i 8",
+                "hosts.profile.hfi1.pio_block=16ns",
+                "hosts.profile.hfi1.receive_block=16ns");
+        assertThat(gbps(result)).isCloseTo(2 * 16.0 * 64 / 66, withinPercentage(6));
+    }
+
     @ParameterizedTest
     @CsvSource({"64, false", "65, true"})
     void aSendThatIsNotInjectedWaitsForItsAcknowledgement(int bytes, boolean waits) {
@@ -399,7 +408,8 @@ class OmniPathTest {
         String pairs = "mpirun -np 16 osu_mbw_mr -m 4096:4096 -x 0 -i 2";
         RunResult byPio = run(pairs);
         assertThat(byPio.findings().get(0).message()).contains("PIO stores", "PSM2_MQ_EAGER_SDMA_SZ");
-        assertThat(gbps(run("PSM2_MQ_EAGER_SDMA_SZ=1000 " + pairs))).isGreaterThan(1.3 * gbps(byPio));
+        assertThat(gbps(byPio)).isLessThan(74);
+        assertThat(gbps(run("PSM2_MQ_EAGER_SDMA_SZ=1000 " + pairs))).isGreaterThan(92);
     }
 
     @Test

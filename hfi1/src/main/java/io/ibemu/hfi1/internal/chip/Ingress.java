@@ -33,7 +33,9 @@ public final class Ingress implements Stage {
     }
 
     void store(Packet packet) {
-        long storedPs = chip.pcie.toHost(chip.loop.nowPs(), Headers.bytes(packet) + packet.payloadBytes);
+        int bytes = Headers.bytes(packet) + packet.payloadBytes;
+        long storedPs = chip.pcie.toHost(chip.loop.nowPs(), bytes);
+        chip.pcie.delayStores(bytes, chip.costs.receiveBlockPs);
         if (!(holdsLink && overflow.isFull())) {
             chip.end.freeBuffer(packet, storedPs);
         }

@@ -14,6 +14,7 @@ public final class Costs {
     public final long pioPacketPs;
     public final long pioByteRate;
     public final long pioBlockPs;
+    public final long receiveBlockPs;
     public final long sdmaCallPs;
     public final long sdmaPacketPs;
     public final long sdmaPagePs;
@@ -37,6 +38,7 @@ public final class Costs {
         pioPacketPs = profile.picos("hfi1.pio_packet");
         pioByteRate = profile.byteRate("hfi1.pio_copy");
         pioBlockPs = profile.picos("hfi1.pio_block");
+        receiveBlockPs = profile.picos("hfi1.receive_block");
         sdmaCallPs = profile.picos("hfi1.sdma_call");
         sdmaPacketPs = profile.picos("hfi1.sdma_packet");
         sdmaPagePs = profile.picos("hfi1.sdma_page");

@@ -97,6 +97,13 @@ public final class Pcie implements Instrumented {
         return Math.max(storesFreePs, holdToDevice(earliestPs, lines * constants.transferPs(LINE_BYTES)));
     }
 
+    /** A write to memory takes {@code linePs} for each of its cache lines from the host's time for stores. */
+    public void delayStores(int bytes, long linePs) {
+        long lengthPs = Constants.pieces(bytes, LINE_BYTES) * linePs;
+        storesBusyPs += lengthPs;
+        storesFreePs += lengthPs;
+    }
+
     private long holdToDevice(long earliestPs, long lengthPs) {
         toDeviceBusyPs += lengthPs;
         toDeviceFreePs = Math.max(toDeviceFreePs, earliestPs) + lengthPs;
