@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.studies.fit;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -99,12 +100,8 @@ final class Search {
     private boolean addOne() {
         List<Offer> offers = offers();
         for (int failures = 0; failures < MOST_FAILURES && !offers.isEmpty() && hasBudget(); failures++) {
-            double most = offers.stream().mapToDouble(Offer::gain).max().orElseThrow();
-            Offer offer = offers.stream()
-                    .filter(some -> some.gain() >= AS_GOOD * most)
-                    .min(Comparator.comparingDouble(Offer::turn))
-                    .orElseThrow();
-            Turned fitted = trials.optimised(turned.with(offer.dial(), offer.start()), TRIALS);
+            Offer offer = choose(offers);
+            Turned fitted = fitted(offer);
             if (!shows(offer.dial(), fitted)) {
                 dials.remove(offer.dial());
             } else if (matters(trials.loss(turned) - trials.loss(fitted), trials.lags(fitted))) {
@@ -115,6 +112,24 @@ final class Search {
             changes.keySet().removeIf(probe -> probe.dial().equals(offer.dial()));
         }
         return false;
+    }
+
+    /** The one that needs the least turning among the best. Their gains are estimates, so a fit of both must confirm the tie. */
+    private Offer choose(List<Offer> offers) {
+        Offer best = Collections.max(offers, Comparator.comparingDouble(Offer::gain));
+        Offer gentlest = offers.stream()
+                .filter(some -> some.gain() >= AS_GOOD * best.gain())
+                .min(Comparator.comparingDouble(Offer::turn))
+                .orElseThrow();
+        return gentlest.dial().equals(best.dial()) || realGain(gentlest) >= AS_GOOD * realGain(best) ? gentlest : best;
+    }
+
+    private double realGain(Offer offer) {
+        return trials.loss(turned) - trials.loss(fitted(offer));
+    }
+
+    private Turned fitted(Offer offer) {
+        return trials.optimised(turned.with(offer.dial(), offer.start()), TRIALS);
     }
 
     /** Also forgets the dials that no run feels at all. */
