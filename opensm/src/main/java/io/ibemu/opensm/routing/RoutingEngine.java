@@ -1,15 +1,14 @@
 package io.ibemu.opensm.routing;
 
+import io.ibemu.core.plugin.PluginParameters;
+
 /**
  * A way to fill the switches' forwarding tables. Engines are found through {@link java.util.ServiceLoader}, by the names in
  * {@code routing_engine}.
  */
 public interface RoutingEngine {
     /** An engine's own settings. For the engine {@code mine}, the name {@code depth} is the key {@code mine.depth}. */
-    interface Parameters {
-        /** A whole number, or the fallback if it is not set. A value out of range is refused as bad input. */
-        int integer(String name, int fallback, int min, int max);
-
+    interface Parameters extends PluginParameters {
         /** TRUE or FALSE, or the fallback if it is not set. Any other value is refused as bad input. */
         boolean flag(String name, boolean fallback);
 

@@ -1,13 +1,12 @@
 package io.ibemu.verbs.moderation;
 
+import io.ibemu.core.plugin.PluginParameters;
+
 /** A way to moderate CQs. It is found through {@link java.util.ServiceLoader}, so it needs a public constructor without arguments. */
 public interface ModerationPolicy {
-    /** A host's {@code cq.NAME} settings. */
+    /** A host's {@code cq.NAME} settings, or for the CQs of IPoIB its {@code ipoib.cq.NAME}. */
     @FunctionalInterface
-    interface Parameters {
-        /** A whole number, or the fallback if it is not set. A value out of range is refused as bad input. */
-        int integer(String name, int fallback, int min, int max);
-    }
+    interface Parameters extends PluginParameters {}
 
     /** What {@code hosts.cq.moderation} calls it. Letter case is ignored, and a dash matches an underscore. */
     String name();

@@ -1,11 +1,13 @@
 package io.ibemu.verbs.moderation;
 
+import io.ibemu.core.plugin.Gauged;
+
 /**
  * Chooses one CQ's moderation. All calls come from one thread. For a seed to repeat a run, the answers must depend on
  * nothing but the calls so far.
  */
 @FunctionalInterface
-public interface Moderator {
+public interface Moderator extends Gauged {
     /** What the CQ starts with. */
     Moderation initial();
 

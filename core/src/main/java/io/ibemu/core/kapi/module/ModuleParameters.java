@@ -150,9 +150,15 @@ public final class ModuleParameters {
 
     /** Takes a module's settings that it has not asked for by name, so that it can say what is wrong with them. */
     public List<Setting> takeRest(String module) {
+        return takeRest(module, "");
+    }
+
+    /** Likewise, for those whose names start with a prefix. */
+    List<Setting> takeRest(String module, String prefix) {
         load(module);
         return settings.stream()
-                .filter(setting -> setting.module().equals(module) && markRead(setting))
+                .filter(setting ->
+                        setting.module().equals(module) && setting.name().startsWith(prefix) && markRead(setting))
                 .toList();
     }
 
