@@ -13,10 +13,10 @@ import io.ibemu.harness.internal.results.files.OutputFolder;
 import io.ibemu.harness.internal.results.files.Overwrite;
 import io.ibemu.harness.internal.results.report.Page;
 import io.ibemu.harness.internal.studies.Progress;
-import io.ibemu.harness.internal.studies.reproduce.Experiment;
 import io.ibemu.harness.internal.studies.reproduce.Outcome;
 import io.ibemu.harness.internal.studies.reproduce.OutcomePage;
 import io.ibemu.harness.internal.studies.reproduce.OutcomeText;
+import io.ibemu.harness.internal.studies.reproduce.Study;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -63,10 +63,7 @@ public final class ReproduceCommand implements Subcommand {
                         .distinct()
                         .toList();
         Map<String, String> files = new LinkedHashMap<>(Map.of(RESULT_FILE, "", Page.FILE, ""));
-        chosen.forEach(mechanism -> Experiment.of(mechanism)
-                .scenarios()
-                .forEach(name ->
-                        files.put(name + ".toml", Examples.scenario(name).toToml())));
+        chosen.forEach(mechanism -> files.put(mechanism.label() + ".toml", Examples.text(mechanism.label())));
         OutputFolder folder = out == null
                 ? null
                 : OutputFolder.open(
@@ -90,7 +87,7 @@ public final class ReproduceCommand implements Subcommand {
     private Outcome runAndPrint(Mechanism mechanism, Terminal terminal) {
         Outcome outcome;
         try (Progress progress = terminal.progress(mechanism.label())) {
-            outcome = Experiment.of(mechanism).run(progress::update);
+            outcome = Study.run(mechanism, progress::update);
         }
         if (!json) {
             terminal.out().println(OutcomeText.text(outcome));

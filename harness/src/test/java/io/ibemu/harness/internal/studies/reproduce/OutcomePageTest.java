@@ -29,7 +29,9 @@ class OutcomePageTest {
 
     private static String html(List<String> headings, List<List<Object>> rows) {
         Outcome.Table table = new Outcome.Table("title", headings, rows);
+        Outcome.Comparison comparison =
+                new Outcome.Comparison("before", new Outcome.Change("metric", 1, 2, 2), 1, 3, List.of());
         return OutcomePage.html(List.of(
-                new Outcome("name", "claim", new Outcome.Headline("metric", 1, 2, 2), List.of(table), List.of())));
+                new Outcome("name", "claim", Verdict.PARTLY, "grid", List.of(comparison), List.of(table), List.of())));
     }
 }
