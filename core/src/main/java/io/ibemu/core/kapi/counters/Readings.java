@@ -1,5 +1,6 @@
 package io.ibemu.core.kapi.counters;
 
+import io.ibemu.core.plugin.Gauged;
 import io.ibemu.core.topology.Node;
 import java.util.function.ObjLongConsumer;
 import java.util.function.ToLongFunction;
@@ -18,6 +19,8 @@ public final class Readings {
     private final String where;
     private @Nullable Reading newest;
     private @Nullable Node adapter;
+    private String plugin = "";
+    private @Nullable Gauged pluginState;
 
     /** @param where what results call the part, such as {@code node0 cpu3} */
     public Readings(Part part, String where) {
@@ -41,6 +44,13 @@ public final class Readings {
 
     public Readings with(Metric metric, String text) {
         return put(metric, metric.unit() == Metric.Unit.TEXT, 0, text);
+    }
+
+    /** Adds the gauges of the plug-in that decides for this part. They stand outside the catalogue. */
+    public Readings withGauges(String pluginName, Gauged state) {
+        plugin = pluginName;
+        pluginState = state;
+        return this;
     }
 
     public Part part() {
@@ -72,6 +82,13 @@ public final class Readings {
     /** Gives each metric of a role, in the order reported, with its value as results show it. */
     public void forEach(Metric.Role role, ObjLongConsumer<Metric> action) {
         forEachUpTo(newest, role, action);
+    }
+
+    /** Gives each gauge of its plug-in, under a name such as {@code rdma_dim.level}. */
+    public void forEachPluginGauge(Gauged.Gauges action) {
+        if (pluginState != null) {
+            pluginState.gauges((name, value) -> action.put(plugin + "." + name, value));
+        }
     }
 
     /** Gives each {@linkplain Metric#isTotal total} in its own unit. */

@@ -13,6 +13,7 @@ public final class Cpu extends Event {
     private final int number;
     private final Jitter jitter;
     private final RandomStream random;
+    private final @Nullable Track track;
     private final @Nullable Task[] heads = new Task[PRIORITIES];
     private final Task[] tails = new Task[PRIORITIES];
     private final long[] busyPs = new long[PRIORITIES];
@@ -25,11 +26,12 @@ public final class Cpu extends Event {
     /** How many its {@link Machine} has put on it. */
     int threads;
 
-    Cpu(EventLoop loop, int number, Jitter jitter, RandomStream random) {
+    Cpu(EventLoop loop, int number, Jitter jitter, RandomStream random, @Nullable Track track) {
         this.loop = loop;
         this.number = number;
         this.jitter = jitter;
         this.random = random;
+        this.track = track;
         nextPausePs = jitter.nextPausePs(loop.nowPs(), random);
     }
 
@@ -86,7 +88,23 @@ public final class Cpu extends Event {
         running = task;
         long costPs = jitter.vary(task.begin(), random);
         busyPs[task.priority.ordinal()] += costPs;
-        loop.schedule(this, loop.nowPs() + costPs + lostPs());
+        long stalledPs = stallPs;
+        long lostPs = lostPs();
+        loop.schedule(this, loop.nowPs() + costPs + lostPs);
+        if (track != null) {
+            show(track, task, stalledPs, lostPs, costPs);
+        }
+    }
+
+    private void show(Track on, Task task, long stalledPs, long lostPs, long costPs) {
+        long nowPs = loop.nowPs();
+        if (stalledPs > 0) {
+            on.slice("stall (a fault)", nowPs, nowPs + stalledPs);
+        }
+        if (lostPs > stalledPs) {
+            on.slice("pause (host jitter)", nowPs + stalledPs, nowPs + lostPs);
+        }
+        on.slice(task.priority.label + ": " + task.name(), nowPs + lostPs, nowPs + lostPs + costPs);
     }
 
     private Task dequeue() {

@@ -53,6 +53,10 @@ public interface Kernel extends AutoCloseable {
         return Callers.HOST_LOOP;
     }
 
+    default Tracer tracer() {
+        return Tracer.NONE;
+    }
+
     /** A {@link #command} with an answer. */
     default <T> T query(EventLoop target, Supplier<T> question) {
         List<T> answer = new ArrayList<>(1);

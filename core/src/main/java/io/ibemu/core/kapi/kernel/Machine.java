@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One host as its drivers see it. All of it belongs to the kernel's host loop, and a core costs nothing until used. */
@@ -71,7 +72,7 @@ public final class Machine implements Instrumented {
         int index = number % cpus.length;
         Cpu cpu = cpus[index];
         if (cpu == null) {
-            cpu = new Cpu(loop(), index, jitter, random("cpu" + index));
+            cpu = new Cpu(loop(), index, jitter, random("cpu" + index), track(() -> "cpu" + index));
             cpus[index] = cpu;
         }
         return cpu;
@@ -119,6 +120,11 @@ public final class Machine implements Instrumented {
     /** A new random stream for one component of this host. */
     public RandomStream random(String component) {
         return new RandomStream(seed + name.hashCode() * 0x1_0000_0001L, component);
+    }
+
+    /** A new row in the trace, for a part to keep; null unless this host is traced. */
+    public @Nullable Track track(Supplier<String> part) {
+        return kernel.tracer().track(name, part);
     }
 
     public void log(String text) {

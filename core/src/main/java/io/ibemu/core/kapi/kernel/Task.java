@@ -10,10 +10,16 @@ import org.jspecify.annotations.Nullable;
 public abstract class Task {
     /** A CPU serves these in order, and tasks of one priority in turn. */
     public enum Priority {
-        INTERRUPT,
-        SOFTIRQ,
-        WORK_QUEUE,
-        THREAD
+        INTERRUPT("irq"),
+        SOFTIRQ("softirq"),
+        WORK_QUEUE("kworker"),
+        THREAD("thread");
+
+        final String label;
+
+        Priority(String label) {
+            this.label = label;
+        }
     }
 
     private final Cpu cpu;
@@ -31,7 +37,17 @@ public abstract class Task {
 
     /** A task of one slice with a fixed cost. */
     public static Task of(Cpu cpu, Priority priority, long costPs, Runnable effect) {
+        return of("task", cpu, priority, costPs, effect);
+    }
+
+    /** A task of one slice with a fixed cost. */
+    public static Task of(String name, Cpu cpu, Priority priority, long costPs, Runnable effect) {
         return new Task(cpu, priority) {
+            @Override
+            protected String name() {
+                return name;
+            }
+
             @Override
             protected long begin() {
                 return costPs;
@@ -43,6 +59,11 @@ public abstract class Task {
                 return false;
             }
         };
+    }
+
+    /** What a trace calls the slice that has just begun. Nothing else asks for it. */
+    protected String name() {
+        return getClass().getSimpleName();
     }
 
     /** Starts a slice, and returns its cost in picoseconds. */
