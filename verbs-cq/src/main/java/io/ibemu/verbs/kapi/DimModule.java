@@ -1,19 +1,29 @@
 package io.ibemu.verbs.kapi;
 
-import io.ibemu.verbs.internal.policy.NetDimPolicy;
+import io.ibemu.core.Notes;
+import io.ibemu.core.kapi.kernel.Cpu;
+import io.ibemu.core.kapi.module.ModuleParameters;
+import io.ibemu.core.kapi.module.PluginChoice;
+import io.ibemu.verbs.internal.driver.VerbsCq;
+import io.ibemu.verbs.internal.poll.ModerationWork;
+import io.ibemu.verbs.internal.poll.PolicyChoice;
+import io.ibemu.verbs.kapi.device.IbCq;
+import io.ibemu.verbs.kapi.device.ModeratedCq;
+import io.ibemu.verbs.moderation.ModerationPolicy;
 import io.ibemu.verbs.moderation.Moderator;
 
-/** The way to {@code lib/dim} for a network driver, which sets its CQs' first moderation itself. */
+/** The way to the moderation policies for a driver that polls its own CQs. */
 public final class DimModule {
     private DimModule() {}
 
-    /** net_dim for a receive CQ. */
-    public static Moderator forReceives() {
-        return NetDimPolicy.forReceives();
+    /** The policy that a key names, or else the driver's own. */
+    public static PluginChoice<ModerationPolicy> choose(
+            ModuleParameters parameters, String key, String fallback, Notes notes) {
+        return new PluginChoice<>(PolicyChoice.KIND, parameters, key, fallback, notes);
     }
 
-    /** net_dim for a send CQ. */
-    public static Moderator forSends() {
-        return NetDimPolicy.forSends();
+    /** Puts a CQ, which a core polls, under a moderator. */
+    public static ModeratedCq moderate(IbCq cq, Cpu cpu, Moderator moderator) {
+        return new ModerationWork((VerbsCq) cq, cpu, moderator, () -> {});
     }
 }

@@ -13,4 +13,14 @@ public interface ModerationPolicy {
 
     /** The state for one CQ. It is also called once when a host starts, so that bad parameters are refused early. */
     Moderator newModerator(PollContext context, Parameters parameters);
+
+    /**
+     * The state for one CQ of an IPoIB interface, which {@code hosts.ipoib.cq.moderation} chooses. NAPI polls it in a softirq, and
+     * a run is one poll.
+     *
+     * @param receives whether it is a receive CQ or a send CQ
+     */
+    default Moderator newNetworkModerator(boolean receives, Parameters parameters) {
+        return newModerator(PollContext.SOFTIRQ, parameters);
+    }
 }

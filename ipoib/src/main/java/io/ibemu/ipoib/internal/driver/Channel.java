@@ -5,12 +5,9 @@ import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.verbs.QueuePair;
-import io.ibemu.verbs.kapi.DimModule;
 import io.ibemu.verbs.kapi.device.IbCq;
-import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbPd;
 import io.ibemu.verbs.kapi.device.IbQp;
-import io.ibemu.verbs.moderation.Moderation;
 import java.util.List;
 
 /**
@@ -77,7 +74,7 @@ final class Channel {
     void close() {
         queue.close();
         qp.close();
-        pollers.forEach(poller -> poller.cq.close());
+        pollers.forEach(Poller::close);
         receives.close();
     }
 
@@ -104,29 +101,6 @@ final class Channel {
                 net.device.createCompletionQueue(sendEntries),
                 enhanced ? ENHANCED_SEND_BATCH : LEGACY_SEND_BATCH,
                 false);
-        moderate(receiving, sending);
         return List.of(receiving, sending);
-    }
-
-    private void moderate(Poller.Napi receiving, Poller.Napi sending) {
-        Moderation fixed = net.settings.receiveModeration();
-        IbDevice device = net.device;
-        if (!device.moderates()) {
-            if (fixed != null && fixed.periodUs() > 0) {
-                device.host()
-                        .notes()
-                        .add("ipoib rx_usecs has no effect on "
-                                + device.profile().name() + ", which has no CQ moderation");
-            }
-            return;
-        }
-        if (fixed == null) {
-            receiving.adapt(DimModule.forReceives());
-        } else if (fixed.periodUs() > 0) {
-            receiving.moderate(fixed);
-        }
-        if (net.settings.isEnhanced()) {
-            sending.adapt(DimModule.forSends());
-        }
     }
 }

@@ -9,16 +9,12 @@ import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.ipoib.kapi.net.QueueParameter;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
-import io.ibemu.verbs.moderation.Moderation;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How an interface is set up: the module's parameters, and what an administrator sets with {@code ip} and {@code ethtool}.
  *
  * @param mtuBytes the IP MTU asked for, or 0 for the largest that the mode allows
- * @param receiveModeration the fixed moderation of the receive CQs; null where it is adaptive
  */
 public record InterfaceSettings(
         Revision revision,
@@ -26,20 +22,19 @@ public record InterfaceSettings(
         Rings rings,
         boolean connected,
         int mtuBytes,
-        @Nullable Moderation receiveModeration,
+        Coalescing coalescing,
         Offloads offloads) {
     public static final int MIN_MTU_BYTES = 72;
 
     static final String MODULE = "ib_ipoib";
     static final String TABLE = "ipoib";
-    /** What Enhanced IPoIB starts each CQ with: the default rows of net_dim's tables. */
-    static final Moderation ENHANCED_MODERATION = new Moderation(128, 8);
 
     private static final List<String> KEYS = List.of(
             "mode",
             "mtu",
             "rx_frames",
             "rx_usecs",
+            "cq.moderation",
             "txqueuelen",
             "channels",
             "rx_ring",
@@ -63,7 +58,7 @@ public record InterfaceSettings(
                         .find(TABLE, "mtu")
                         .map(mtu -> mtuBytes(mtu, connected, driver, portMtuBytes))
                         .orElse(0),
-                moderation(revision, driver, parameters),
+                new Coalescing(revision, driver, parameters, notes),
                 Offloads.read(revision, connected, parameters, profile, notes));
         for (ModuleParameters.Setting rest : parameters.takeRest(MODULE)) {
             rest.passOver(whyIgnored(rest.name(), revision), notes);
@@ -85,7 +80,7 @@ public record InterfaceSettings(
     }
 
     InterfaceSettings with(Rings others) {
-        return new InterfaceSettings(revision, driver, others, connected, mtuBytes, receiveModeration, offloads);
+        return new InterfaceSettings(revision, driver, others, connected, mtuBytes, coalescing, offloads);
     }
 
     static boolean connected(Revision revision, ModuleParameters parameters) {
@@ -115,27 +110,7 @@ public record InterfaceSettings(
         return bytes;
     }
 
-    /** Either key turns adaptive moderation off, and the other then keeps the driver's first value. */
-    private static @Nullable Moderation moderation(Revision revision, Driver driver, ModuleParameters parameters) {
-        Optional<Integer> frames = moderation("rx_frames", Moderation.MAX_COUNT, revision, parameters);
-        Optional<Integer> micros = moderation("rx_usecs", Moderation.MAX_PERIOD_US, revision, parameters);
-        Moderation first = driver == Driver.ENHANCED ? ENHANCED_MODERATION : Moderation.NONE;
-        return driver == Driver.ENHANCED && frames.isEmpty() && micros.isEmpty()
-                ? null
-                : new Moderation(frames.orElse(first.count()), micros.orElse(first.periodUs()));
-    }
-
-    private static Optional<Integer> moderation(String key, int max, Revision revision, ModuleParameters parameters) {
-        return parameters.find(TABLE, key).map(setting -> {
-            int value = (int) setting.asLong(0, max);
-            if (value > 0 && revision != Revision.CURRENT) {
-                throw needsCurrent(setting, "has no moderation");
-            }
-            return value;
-        });
-    }
-
-    private static InputException needsCurrent(ModuleParameters.Setting setting, String lack) {
+    static InputException needsCurrent(ModuleParameters.Setting setting, String lack) {
         return new InputException(
                 setting.origin(),
                 setting + " cannot be set: the driver of 2006 " + lack

@@ -86,6 +86,7 @@ final class LinkMonitor implements Instrumented {
                 .with(Metric.RECV_RING_FILLED, net.hasCarrier() ? filled() : 0)
                 .with(Metric.SEND_RING_OUTSTANDING, net.channels.most(channel -> channel.queue.outstanding()))
                 .with(Metric.TX_QUEUE_PACKETS, net.channels.sum(channel -> channel.queue.waiting())));
+        net.channels.open.forEach(channel -> channel.pollers.forEach(poller -> poller.gauges(out)));
     }
 
     private boolean isDry() {

@@ -1,13 +1,13 @@
 package io.ibemu.ipoib.internal.driver;
 
-import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Completion;
+import io.ibemu.verbs.kapi.DimModule;
 import io.ibemu.verbs.kapi.device.IbCq;
-import io.ibemu.verbs.moderation.Moderation;
-import io.ibemu.verbs.moderation.Moderator;
+import io.ibemu.verbs.kapi.device.ModeratedCq;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /** Takes a CQ's completions in batches on its channel's core, and hands each to the driver once it is paid for. */
 abstract sealed class Poller extends Task {
@@ -42,6 +42,12 @@ abstract sealed class Poller extends Task {
     final void disable() {
         enabled = false;
     }
+
+    void close() {
+        cq.close();
+    }
+
+    void gauges(Consumer<Readings> out) {}
 
     /** Handles all that the CQ holds at once, unless a batch that must come first is still on its way. */
     final void drain() {
@@ -85,7 +91,7 @@ abstract sealed class Poller extends Task {
 
     /** Linux 6.1: the interrupt only schedules a softirq, which re-arms the CQ when a poll stays under its weight. */
     static final class Napi extends Poller {
-        private @Nullable Moderator dim;
+        private final ModeratedCq moderation;
 
         Napi(Channel channel, IbCq cq, int weight, boolean receives) {
             super(channel, cq, weight, receives, Priority.SOFTIRQ);
@@ -94,15 +100,18 @@ abstract sealed class Poller extends Task {
                 wake();
             });
             cq.onInterrupt(interrupt::wake);
+            moderation = DimModule.moderate(cq, cpu(), net.settings.coalescing().newModerator(net.device, receives));
         }
 
-        void moderate(Moderation moderation) {
-            cq.modify(moderation.count(), moderation.periodUs());
+        @Override
+        void close() {
+            moderation.stop();
+            super.close();
         }
 
-        void adapt(Moderator policy) {
-            dim = policy;
-            moderate(InterfaceSettings.ENHANCED_MODERATION);
+        @Override
+        void gauges(Consumer<Readings> out) {
+            out.accept(moderation.gauges());
         }
 
         @Override
@@ -114,10 +123,8 @@ abstract sealed class Poller extends Task {
         protected boolean finish() {
             int completed = polled;
             boolean full = land();
-            if (enabled
-                    && dim != null
-                    && dim.afterRun(net.loop.nowPs() / Time.NANOSECOND, completed, polledBytes, full)) {
-                moderate(dim.next());
+            if (enabled) {
+                moderation.afterRun(completed, polledBytes, full);
             }
             return enabled && (full || cq.arm(false));
         }

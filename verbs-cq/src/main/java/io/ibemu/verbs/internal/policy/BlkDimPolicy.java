@@ -25,15 +25,15 @@ public final class BlkDimPolicy implements ModerationPolicy {
 
     @Override
     public Moderator newModerator(PollContext context, Parameters parameters) {
-        return context == PollContext.SOFTIRQ ? new InSoftirq() : new InWorkQueue();
+        return context == PollContext.SOFTIRQ ? new InSoftirq(parameters) : new InWorkQueue(parameters);
     }
 
     /** It decides on the totals as of the run before. */
     private static final class InSoftirq extends CompletionDim {
         private final Sample totals = new Sample();
 
-        InSoftirq() {
-            super(TABLE);
+        InSoftirq(Parameters parameters) {
+            super(TABLE, parameters);
         }
 
         @Override
@@ -49,8 +49,8 @@ public final class BlkDimPolicy implements ModerationPolicy {
         private final Sample totals = new Sample();
         private final Sample withThisRun = new Sample();
 
-        InWorkQueue() {
-            super(TABLE);
+        InWorkQueue(Parameters parameters) {
+            super(TABLE, parameters);
         }
 
         @Override

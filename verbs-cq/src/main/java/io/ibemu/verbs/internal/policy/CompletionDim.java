@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.policy;
 
+import io.ibemu.core.plugin.PluginParameters;
 import io.ibemu.verbs.moderation.Moderation;
 import java.util.List;
 
@@ -13,8 +14,15 @@ abstract class CompletionDim extends Dim {
     /** Completions per 100 events. */
     long previousRatio;
 
-    CompletionDim(List<Moderation> table) {
-        super(table, Tuning.GOING_RIGHT);
+    CompletionDim(List<Moderation> table, PluginParameters parameters) {
+        super(table, Tuning.GOING_RIGHT, parameters);
+    }
+
+    @Override
+    public final void gauges(Gauges out) {
+        super.gauges(out);
+        out.put("completions_per_ms", previousCompletionsPerMs);
+        out.put("completions_per_100_events", previousRatio);
     }
 
     @Override

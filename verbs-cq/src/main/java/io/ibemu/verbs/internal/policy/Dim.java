@@ -1,10 +1,11 @@
 package io.ibemu.verbs.internal.policy;
 
+import io.ibemu.core.plugin.PluginParameters;
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.Moderator;
 import java.util.List;
 
-/** What the three DIM algorithms share: windows of 64 events, and a place in a table that runs from least moderation to most. */
+/** What the three DIM algorithms share: windows of so many events, and a place in a table that runs from least moderation to most. */
 abstract class Dim implements Moderator {
     /** In the kernel's order. */
     enum State {
@@ -65,18 +66,24 @@ abstract class Dim implements Moderator {
         }
     }
 
-    static final int WINDOW_EVENTS = 64;
+    private static final int LINUX_WINDOW_EVENTS = 64;
+
+    /** Half the range of the event counter. */
+    private static final int MAX_WINDOW_EVENTS = 1 << 15;
+
     private static final int SIGNIFICANT_PERCENT = 10;
 
     private final List<Moderation> table;
+    private final int windowEvents;
     final Sample opening = new Sample();
     State state = State.START_MEASURE;
     Tuning tuning;
     int index;
 
-    Dim(List<Moderation> table, Tuning tuning) {
+    Dim(List<Moderation> table, Tuning tuning, PluginParameters parameters) {
         this.table = table;
         this.tuning = tuning;
+        windowEvents = parameters.integer("window", LINUX_WINDOW_EVENTS, 1, MAX_WINDOW_EVENTS);
     }
 
     /** A table's row, in the order in which tables are usually printed. */
@@ -86,7 +93,7 @@ abstract class Dim implements Moderator {
 
     /** The first row is not programmed until the index comes back to it. */
     @Override
-    public final Moderation initial() {
+    public Moderation initial() {
         return Moderation.NONE;
     }
 
@@ -96,11 +103,17 @@ abstract class Dim implements Moderator {
         return table.get(index);
     }
 
+    @Override
+    public void gauges(Gauges out) {
+        out.put("row", index);
+        out.put("heading", tuning == Tuning.GOING_RIGHT ? 1 : tuning == Tuning.GOING_LEFT ? -1 : 0);
+    }
+
     /** Moves {@link #index}, or not, on a window's rates. */
     abstract void decide(long eventsPerMs, long completionsPerMs, long bytesPerMs);
 
     boolean closesWindow(Sample sample) {
-        return (char) (sample.events - opening.events) >= WINDOW_EVENTS;
+        return (char) (sample.events - opening.events) >= windowEvents;
     }
 
     /** One call of the algorithm. Returns true if the index has changed. */
@@ -115,7 +128,7 @@ abstract class Dim implements Moderator {
             }
             int before = index;
             decide(
-                    perMs(WINDOW_EVENTS, lengthUs),
+                    perMs(windowEvents, lengthUs),
                     perMs(sample.completions - opening.completions, lengthUs),
                     perMs(sample.bytes - opening.bytes, lengthUs));
             if (index != before) {

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.policy;
 
+import io.ibemu.core.plugin.PluginParameters;
 import io.ibemu.verbs.moderation.Moderation;
 import java.util.List;
 
@@ -8,6 +9,7 @@ final class NetDim extends Dim {
     /** Twice the table's length. */
     private static final int STEPS_UNTIL_TIRED = 10;
 
+    private final Moderation initial;
     private final Sample totals = new Sample();
     long previousBytesPerMs;
     long previousPacketsPerMs;
@@ -16,8 +18,22 @@ final class NetDim extends Dim {
     int stepsLeft;
     int stepsRight;
 
-    NetDim(List<Moderation> table) {
-        super(table, Tuning.PARKING_ON_TOP);
+    NetDim(List<Moderation> table, Moderation initial, PluginParameters parameters) {
+        super(table, Tuning.PARKING_ON_TOP, parameters);
+        this.initial = initial;
+    }
+
+    @Override
+    public Moderation initial() {
+        return initial;
+    }
+
+    @Override
+    public void gauges(Gauges out) {
+        super.gauges(out);
+        out.put("bytes_per_ms", previousBytesPerMs);
+        out.put("completions_per_ms", previousPacketsPerMs);
+        out.put("events_per_ms", previousEventsPerMs);
     }
 
     @Override

@@ -7,8 +7,8 @@ import io.ibemu.verbs.moderation.PollContext;
 import java.util.List;
 
 /**
- * net_dim of Linux 6.1 on an RDMA CQ, where Linux never put it. It is wired as a NAPI driver would wire it, with a
- * completion for a packet. {@code cq.cqe_mode = 1} chooses the second receive table.
+ * net_dim of Linux 6.1. On IPoIB's CQs it is wired as mlx5 wires it. Linux never put it on an RDMA CQ, where it takes a
+ * completion for a packet. {@code cqe_mode} chooses between the two receive tables.
  */
 public final class NetDimPolicy implements ModerationPolicy {
     private static final List<Moderation> EQE_TABLE =
@@ -19,15 +19,8 @@ public final class NetDimPolicy implements ModerationPolicy {
     private static final List<Moderation> SEND_TABLE =
             List.of(Dim.row(1, 128), Dim.row(8, 128), Dim.row(32, 128), Dim.row(64, 128), Dim.row(128, 128));
 
-    /** With the table that mlx5 takes for a receive queue. */
-    public static Moderator forReceives() {
-        return new NetDim(CQE_TABLE);
-    }
-
-    /** Likewise for a send queue. */
-    public static Moderator forSends() {
-        return new NetDim(SEND_TABLE);
-    }
+    /** What mlx5 starts each CQ with: the second row of its tables. */
+    private static final Moderation MLX5_START = Dim.row(8, 128);
 
     @Override
     public String name() {
@@ -36,6 +29,15 @@ public final class NetDimPolicy implements ModerationPolicy {
 
     @Override
     public Moderator newModerator(PollContext context, Parameters parameters) {
-        return new NetDim(parameters.integer("cqe_mode", 0, 0, 1) == 0 ? EQE_TABLE : CQE_TABLE);
+        return new NetDim(receiveTable(parameters, 0), Moderation.NONE, parameters);
+    }
+
+    @Override
+    public Moderator newNetworkModerator(boolean receives, Parameters parameters) {
+        return new NetDim(receives ? receiveTable(parameters, 1) : SEND_TABLE, MLX5_START, parameters);
+    }
+
+    private static List<Moderation> receiveTable(Parameters parameters, int usualMode) {
+        return parameters.integer("cqe_mode", usualMode, 0, 1) == 0 ? EQE_TABLE : CQE_TABLE;
     }
 }

@@ -26,15 +26,15 @@ public final class RdmaDimPolicy implements ModerationPolicy {
 
     @Override
     public Moderator newModerator(PollContext context, Parameters parameters) {
-        return new RdmaDim(context == PollContext.SOFTIRQ);
+        return new RdmaDim(context == PollContext.SOFTIRQ, parameters);
     }
 
     private static final class RdmaDim extends CompletionDim {
         private final boolean countsEveryRun;
         private final Sample totals = new Sample();
 
-        RdmaDim(boolean countsEveryRun) {
-            super(TABLE);
+        RdmaDim(boolean countsEveryRun, Parameters parameters) {
+            super(TABLE, parameters);
             this.countsEveryRun = countsEveryRun;
         }
 

@@ -56,11 +56,7 @@ final class CqMonitor implements Instrumented {
 
     @Override
     public void gauges(Consumer<Readings> out) {
-        for (KernelCq cq : open) {
-            out.accept(new Readings(Part.CQ, device.name() + " cq" + cq.verbs().number())
-                    .with(Metric.MODERATION_PERIOD_US, cq.moderation().periodUs())
-                    .with(Metric.MODERATION_COUNT, cq.moderation().count()));
-        }
+        open.forEach(cq -> out.accept(cq.gauges()));
     }
 
     private void noteWait(KernelCq cq) {

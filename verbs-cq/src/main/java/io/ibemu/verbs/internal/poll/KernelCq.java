@@ -1,18 +1,15 @@
 package io.ibemu.verbs.internal.poll;
 
-import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Cpu;
-import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.driver.VerbsCq;
 import io.ibemu.verbs.internal.driver.VerbsQp;
 import io.ibemu.verbs.moderation.Moderation;
-import io.ibemu.verbs.moderation.Moderator;
 import io.ibemu.verbs.moderation.PollContext;
 import java.util.Objects;
 import org.agrona.collections.Int2ObjectHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** A CQ that the kernel polls, as {@code ib_alloc_cq} makes it. Each completion goes to the handler of its QP. */
 public final class KernelCq {
@@ -26,9 +23,7 @@ public final class KernelCq {
     private final boolean pooled;
     private final Int2ObjectHashMap<CompletionHandler> handlers = new Int2ObjectHashMap<>();
     private final PollRun run;
-    private final @Nullable Moderator moderator;
-    private final Task moderationWork;
-    private Moderation moderation = Moderation.NONE;
+    private final ModerationWork moderation;
 
     /** Whether a poller has it, waiting or in a run. */
     private boolean scheduled;
@@ -47,11 +42,8 @@ public final class KernelCq {
         cq = device.verbs().createCompletionQueue(capacity);
         boolean direct = context == PollContext.DIRECT;
         run = new PollRun(cq, new ByQp(), direct ? DIRECT_BATCH : BATCH, direct ? 0 : device.costs().armPs);
-        moderationWork = Task.of(vector.cpu(), Task.Priority.WORK_QUEUE, device.costs().modifyPs, this::applyPolicy);
-        moderator = direct ? null : device.newModerator(context);
-        if (moderator != null) {
-            program(moderator.initial());
-        }
+        moderation =
+                new ModerationWork(cq, vector.cpu(), device.newModerator(context), () -> vector.moderationChanges++);
         if (direct) {
             cq.onInterrupt(() -> device.verbs().machine().log("got unsolicited completion for CQ " + cq.number()));
         } else {
@@ -75,7 +67,7 @@ public final class KernelCq {
     }
 
     public Moderation moderation() {
-        return moderation;
+        return moderation.moderation();
     }
 
     public void attach(VerbsQp qp, CompletionHandler handler) {
@@ -101,8 +93,7 @@ public final class KernelCq {
         if (pooled) {
             throw new VerbsException(VerbsException.Errno.EOPNOTSUPP, "a shared CQ cannot be modified");
         }
-        cq.modify(wanted.count(), wanted.periodUs());
-        moderation = wanted;
+        moderation.program(wanted);
     }
 
     /**
@@ -119,6 +110,7 @@ public final class KernelCq {
             cq.close();
             freed = true;
             run.abandon();
+            moderation.stop();
             device.forget(this);
         }
     }
@@ -171,10 +163,11 @@ public final class KernelCq {
     }
 
     void tellPolicy(boolean unfinished) {
-        long nowNs = device.verbs().machine().loop().nowPs() / Time.NANOSECOND;
-        if (moderator != null && moderator.afterRun(nowNs, run.completions(), run.bytes(), unfinished)) {
-            moderationWork.wake();
-        }
+        moderation.afterRun(run.completions(), run.bytes(), unfinished);
+    }
+
+    Readings gauges() {
+        return moderation.gauges();
     }
 
     private boolean armReportsMissed() {
@@ -183,20 +176,6 @@ public final class KernelCq {
         }
         cq.armForUnread();
         return false;
-    }
-
-    private void applyPolicy() {
-        if (!freed && moderator != null) {
-            program(moderator.next());
-        }
-    }
-
-    private void program(Moderation wanted) {
-        if (wanted.count() != moderation.count() || wanted.periodUs() != moderation.periodUs()) {
-            cq.modify(wanted.count(), wanted.periodUs());
-            moderation = wanted;
-            vector.moderationChanges++;
-        }
     }
 
     private final class ByQp implements CompletionHandler {

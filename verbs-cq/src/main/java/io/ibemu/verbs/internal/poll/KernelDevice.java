@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.driver.InterruptLine;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.Moderator;
 import io.ibemu.verbs.moderation.PollContext;
 import java.util.ArrayDeque;
@@ -96,9 +97,10 @@ public final class KernelDevice {
         return costs;
     }
 
-    @Nullable
     Moderator newModerator(PollContext context) {
-        return verbs.moderates() ? core.policy().newModerator(context) : null;
+        return verbs.moderates() && context != PollContext.DIRECT
+                ? core.policy().newModerator(context)
+                : () -> Moderation.NONE;
     }
 
     Poller poller(PollContext context, CompletionVector vector) {

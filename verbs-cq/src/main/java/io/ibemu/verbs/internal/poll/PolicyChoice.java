@@ -12,13 +12,15 @@ import io.ibemu.verbs.moderation.PollContext;
 import java.util.Optional;
 
 /** The moderation policy of a host's kernel CQs: the one that {@code cq.moderation} names, or else that of its revision. */
-final class PolicyChoice {
+public final class PolicyChoice {
     private static final String OFF = "off";
 
-    private static final PluginChoice.Kind<ModerationPolicy> KIND = new PluginChoice.Kind<>(
+    public static final PluginChoice.Kind<ModerationPolicy> KIND = new PluginChoice.Kind<>(
             ModerationPolicy.class, "moderation policy", ModerationPolicy::name, (policy, parameters) -> {
                 policy.newModerator(PollContext.SOFTIRQ, parameters::integer);
                 policy.newModerator(PollContext.WORKQUEUE, parameters::integer);
+                policy.newNetworkModerator(true, parameters::integer);
+                policy.newNetworkModerator(false, parameters::integer);
             });
 
     private final PluginChoice<ModerationPolicy> policy;
