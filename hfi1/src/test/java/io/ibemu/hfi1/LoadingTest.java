@@ -13,7 +13,6 @@ import io.ibemu.hfi1.internal.module.LoadedModule;
 import io.ibemu.hfi1.internal.user.UserContexts;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.verbs.VerbsException;
-import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -122,7 +121,7 @@ class LoadingTest {
         try (Rig rig = new Rig(settings)) {
             assertThat(LoadedModule.open(rig.testbed.device(rig.port(0)))
                             .hfi()
-                            .managementContext(Revision.CURRENT)
+                            .managementContext()
                             .credits())
                     .isPositive();
         } catch (InputException e) {
@@ -138,31 +137,24 @@ class LoadingTest {
             @ForAll @IntRange(max = 160) int kernel,
             @ForAll @IntRange(max = 170) int user,
             @ForAll @IntRange(max = 9000) int threshold) {
-        PioLayout layout = new PioLayout(
+        PioLayout layout = Rig.layout(
                 revision,
-                Rig.parameters(
-                        revision,
-                        sdma ? "num_sdma=0" : Rig.SDMA_OFF,
-                        "num_vls=" + vls,
-                        "krcvqs=" + kernel,
-                        "num_user_contexts=" + user,
-                        "piothreshold=" + threshold));
-        BitSet blocks = new BitSet();
+                sdma ? "num_sdma=0" : Rig.SDMA_OFF,
+                "num_vls=" + vls,
+                "krcvqs=" + kernel,
+                "num_user_contexts=" + user,
+                "piothreshold=" + threshold);
+        int blocks = 0;
         Set<Integer> numbers = new HashSet<>();
-        for (PioLayout.Type type : PioLayout.Type.values()) {
-            PioLayout.Pool pool = layout.pool(type);
-            for (int i = 0; i < pool.count(); i++) {
-                int first = pool.firstBlock() + i * pool.credits();
-                assertThat(pool.credits()).isBetween(1, 1024);
-                assertThat(blocks.get(first, first + pool.credits()).isEmpty()).isTrue();
-                assertThat(pool.hardwareNumber(i)).isBetween(0, 159);
-                assertThat(numbers.add(pool.hardwareNumber(i))).isTrue();
-                blocks.set(first, first + pool.credits());
+        for (PioAllocation.Type type : PioAllocation.Type.values()) {
+            for (int i = 0; i < layout.demand().contexts(type); i++) {
+                assertThat(layout.credits(type, i)).isBetween(1, 1024);
+                assertThat(layout.demand().hardwareNumber(type, i)).isBetween(0, 159);
+                assertThat(numbers.add(layout.demand().hardwareNumber(type, i))).isTrue();
+                blocks += layout.credits(type, i);
             }
         }
-        assertThat(blocks.get(0)).isFalse();
-        assertThat(blocks.length()).isLessThanOrEqualTo(16_384);
-        assertThat(blocks.cardinality() + layout.unusedBlocks()).isEqualTo(16_383);
+        assertThat(blocks).isLessThanOrEqualTo(16_383).isEqualTo(16_383 - layout.unusedBlocks());
     }
 
     @Test

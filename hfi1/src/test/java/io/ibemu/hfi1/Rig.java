@@ -24,6 +24,7 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topologies;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.hfi1.internal.config.Parameters;
+import io.ibemu.hfi1.internal.config.PioLayout;
 import io.ibemu.hfi1.internal.driver.ReceiveContext;
 import io.ibemu.hfi1.internal.module.LoadedModule;
 import io.ibemu.hfi1.internal.user.UserContexts;
@@ -87,6 +88,10 @@ final class Rig implements AutoCloseable {
 
     static Parameters parameters(Revision revision, String... parameters) {
         return new Parameters(given(parameters), 32, revision, new Notes());
+    }
+
+    static PioLayout layout(Revision revision, String... parameters) {
+        return new PioLayout(revision, parameters(revision, parameters), given(parameters), new Notes());
     }
 
     Port port(int host) {

@@ -2,12 +2,17 @@ package io.ibemu.hfi1;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.testing.Tsv;
+import io.ibemu.hfi1.PioAllocation.Type;
+import io.ibemu.hfi1.internal.config.EvenPool;
 import io.ibemu.hfi1.internal.config.Parameters;
+import io.ibemu.hfi1.internal.config.PioDemand;
 import io.ibemu.hfi1.internal.config.PioLayout;
+import io.ibemu.hfi1.internal.config.SmallKernel;
 import io.ibemu.hfi1.internal.selection.DlidTable;
 import io.ibemu.hfi1.internal.selection.EngineChooser;
 import io.ibemu.hfi1.internal.selection.VlMap;
@@ -58,19 +63,31 @@ class VectorsTest {
         Map<String, Revision> variants =
                 Map.of("before", Revision.BEFORE, "patch", Revision.PATCH, "v61", Revision.CURRENT);
         for (Tsv.Row row : read("pio_credits")) {
-            PioLayout layout = new PioLayout(variants.get(row.text("variant")), parameters(row));
+            Revision revision = variants.get(row.text("variant"));
+            PioLayout layout = new PioLayout(revision, parameters(row), ModuleParameters.NONE, new Notes());
+            PioDemand demand = layout.demand();
+            // The vectors also size the types that got no context, which the driver never asks about.
+            PioAllocation.Division unasked = (revision == Revision.BEFORE ? new EvenPool() : new SmallKernel())
+                    .divide(demand, (name, fallback, min, max) -> fallback);
+            int mtuBytes = row.intValue("max_mtu");
             Map<String, Integer> actual = new HashMap<>();
-            for (PioLayout.Type type : PioLayout.Type.values()) {
+            for (Type type : List.of(Type.KERNEL, Type.VL15, Type.ACK, Type.USER)) {
                 String name = type.name().toLowerCase(Locale.ROOT);
-                PioLayout.Pool pool = type == PioLayout.Type.VL15 ? layout.management() : layout.pool(type);
-                actual.put(name + "_count", layout.pool(type).count());
-                actual.put(name + "_credits", pool.credits());
-                actual.put(name + "_thresh", pool.returnThreshold());
+                boolean exists = demand.contexts(type) > 0;
+                actual.put(name + "_count", demand.contexts(type));
+                actual.put(name + "_credits", exists ? layout.credits(type, 0) : unasked.credits(type, 0));
+                actual.put(
+                        name + "_thresh",
+                        exists
+                                ? layout.returnThreshold(type, 0, mtuBytes)
+                                : unasked.returnThreshold(type, 0, mtuBytes));
             }
-            actual.put(
-                    "vl15_thresh_2048",
-                    layout.kernelThreshold(layout.management().credits(), 2048));
-            actual.put("contexts", layout.contexts());
+            if (revision == Revision.BEFORE) {
+                // Linux then counted the context of VL15 among the kernel's.
+                actual.merge("kernel_count", actual.put("vl15_count", 0), Integer::sum);
+            }
+            actual.put("vl15_thresh_2048", unasked.returnThreshold(Type.VL15, 0, 2048));
+            actual.put("contexts", demand.contexts());
             actual.put("unused_blocks", layout.unusedBlocks());
             actual.forEach((column, value) ->
                     assertThat(value).as("%s of %s", column, row).isEqualTo(row.intValue(column)));

@@ -3,7 +3,6 @@ package io.ibemu.hfi1.kapi;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import io.ibemu.core.Revision;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.driver.Hfi;
@@ -61,14 +60,10 @@ public final class Hfi1Module {
         return hfi.parameters().hasSdma();
     }
 
-    /**
-     * Runs an idle virtual kernel while an agent sends full-sized packets on VL15 as fast as it can.
-     *
-     * @param thresholdRule the revision by whose rule the context returns its credits
-     */
-    public static Burst managementBurst(IbDevice port, int packets, Revision thresholdRule) {
+    /** Runs an idle virtual kernel while an agent sends full-sized packets on VL15 as fast as it can. */
+    public static Burst managementBurst(IbDevice port, int packets) {
         Hfi hfi = LoadedModule.open(port).hfi();
-        SendContext context = hfi.managementContext(thresholdRule);
+        SendContext context = hfi.managementContext();
         long elapsedPs = ManagementBurst.run(hfi, context, packets);
         return new Burst(context.capacity(), context.returnThreshold(), packets, elapsedPs, context.stalledPs());
     }

@@ -20,7 +20,7 @@ public final class ModuleParameters {
     public static final List<String> MODULES = List.of("ib_ipoib", "ib_core", "hfi1");
 
     /** The tables for settings that are not module parameters on a real host. */
-    public static final List<String> TABLES = List.of("ipoib", "tcp", "cq", "sdma", "profile");
+    public static final List<String> TABLES = List.of("ipoib", "tcp", "cq", "sdma", "pio", "profile");
 
     /** The origin of what a program sets through the library. */
     public static final Origin FROM_PROGRAM = Origin.of("Cluster.Builder.parameter");

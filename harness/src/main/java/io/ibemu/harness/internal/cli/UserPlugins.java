@@ -9,6 +9,7 @@ import io.ibemu.harness.internal.input.PluginPath;
 import io.ibemu.harness.internal.workloads.Tool;
 import io.ibemu.harness.internal.workloads.Tools;
 import io.ibemu.hfi1.EngineSelection;
+import io.ibemu.hfi1.PioAllocation;
 import io.ibemu.opensm.routing.RoutingEngine;
 import io.ibemu.verbs.kapi.provider.AdapterDriver;
 import io.ibemu.verbs.moderation.ModerationPolicy;
@@ -29,7 +30,12 @@ import java.util.stream.Stream;
 /** Checks a user's plug-ins before a command starts, and tells their faults from ibemu's. */
 final class UserPlugins {
     private static final List<Class<?>> KINDS = List.of(
-            ModerationPolicy.class, RoutingEngine.class, EngineSelection.class, AdapterDriver.class, Tool.class);
+            ModerationPolicy.class,
+            RoutingEngine.class,
+            EngineSelection.class,
+            PioAllocation.class,
+            AdapterDriver.class,
+            Tool.class);
 
     private UserPlugins() {}
 
@@ -56,6 +62,7 @@ final class UserPlugins {
         Plugins.load(ModerationPolicy.class, ModerationPolicy::name);
         Plugins.load(RoutingEngine.class, RoutingEngine::name);
         Plugins.load(EngineSelection.class, EngineSelection::name);
+        Plugins.load(PioAllocation.class, PioAllocation::name);
         Plugins.load(AdapterDriver.class, AdapterDriver::name);
         Tools.load();
         return bare.stream()

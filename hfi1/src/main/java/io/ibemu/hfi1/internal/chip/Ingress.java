@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.Stage;
+import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.queue.Overflow;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 
@@ -43,7 +44,7 @@ public final class Ingress implements Stage {
     }
 
     private boolean write(Packet packet) {
-        if (!ring.offer(packet, PacketRing.blocksOf(Headers.bytes(packet) + packet.dataBytes))) {
+        if (!ring.offer(packet, ChipSize.blocksOf(Headers.bytes(packet) + packet.dataBytes))) {
             return false;
         }
         chip.end.freeBuffer(packet, chip.loop.nowPs());

@@ -11,7 +11,9 @@ public final class ChipSize {
     /** 1 MiB, of which block 0 is never used. */
     public static final int PIO_BLOCKS = 16_384;
 
-    public static final int MAX_CONTEXT_BLOCKS = 1024;
+    /** The word that precedes each packet in a send buffer. */
+    public static final int CONTROL_BYTES = 8;
+
     public static final int ENGINES = 16;
 
     /** The engines in use share this evenly. */
@@ -26,4 +28,9 @@ public final class ChipSize {
     public static final int VL15_MTU_BYTES = 2048;
 
     private ChipSize() {}
+
+    /** The blocks that so many bytes of headers and payload take in a send buffer. */
+    public static int blocksOf(int bytes) {
+        return (CONTROL_BYTES + bytes + BLOCK_BYTES - 1) / BLOCK_BYTES;
+    }
 }

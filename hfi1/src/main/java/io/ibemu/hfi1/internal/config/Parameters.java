@@ -36,6 +36,7 @@ public final class Parameters {
     private static final long MAX_UINT = 0xffff_ffffL;
     private static final int MAX_USHORT = 0xffff;
 
+    public final int cores;
     public final int dataVls;
 
     /** The kernel's receive contexts, with the control context. */
@@ -43,7 +44,7 @@ public final class Parameters {
 
     public final int userContexts;
 
-    /** Those of accelerated IP, which count as user contexts when PIO memory is shared out. */
+    /** Those of accelerated IP, which take PIO memory too. */
     public final int netdevContexts;
 
     public final int pioThresholdBytes;
@@ -80,6 +81,7 @@ public final class Parameters {
 
     /** Reads the parameters. The revision is that of the PIO allocation, and decides whether there are netdev contexts. */
     public Parameters(ModuleParameters given, int cores, Revision revision, Notes notes) {
+        this.cores = cores;
         Reader in = new Reader(given, notes);
         long caps = in.find("cap_mask").map(Parameters::capMask).orElse(DEFAULT_CAP_MASK);
         dataVls = in.valid("num_vls", ChipSize.DATA_VLS, n -> n >= 1 && n <= ChipSize.DATA_VLS, "1 to 8");

@@ -1,6 +1,5 @@
 package io.ibemu.hfi1.internal.driver;
 
-import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Machine;
@@ -8,18 +7,16 @@ import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Port;
+import io.ibemu.hfi1.PioAllocation.Type;
 import io.ibemu.hfi1.internal.chip.Chip;
-import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.config.PioLayout;
-import io.ibemu.hfi1.internal.config.PioLayout.Pool;
 import io.ibemu.hfi1.internal.selection.EngineChooser;
 import io.ibemu.hfi1.internal.selection.VlMap;
 import io.ibemu.verbs.kapi.provider.Adapter;
 import io.ibemu.verbs.kapi.provider.Pcie;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -56,9 +53,9 @@ public final class Hfi {
         chip = kernel.query(kernel.deviceLoop(), () -> new Chip(end, pcie, costs, parameters.kernelContexts));
         int vls = vlsInOperation(chip.end(), parameters.dataVls);
         engineMap = new VlMap(parameters.engines, parameters.dataVls, vls);
-        kernelMap = new VlMap(layout.dataContexts(), parameters.dataVls, vls);
+        kernelMap = new VlMap(layout.demand().contexts(Type.KERNEL), parameters.dataVls, vls);
         engines = new SdmaEngine[parameters.engines];
-        sendContexts = new SendContext[layout.contexts()];
+        sendContexts = new SendContext[layout.demand().contexts()];
     }
 
     public String name() {
@@ -122,31 +119,20 @@ public final class Hfi {
 
     /** One of the kernel's contexts for a VL. */
     public SendContext kernelContext(int vl, int selector) {
-        Pool pool = layout.pool(PioLayout.Type.KERNEL);
-        return context(pool, kernelMap.pick(vl, selector), layout.kernelThreshold(pool.credits(), mtuBytes()));
+        return context(Type.KERNEL, kernelMap.pick(vl, selector));
     }
 
-    /**
-     * The context of VL15. At its first use it takes its threshold from a revision's rule, which need not be the
-     * driver's.
-     */
-    public SendContext managementContext(Revision thresholdRule) {
-        Pool pool = layout.management();
-        return context(
-                pool,
-                0,
-                new PioLayout(thresholdRule, parameters).kernelThreshold(pool.credits(), ChipSize.VL15_MTU_BYTES));
+    public SendContext managementContext() {
+        return context(Type.VL15, 0);
     }
 
     /** The context that acknowledges for a kernel receive context, or null if the chip had none left for it. */
     public @Nullable SendContext ackContext(int receiveContext) {
-        Pool pool = layout.pool(PioLayout.Type.ACK);
-        return receiveContext < pool.count() ? context(pool, receiveContext, pool.returnThreshold()) : null;
+        return receiveContext < layout.demand().contexts(Type.ACK) ? context(Type.ACK, receiveContext) : null;
     }
 
     public SendContext userContext(int index) {
-        Pool pool = layout.pool(PioLayout.Type.USER);
-        return context(pool, Objects.checkIndex(index, pool.count()), pool.returnThreshold());
+        return context(Type.USER, index);
     }
 
     public ReceiveContext openKernelQueue(int context, Runnable onInterrupt) {
@@ -186,11 +172,12 @@ public final class Hfi {
                 .orElse(0);
     }
 
-    private SendContext context(Pool pool, int index, int returnThreshold) {
-        SendContext context = sendContexts[pool.firstPosition() + index];
+    private SendContext context(Type type, int index) {
+        int position = layout.demand().position(type, index);
+        SendContext context = sendContexts[position];
         if (context == null) {
-            context = new SendContext(this, pool, index, returnThreshold);
-            sendContexts[pool.firstPosition() + index] = context;
+            context = new SendContext(this, type, index);
+            sendContexts[position] = context;
         }
         return context;
     }

@@ -8,10 +8,11 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.hfi1.PioAllocation.Type;
 import io.ibemu.hfi1.internal.chip.SendBuffer;
+import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.config.PioLayout;
-import io.ibemu.hfi1.internal.config.PioLayout.Pool;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import java.util.ArrayDeque;
 import java.util.Locale;
@@ -24,7 +25,8 @@ public final class SendContext implements Instrumented {
 
     private final Hfi hfi;
     private final String where;
-    private final Pool pool;
+    private final Type type;
+    private final int capacity;
     private final int returnThreshold;
     private final PacketRing ring;
     private final SendBuffer buffer;
@@ -38,14 +40,18 @@ public final class SendContext implements Instrumented {
     private long stalls;
     private int peakBlocks;
 
-    SendContext(Hfi hfi, Pool pool, int index, int returnThreshold) {
+    SendContext(Hfi hfi, Type type, int index) {
         this.hfi = hfi;
-        this.pool = pool;
-        this.returnThreshold = returnThreshold;
-        where = hfi.name() + " " + pool.type().name().toLowerCase(Locale.ROOT) + " sc" + pool.hardwareNumber(index);
+        this.type = type;
+        PioLayout layout = hfi.layout();
+        capacity = layout.credits(type, index);
+        returnThreshold =
+                layout.returnThreshold(type, index, type == Type.VL15 ? ChipSize.VL15_MTU_BYTES : hfi.mtuBytes());
+        where = hfi.name() + " " + type.name().toLowerCase(Locale.ROOT) + " sc"
+                + layout.demand().hardwareNumber(type, index);
         Kernel kernel = hfi.machine().kernel();
         stalled = new Stopwatch(kernel.hostLoop());
-        ring = new PacketRing(kernel.ringMemory(), pool.credits());
+        ring = new PacketRing(kernel.ringMemory(), capacity);
         onReturn = isPolled()
                 ? this::wakeWaiters
                 : Task.of(hfi.generalCpu(), Task.Priority.INTERRUPT, hfi.costs().interruptPs, this::wakeWaiters)::wake;
@@ -60,7 +66,7 @@ public final class SendContext implements Instrumented {
 
     /** The size of the buffer, in blocks. */
     public int capacity() {
-        return pool.credits();
+        return capacity;
     }
 
     public int returnThreshold() {
@@ -147,7 +153,7 @@ public final class SendContext implements Instrumented {
     }
 
     private boolean isPolled() {
-        return pool.type() == PioLayout.Type.USER;
+        return type == Type.USER;
     }
 
     private void checkFits(int blocks) {

@@ -6,6 +6,7 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.hfi1.PioAllocation;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.config.PioLayout;
@@ -36,10 +37,10 @@ public final class LoadedModule {
         int cores = host.machine().cores();
         pioRevision = revisions.of(Mechanism.PIO_CREDITS);
         parameters = new Parameters(given, cores, pioRevision, host.notes());
-        layout = new PioLayout(pioRevision, parameters);
+        layout = new PioLayout(pioRevision, parameters, given, host.notes());
         chooser = new EngineChooser(given, revisions.of(Mechanism.SDMA_DLID), parameters.engines, cores);
-        if (layout.management().count() == 0) {
-            int most = layout.mostUserContexts();
+        if (layout.demand().contexts(PioAllocation.Type.VL15) == 0) {
+            int most = layout.demand().mostUserContexts();
             throw new InputException(
                     given.find("hfi1", "num_user_contexts")
                             .map(ModuleParameters.Setting::origin)

@@ -128,7 +128,7 @@ final class ContextPlan {
 
     private String shortage(List<IbDevice> ports, int ranks, int capacity, int held, int wanted, PsmOptions options) {
         int each = options.spareEndpoint ? 2 : 1;
-        int most = contextsOf(ports.get(0)).hfi().layout().mostUserContexts();
+        int most = contextsOf(ports.get(0)).hfi().layout().demand().mostUserContexts();
         boolean sharesAsNeeded = options.mayShare && options.ranksPerContext == 0;
         int needed = perPort(held + (sharesAsNeeded ? ranks * each : wanted), ports);
         String how = !options.mayShare

@@ -5,7 +5,6 @@ import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.driver.SendContext;
-import io.ibemu.hfi1.internal.queue.PacketRing;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.hfi1.kapi.psm.PsmClient;
 import java.util.ArrayDeque;
@@ -38,7 +37,7 @@ final class PioSender extends FlowSender {
     /** A packet takes at most half the buffer, so that one can be written while another leaves. */
     @Override
     int mostBytes() {
-        return (context.capacity() / 2 - PacketRing.blocksOf(HEADER_BYTES)) * ChipSize.BLOCK_BYTES;
+        return (context.capacity() / 2 - ChipSize.blocksOf(HEADER_BYTES)) * ChipSize.BLOCK_BYTES;
     }
 
     /** Sends an ACK, a NAK or a probe. */
@@ -95,10 +94,10 @@ final class PioSender extends FlowSender {
     /** 0 if there is nothing to send. */
     private int nextBlocks() {
         if (!noticeFlows.isEmpty()) {
-            return PacketRing.blocksOf(HEADER_BYTES);
+            return ChipSize.blocksOf(HEADER_BYTES);
         }
         Flow flow = current();
-        return flow == null ? 0 : PacketRing.blocksOf(HEADER_BYTES + nextBytes(flow));
+        return flow == null ? 0 : ChipSize.blocksOf(HEADER_BYTES + nextBytes(flow));
     }
 
     private static int nextBytes(Flow flow) {

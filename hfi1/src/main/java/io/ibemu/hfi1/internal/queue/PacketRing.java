@@ -18,8 +18,6 @@ import org.agrona.concurrent.UnsafeBuffer;
  * </pre>
  */
 public final class PacketRing {
-    public static final int CONTROL_BYTES = 8;
-
     private static final int BLOCKS = 0;
     private static final int HEADER_BYTES = 2;
     private static final int PAYLOAD_BYTES = 4;
@@ -35,12 +33,7 @@ public final class PacketRing {
 
     /** The blocks that a packet takes in a send buffer. */
     public static int creditsOf(Packet packet) {
-        return blocksOf(Headers.bytes(packet) + packet.payloadBytes);
-    }
-
-    /** The blocks that so many bytes of headers and payload take. */
-    public static int blocksOf(int bytes) {
-        return (CONTROL_BYTES + bytes + ChipSize.BLOCK_BYTES - 1) / ChipSize.BLOCK_BYTES;
+        return ChipSize.blocksOf(Headers.bytes(packet) + packet.payloadBytes);
     }
 
     public long head() {
@@ -106,7 +99,7 @@ public final class PacketRing {
             buffer.putShort(offset + HEADER_BYTES, (short) length);
             buffer.putShort(offset + PAYLOAD_BYTES, (short) packet.payloadBytes);
             buffer.putShort(offset + REAL_BYTES, (short) packet.dataBytes);
-            usedBytes = CONTROL_BYTES;
+            usedBytes = ChipSize.CONTROL_BYTES;
             transfer(headerBytes, length);
             transfer(packet.data(), packet.dataBytes);
             while (blocksLeft > 0) {
@@ -135,7 +128,7 @@ public final class PacketRing {
             int blocks = buffer.getShort(offset + BLOCKS);
             int payloadBytes = buffer.getShort(offset + PAYLOAD_BYTES);
             int realBytes = buffer.getShort(offset + REAL_BYTES);
-            usedBytes = CONTROL_BYTES;
+            usedBytes = ChipSize.CONTROL_BYTES;
             transfer(headerBytes, buffer.getShort(offset + HEADER_BYTES));
             Headers.read(headers, 0, into);
             into.payloadBytes = payloadBytes;

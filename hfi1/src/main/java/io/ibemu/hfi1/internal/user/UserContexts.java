@@ -1,6 +1,6 @@
 package io.ibemu.hfi1.internal.user;
 
-import io.ibemu.hfi1.internal.config.PioLayout;
+import io.ibemu.hfi1.PioAllocation;
 import io.ibemu.hfi1.internal.driver.Hfi;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,9 +31,7 @@ public final class UserContexts {
 
     /** A process needs a receive context and a send context. */
     public int capacity() {
-        return Math.min(
-                hfi.parameters().userContexts,
-                hfi.layout().pool(PioLayout.Type.USER).count());
+        return hfi.layout().demand().contexts(PioAllocation.Type.USER);
     }
 
     public int free() {
