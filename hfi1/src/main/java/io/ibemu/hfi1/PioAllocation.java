@@ -1,5 +1,6 @@
 package io.ibemu.hfi1;
 
+import io.ibemu.core.plugin.Gauged;
 import io.ibemu.core.plugin.PluginParameters;
 
 /**
@@ -64,8 +65,11 @@ public interface PioAllocation {
         int userReturnPercent();
     }
 
-    /** The decision. An answer that the chip cannot take stops the run, with an error that names the plug-in. */
-    interface Division {
+    /**
+     * The decision. An answer that the chip cannot take stops the run, with an error that names the plug-in. A trace shows its
+     * gauges on each context's track.
+     */
+    interface Division extends Gauged {
         /**
          * The size of a context, from {@link Driver#leastCredits} to {@link Driver#MOST_CREDITS}.
          *

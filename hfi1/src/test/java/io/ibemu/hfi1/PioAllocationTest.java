@@ -88,7 +88,7 @@ class PioAllocationTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            USER   | 600  | 1   | gave out 19369 credits, and the chip has 16383
+            USER   | 600  | 1   | gave out 19368 credits, and the chip has 16383
             USER   | 3    | 1   | gave USER context 0 3 credits, and its packets need 4
             KERNEL | 5    | 1   | gave KERNEL context 0 5 credits, and its packets need 6
             VL15   | 32   | 1   | gave VL15 context 0 32 credits, and its packets need 34

@@ -3,11 +3,13 @@ package io.ibemu.hfi1.internal.config;
 import io.ibemu.core.Notes;
 import io.ibemu.core.PluginException;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.module.PluginChoice;
 import io.ibemu.hfi1.PioAllocation;
 import io.ibemu.hfi1.PioAllocation.Type;
 import java.util.Arrays;
+import java.util.Locale;
 
 /** One host's division of PIO memory: what its allocation plug-in decides, checked against what the chip can take. */
 public final class PioLayout {
@@ -69,6 +71,23 @@ public final class PioLayout {
                     "a return threshold of " + threshold + ", outside 0 to its " + credits(type, index) + " credits");
         }
         return threshold;
+    }
+
+    /** Shows what the plug-in knew about a context, and what it decided. */
+    public void show(Track track, Type type, int index, int mtuBytes) {
+        for (Type each : Type.values()) {
+            track.with(each.name().toLowerCase(Locale.ROOT) + "_contexts", demand.contexts(each));
+        }
+        track.with("allocation", allocation())
+                .with("index", index)
+                .with("mtu_bytes", mtuBytes)
+                .with("sdma", demand.hasSdma())
+                .with("piothreshold_bytes", demand.pioThresholdBytes())
+                .with("user_return_percent", demand.userReturnPercent())
+                .with("credits", credits(type, index))
+                .with("return_threshold", returnThreshold(type, index, mtuBytes))
+                .instant("allocate");
+        track.gauges(allocation(), division);
     }
 
     public int unusedBlocks() {

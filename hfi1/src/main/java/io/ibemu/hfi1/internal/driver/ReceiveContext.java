@@ -6,12 +6,14 @@ import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.chip.Ingress;
 import io.ibemu.hfi1.internal.queue.Overflow;
 import io.ibemu.hfi1.internal.queue.PacketRing;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A queue of received packets, as the kernel or a process reads it. */
 public final class ReceiveContext implements Instrumented {
@@ -23,6 +25,7 @@ public final class ReceiveContext implements Instrumented {
     private final PacketRing ring;
     private final Overflow<Packet> overflow;
     private final Signal refill;
+    private final @Nullable Track track;
     private long packets;
 
     ReceiveContext(Hfi hfi, String name, Runnable onArrival, BiFunction<PacketRing, Signal, Ingress> open) {
@@ -31,11 +34,12 @@ public final class ReceiveContext implements Instrumented {
         this.onArrival = onArrival;
         // A packet takes one block, and more if its payload is real.
         ring = new PacketRing(kernel.ringMemory(), hfi.parameters().receiveHeaders);
-        Signal arrival = kernel.signal(kernel.hostLoop(), () -> this.onArrival.run());
+        Signal arrival = kernel.signal(kernel.hostLoop(), this::arrived);
         overflow = kernel.query(
                 kernel.deviceLoop(), () -> open.apply(ring, arrival).overflow());
         refill = kernel.signal(kernel.deviceLoop(), overflow::refill);
         hfi.machine().register(this);
+        track = hfi.machine().track(() -> where);
     }
 
     public boolean isEmpty() {
@@ -49,6 +53,7 @@ public final class ReceiveContext implements Instrumented {
         if (overflow.needsRefill()) {
             refill.raise();
         }
+        showQueue();
     }
 
     @Override
@@ -59,5 +64,21 @@ public final class ReceiveContext implements Instrumented {
                 .with(Metric.TID_RECEIVES, tids.receives)
                 .with(Metric.TID_ENTRIES_REGISTERED, tids.registered)
                 .with(Metric.TID_ENTRIES_EVICTED, tids.evicted));
+    }
+
+    private void arrived() {
+        showQueue();
+        onArrival.run();
+    }
+
+    private void showQueue() {
+        if (track != null) {
+            track.counter("entries", ring.tail() - ring.head());
+            if (overflow.isFull()) {
+                track.begin("queue full");
+            } else {
+                track.end();
+            }
+        }
     }
 }

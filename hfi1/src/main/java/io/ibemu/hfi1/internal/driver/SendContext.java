@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.PioAllocation.Type;
 import io.ibemu.hfi1.internal.chip.SendBuffer;
@@ -17,11 +18,14 @@ import io.ibemu.hfi1.internal.queue.PacketRing;
 import java.util.ArrayDeque;
 import java.util.Locale;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A PIO send buffer as its senders see it: they spend a credit on each block, and wait when they have too few. */
 public final class SendContext implements Instrumented {
     /** The kernel's credit interrupt wakes so many senders. */
     private static final int WOKEN_PER_INTERRUPT = 5;
+
+    private static final String BLOCKS_IN_USE = "blocks in use";
 
     private final Hfi hfi;
     private final String where;
@@ -35,6 +39,7 @@ public final class SendContext implements Instrumented {
     private final Runnable onReturn;
     private final ArrayDeque<Runnable> waiters = new ArrayDeque<>(0);
     private final Stopwatch stalled;
+    private final @Nullable Track track;
     private long packets;
     private long bytes;
     private long stalls;
@@ -45,8 +50,8 @@ public final class SendContext implements Instrumented {
         this.type = type;
         PioLayout layout = hfi.layout();
         capacity = layout.credits(type, index);
-        returnThreshold =
-                layout.returnThreshold(type, index, type == Type.VL15 ? ChipSize.VL15_MTU_BYTES : hfi.mtuBytes());
+        int mtuBytes = type == Type.VL15 ? ChipSize.VL15_MTU_BYTES : hfi.mtuBytes();
+        returnThreshold = layout.returnThreshold(type, index, mtuBytes);
         where = hfi.name() + " " + type.name().toLowerCase(Locale.ROOT) + " sc"
                 + layout.demand().hardwareNumber(type, index);
         Kernel kernel = hfi.machine().kernel();
@@ -54,7 +59,12 @@ public final class SendContext implements Instrumented {
         ring = new PacketRing(kernel.ringMemory(), capacity);
         onReturn = isPolled()
                 ? this::wakeWaiters
-                : Task.of(hfi.generalCpu(), Task.Priority.INTERRUPT, hfi.costs().interruptPs, this::wakeWaiters)::wake;
+                : Task.of(
+                        "credit return",
+                        hfi.generalCpu(),
+                        Task.Priority.INTERRUPT,
+                        hfi.costs().interruptPs,
+                        this::wakeWaiters)::wake;
         Signal creditUpdate = kernel.signal(kernel.hostLoop(), this::creditsReturned);
         boolean early = isPolled() ? hfi.parameters().earlyUserReturn : hfi.parameters().earlyKernelReturn;
         buffer = kernel.query(
@@ -62,6 +72,10 @@ public final class SendContext implements Instrumented {
         written = kernel.signal(kernel.deviceLoop(), buffer::written);
         force = kernel.signal(kernel.deviceLoop(), buffer::force);
         hfi.machine().register(this);
+        track = hfi.machine().track(() -> where);
+        if (track != null) {
+            layout.show(track, type, index, mtuBytes);
+        }
     }
 
     /** The size of the buffer, in blocks. */
@@ -75,7 +89,7 @@ public final class SendContext implements Instrumented {
 
     /** What a sender may spend now. */
     public int credits() {
-        return capacity() - (int) (ring.tail() - buffer.returned());
+        return capacity - blocksInUse();
     }
 
     /** Credits spent since the start. */
@@ -104,8 +118,11 @@ public final class SendContext implements Instrumented {
         }
         packets++;
         bytes += packet.payloadBytes;
-        peakBlocks = Math.max(peakBlocks, capacity() - credits());
+        peakBlocks = Math.max(peakBlocks, blocksInUse());
         written.raise();
+        if (track != null) {
+            track.counter(BLOCKS_IN_USE, blocksInUse());
+        }
         return true;
     }
 
@@ -118,8 +135,16 @@ public final class SendContext implements Instrumented {
         stalls++;
         stalled.set(true);
         waiters.add(waiter);
-        if (!isPolled() || returnThreshold == 0 || blocks > capacity() - returnThreshold + 1) {
+        boolean forces = !isPolled() || returnThreshold == 0 || blocks > capacity - returnThreshold + 1;
+        if (forces) {
             force.raise();
+        }
+        if (track != null) {
+            track.with("wanted_blocks", blocks)
+                    .with("free_blocks", credits())
+                    .with("return_threshold", returnThreshold)
+                    .with("forces_return", forces)
+                    .begin("stall");
         }
     }
 
@@ -144,12 +169,16 @@ public final class SendContext implements Instrumented {
 
     @Override
     public void gauges(Consumer<Readings> out) {
-        out.accept(readings().with(Metric.PIO_BLOCKS_IN_USE, (long) capacity() - credits()));
+        out.accept(readings().with(Metric.PIO_BLOCKS_IN_USE, blocksInUse()));
     }
 
     private Readings readings() {
         return new Readings(isPolled() ? Part.USER_SEND_CONTEXT : Part.KERNEL_SEND_CONTEXT, where)
                 .of(hfi.port().node());
+    }
+
+    private int blocksInUse() {
+        return (int) (ring.tail() - buffer.returned());
     }
 
     private boolean isPolled() {
@@ -163,6 +192,10 @@ public final class SendContext implements Instrumented {
     }
 
     private void creditsReturned() {
+        if (track != null) {
+            track.with("free_blocks", credits()).instant("credit return");
+            track.counter(BLOCKS_IN_USE, blocksInUse());
+        }
         if (!waiters.isEmpty()) {
             onReturn.run();
         }
@@ -177,5 +210,8 @@ public final class SendContext implements Instrumented {
             waiters.remove().run();
         }
         stalled.set(!waiters.isEmpty());
+        if (track != null && waiters.isEmpty()) {
+            track.end();
+        }
     }
 }

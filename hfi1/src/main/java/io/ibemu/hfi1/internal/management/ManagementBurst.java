@@ -47,6 +47,11 @@ public final class ManagementBurst extends Task {
     }
 
     @Override
+    protected String name() {
+        return "management agent";
+    }
+
+    @Override
     protected long begin() {
         return packetPs;
     }
