@@ -4,11 +4,14 @@ import io.ibemu.core.Inputs;
 import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.names.HostSelector;
 import io.ibemu.core.subnet.PortQos;
+import io.ibemu.harness.internal.input.command.Overrides;
+import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 
 /**
@@ -36,6 +39,17 @@ public record WorkloadTable(
     /** The same, for a client whose command line may name its server. */
     public HostList.Pairs pairs(Optional<Setting> server) {
         return server.isEmpty() ? pairs() : servers.resolve(server.get(), this);
+    }
+
+    /** What the {@code option} keys set for the program that measures. It takes them, so a tool calls this once. */
+    public Overrides overrides() {
+        return Overrides.read(section.table(Scenario.OPTION_TABLE));
+    }
+
+    /** The key {@code option.np}, which is a launcher's. It must be asked for before {@link #overrides}. */
+    public OptionalInt ranks(int most) {
+        Section options = section.table(Scenario.OPTION_TABLE);
+        return options.has("np") ? OptionalInt.of((int) options.require("np").integer(1, most)) : OptionalInt.empty();
     }
 
     /** The key {@code sl}. */

@@ -73,13 +73,14 @@ public final class ScenarioOptions {
                 : scenario;
     }
 
-    /** The command takes the place of the scenario's workloads. If there was one command, it keeps that one's hosts. */
+    /** The command takes the place of the scenario's workloads. If there was one command, it keeps that one's hosts, but not its options. */
     private static Scenario withCommand(Scenario scenario, List<String> words) {
         Origin origin = Origin.of("the command line");
         String line = words.size() == 1 ? words.get(0) : ShellWords.join(words);
         List<Section> old = scenario.open().tables("workload");
         if (old.size() == 1 && old.get(0).has("command")) {
-            return scenario.with("workload." + old.get(0).string("name", "1") + ".command", line, origin);
+            String workload = "workload." + old.get(0).string("name", "1") + ".";
+            return scenario.without(workload + Scenario.OPTION_TABLE).with(workload + "command", line, origin);
         }
         String program =
                 Commands.programOf(ToolCommand.parse(new Setting("command", line, origin, Path.of("")), new Notes()));

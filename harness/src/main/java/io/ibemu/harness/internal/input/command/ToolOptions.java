@@ -3,8 +3,11 @@ package io.ibemu.harness.internal.input.command;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.harness.internal.input.scenario.Setting;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class ToolOptions {
+    private static final int MOST_LISTED = 32;
+
     /**
      * An option under all its spellings.
      *
@@ -30,12 +35,27 @@ public final class ToolOptions {
      */
     record Option(
             String declaration, boolean ignored, @Nullable String refusal) {
+        List<String> spellings() {
+            return List.of(declaration.split("=", 2)[0].split(" ", -1));
+        }
+
         boolean needsValue() {
             return declaration.endsWith("=");
         }
 
         boolean allowsValue() {
             return declaration.contains("=");
+        }
+    }
+
+    /**
+     * An option or an operand, before it is accepted.
+     *
+     * @param option null for an operand
+     */
+    private record Given(@Nullable Option option, ToolArguments.Word word, Setting value) {
+        static Given operand(String word, ToolCommand command) {
+            return new Given(null, new ToolArguments.Word("", word), command.setting("argument", word));
         }
     }
 
@@ -47,13 +67,17 @@ public final class ToolOptions {
     private final Map<String, Option> bySpelling;
     private final Set<Syntax> syntax;
 
-    private ToolOptions(Map<String, Option> bySpelling, Set<Syntax> syntax) {
+    /** For an option, those beside which the tool would pass it over or refuse it. */
+    private final Map<Option, List<Option>> rivals;
+
+    private ToolOptions(Map<String, Option> bySpelling, Set<Syntax> syntax, Map<Option, List<Option>> rivals) {
         this.bySpelling = bySpelling;
         this.syntax = syntax;
+        this.rivals = rivals;
     }
 
     public static ToolOptions of(String... declarations) {
-        return new ToolOptions(Map.of(), Set.of()).and(declarations);
+        return new ToolOptions(Map.of(), Set.of(), Map.of()).and(declarations);
     }
 
     /** These options and more. */
@@ -85,35 +109,57 @@ public final class ToolOptions {
         return with(Syntax.LONG_ONLY);
     }
 
+    /** Where an override sets the first option, the others are taken off the command line, so that it counts. */
+    public ToolOptions replacing(String option, String... others) {
+        Map<Option, List<Option>> all = new HashMap<>(rivals);
+        all.put(declared(option), Stream.of(others).map(this::declared).toList());
+        return new ToolOptions(bySpelling, syntax, all);
+    }
+
     public ToolArguments parse(ToolCommand command, Notes notes) {
+        return parse(command, Overrides.NONE, notes);
+    }
+
+    /** Reads a command line as if some options had been written in the place of those that it has. */
+    public ToolArguments parse(ToolCommand command, Overrides overrides, Notes notes) {
+        List<Given> given = split(command);
+        for (Setting override : overrides.settings()) {
+            apply(override, command, given, notes);
+        }
         ToolArguments arguments = new ToolArguments(bySpelling);
+        given.forEach(each -> accept(each, arguments, notes));
+        return arguments;
+    }
+
+    private List<Given> split(ToolCommand command) {
+        List<Given> given = new ArrayList<>();
         Deque<String> words = new ArrayDeque<>(command.arguments());
         while (!words.isEmpty() && !words.getFirst().equals("--")) {
             String word = words.removeFirst();
             String name = word.split("=", 2)[0];
             if (!word.startsWith("-") || word.equals("-")) {
-                arguments.addOperand(command.setting("argument", word));
+                given.add(Given.operand(word, command));
                 if (syntax.contains(Syntax.UNTIL_OPERAND)) {
                     words.addFirst("--");
                     break;
                 }
             } else if (word.startsWith("--") || bySpelling.containsKey(name)) {
-                take(complete(name, command), attachedTo(word), words, command, arguments, notes);
+                given.add(take(complete(name, command), attachedTo(word), words, command));
             } else if (isLongWithOneDash(name)) {
-                take(complete("-" + name, command), attachedTo(word), words, command, arguments, notes);
+                given.add(take(complete("-" + name, command), attachedTo(word), words, command));
             } else {
                 for (int i = 1; i < word.length(); i++) {
                     String letter = "-" + word.charAt(i);
                     boolean attached = option(letter, command).allowsValue() && i + 1 < word.length();
-                    take(letter, attached ? word.substring(i + 1) : null, words, command, arguments, notes);
+                    given.add(take(letter, attached ? word.substring(i + 1) : null, words, command));
                     if (attached) {
                         break;
                     }
                 }
             }
         }
-        words.stream().skip(1).forEach(word -> arguments.addOperand(command.setting("argument", word)));
-        return arguments;
+        words.stream().skip(1).forEach(word -> given.add(Given.operand(word, command)));
+        return given;
     }
 
     /** A whole long name counts for any tool, since pasting turns its two dashes into one. */
@@ -128,30 +174,83 @@ public final class ToolOptions {
         return equals < 0 ? null : word.substring(equals + 1);
     }
 
-    private void take(
-            String name,
-            @Nullable String attached,
-            Deque<String> words,
-            ToolCommand command,
-            ToolArguments arguments,
-            Notes notes) {
+    private Given take(String name, @Nullable String attached, Deque<String> words, ToolCommand command) {
         Option option = option(name, command);
         String value = attached == null && option.needsValue() ? words.pollFirst() : attached;
         if (value == null ? option.needsValue() : !option.allowsValue()) {
             String fault = value == null ? " needs a value; add one" : " takes no value; remove it";
             throw new InputException(command.origin(), command.program() + " " + name + fault);
         }
-        if (option.refusal() != null) {
-            throw new InputException(command.origin(), command.program() + " " + name + " " + option.refusal());
-        }
-        if (option.ignored()) {
-            notes.add(
-                    command.origin(), command.program() + " " + name + " is ignored: it changes nothing in the model");
-        }
-        arguments.add(
+        return new Given(
                 option,
                 new ToolArguments.Word(name, value),
                 command.setting(name, Objects.requireNonNullElse(value, "")));
+    }
+
+    /** {@code false} only takes an option away, and {@code true} gives one that needs no value. */
+    private void apply(Setting override, ToolCommand command, List<Given> given, Notes notes) {
+        String name = spellingOf(override, command);
+        Option option = declared(name);
+        given.removeIf(earlier -> option.equals(earlier.option()));
+        boolean isSwitch = option.needsValue()
+                ? override.text().equalsIgnoreCase("false")
+                : !option.allowsValue() || override.isBool();
+        Setting value =
+                new Setting(command.program() + " " + name, override.text(), override.origin(), override.folder());
+        if (isSwitch && !value.bool()) {
+            return;
+        }
+        for (Option rival : rivals.getOrDefault(option, List.of())) {
+            if (given.removeIf(earlier -> rival.equals(earlier.option()))) {
+                Overrides.noteReplaced(rival.spellings().get(0), override, notes);
+            }
+        }
+        given.add(
+                isSwitch
+                        ? new Given(option, new ToolArguments.Word(name, null), value.withText(""))
+                        : new Given(option, new ToolArguments.Word(name, value.text()), value));
+    }
+
+    /** An override's name is never cut short, so that it means the same when the tool gains an option. */
+    private String spellingOf(Setting override, ToolCommand command) {
+        String name = override.key();
+        for (String spelling : List.of("-" + name, "--" + name)) {
+            if (bySpelling.containsKey(spelling)) {
+                return spelling;
+            }
+        }
+        List<String> names = bySpelling.keySet().stream()
+                .filter(known -> declared(known).refusal() == null)
+                .map(known -> known.replaceFirst("^--?", ""))
+                .toList();
+        // Every letter is one edit from every other, so only a long name gets a guess.
+        List<String> longNames =
+                names.stream().filter(known -> known.length() > 1).toList();
+        String advice = name.length() > 1 && Spelling.nearest(name, longNames).isPresent()
+                ? Spelling.advice(name, longNames)
+                : "choose from " + String.join(", ", names.subList(0, Math.min(names.size(), MOST_LISTED)))
+                        + (names.size() > MOST_LISTED ? ", ..." : "");
+        throw new InputException(override.origin(), command.program() + " has no option '" + name + "'; " + advice);
+    }
+
+    private static void accept(Given given, ToolArguments arguments, Notes notes) {
+        Option option = given.option();
+        Setting value = given.value();
+        if (option == null) {
+            arguments.addOperand(value);
+            return;
+        }
+        if (option.refusal() != null) {
+            throw new InputException(value.origin(), value.key() + " " + option.refusal());
+        }
+        if (option.ignored()) {
+            notes.add(value.origin(), value.key() + " is ignored: it changes nothing in the model");
+        }
+        arguments.add(option, given.word(), value);
+    }
+
+    private Option declared(String spelling) {
+        return Objects.requireNonNull(bySpelling.get(spelling), spelling);
     }
 
     /** A long option may be cut short, as long as only one begins that way. */
@@ -188,19 +287,19 @@ public final class ToolOptions {
 
     private ToolOptions with(Syntax more) {
         return new ToolOptions(
-                bySpelling, Stream.concat(syntax.stream(), Stream.of(more)).collect(Collectors.toSet()));
+                bySpelling, Stream.concat(syntax.stream(), Stream.of(more)).collect(Collectors.toSet()), rivals);
     }
 
     private ToolOptions plus(String[] declarations, boolean ignored, @Nullable String refusal) {
         Map<String, Option> all = new LinkedHashMap<>(bySpelling);
         for (String declaration : declarations) {
             Option option = new Option(declaration, ignored, refusal);
-            for (String spelling : declaration.split("=", 2)[0].split(" ", -1)) {
+            for (String spelling : option.spellings()) {
                 if (all.put(spelling, option) != null) {
                     throw new IllegalArgumentException(spelling + " is declared twice");
                 }
             }
         }
-        return new ToolOptions(all, syntax);
+        return new ToolOptions(all, syntax, rivals);
     }
 }

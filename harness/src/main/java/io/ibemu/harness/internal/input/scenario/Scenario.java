@@ -20,6 +20,9 @@ public final class Scenario {
     /** The version of the file format. */
     public static final int FORMAT = 1;
 
+    /** A workload's table of options for its command. An option has several names, so the last key to be set counts. */
+    public static final String OPTION_TABLE = "option";
+
     private static final Path WORKING_DIRECTORY = Path.of("");
 
     /** Where a shell's pipes have their names. The files of a piped scenario are in the working directory instead. */
@@ -160,7 +163,8 @@ public final class Scenario {
             return table.with(key, editItem(key, array, rest, value, origin));
         }
         if (Objects.requireNonNullElse(old, Value.Table.empty(origin)) instanceof Value.Table inner) {
-            return table.with(key, edit(inner, rest, value, origin));
+            boolean goesLast = key.equals(OPTION_TABLE) && rest.size() == 1;
+            return table.with(key, edit(goesLast ? inner.with(rest.get(0), null) : inner, rest, value, origin));
         }
         throw new InputException(origin, "'" + key + "' is a value, with no keys under it; write " + key + "=VALUE");
     }

@@ -154,14 +154,19 @@ public final class Section {
         return takeRemaining(Value.Table.class);
     }
 
+    /** The keys that nobody has asked for yet, in the order written. */
+    public List<String> unasked() {
+        return table.entries().keySet().stream()
+                .filter(key -> !asked.contains(key))
+                .toList();
+    }
+
     /** Refuses the first key of this table that nobody asked for. */
     public void rejectUnknown() {
-        for (String key : table.entries().keySet()) {
-            if (!asked.contains(key)) {
-                String advice = asked.isEmpty() ? "remove it" : Spelling.advice(key, asked);
-                throw new InputException(origin(key), "unknown key '" + prefix + key + "'; " + advice);
-            }
-        }
+        unasked().stream().findFirst().ifPresent(key -> {
+            String advice = asked.isEmpty() ? "remove it" : Spelling.advice(key, asked);
+            throw new InputException(origin(key), "unknown key '" + prefix + key + "'; " + advice);
+        });
     }
 
     private Map<String, Setting> takeRemaining(Class<? extends Value> kind) {

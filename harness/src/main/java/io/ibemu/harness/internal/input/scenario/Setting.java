@@ -60,6 +60,11 @@ public record Setting(String key, String text, Origin origin, Path folder) imple
         };
     }
 
+    /** Whether {@link #bool} takes it. */
+    public boolean isBool() {
+        return text.strip().matches("(?i)true|yes|on|1|false|no|off|0");
+    }
+
     public long bytes() {
         return Quantities.bytes(text, origin);
     }

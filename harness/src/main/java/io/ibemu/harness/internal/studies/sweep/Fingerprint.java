@@ -20,14 +20,18 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * Names a run by all that decides its result: the model, the plug-ins, the settings and the content of the files that
- * the run reads. Comments, the order of keys and the place of the scenario do not count. An instance hashes each file once,
+ * the run reads. Comments, the place of the scenario and the order of keys, but for options, do not count. An instance hashes each file once,
  * and any thread may use it.
  */
 final class Fingerprint {
     private static final int KEPT_BYTES = 12;
+
+    /** A command's options keep their order, since a later one may replace an earlier. */
+    private static final Pattern OPTION_NAME = Pattern.compile("(?<=\\." + Scenario.OPTION_TABLE + "\\.)[^.]+$");
 
     private final IdentityHashMap<byte[], String> contents = new IdentityHashMap<>();
     private final String program;
@@ -46,7 +50,8 @@ final class Fingerprint {
     synchronized String of(Scenario scenario) {
         StringBuilder text = new StringBuilder(program);
         List<Setting> settings = new ArrayList<>(scenario.settings());
-        settings.sort(Comparator.comparing(Setting::key));
+        settings.sort(Comparator.comparing(
+                setting -> OPTION_NAME.matcher(setting.key()).replaceFirst("")));
         for (Setting setting : settings) {
             text.append('\n').append(setting.key()).append('\0').append(setting.text());
         }

@@ -8,6 +8,7 @@ import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,7 +27,9 @@ public record Summary(String id, List<String> keys, int seeds, List<Point> point
         /** Such as "fabric.link=4xQDR hosts.cores=8". */
         String name() {
             StringJoiner name = new StringJoiner(" ");
-            settings.forEach((key, value) -> name.add(key + "=" + value));
+            Iterator<String> headings =
+                    Headings.of(List.copyOf(settings.keySet())).iterator();
+            settings.values().forEach(value -> name.add(headings.next() + "=" + value));
             return name.toString();
         }
     }

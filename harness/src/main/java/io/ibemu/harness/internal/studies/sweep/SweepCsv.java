@@ -26,13 +26,12 @@ final class SweepCsv {
 
     static String summary(Summary summary) {
         List<String> names = summary.figureNames();
-        List<Object> headings = new ArrayList<>(summary.keys());
-        headings.addAll(List.of("workload", "case", "size_bytes", "seeds"));
+        List<String> headings = new ArrayList<>(List.of("workload", "case", "size_bytes", "seeds"));
         names.forEach(name -> headings.addAll(List.of(name, name + "_sd", name + "_min", name + "_max")));
         headings.addAll(List.of("finding", "where"));
         boolean marksTails = summary.hasSampledTails();
         headings.addAll(marksTails ? List.of(TAILS_SAMPLED) : List.of());
-        StringBuilder csv = new StringBuilder(record(headings));
+        StringBuilder csv = new StringBuilder(record(Headings.before(headings, summary.keys())));
         for (Summary.Point point : summary.points()) {
             for (Summary.Line line : point.lines()) {
                 List<Object> cells = new ArrayList<>(point.settings().values());
@@ -59,9 +58,10 @@ final class SweepCsv {
     static String runs(Summary summary) {
         List<String> names = new ArrayList<>(summary.figureNames());
         names.addAll(summary.hasSampledTails() ? List.of(TAILS_SAMPLED) : List.of());
-        List<Object> headings = new ArrayList<>(summary.keys());
-        headings.addAll(List.of("seed", "id", "digest", "error", "workload", "case", "size_bytes", "messages"));
-        headings.addAll(names);
+        List<String> others =
+                new ArrayList<>(List.of("seed", "id", "digest", "error", "workload", "case", "size_bytes", "messages"));
+        others.addAll(names);
+        List<String> headings = Headings.before(others, summary.keys());
         StringBuilder csv = new StringBuilder(record(headings));
         for (Summary.Point point : summary.points()) {
             for (Summary.Seeded run : point.runs()) {
@@ -95,7 +95,7 @@ final class SweepCsv {
         return outcomes;
     }
 
-    private static String record(List<Object> cells) {
+    private static String record(List<?> cells) {
         return cells.stream().map(SweepCsv::cell).collect(Collectors.joining(",", "", "\r\n"));
     }
 

@@ -24,7 +24,9 @@ final class SweepPage {
     private SweepPage() {}
 
     static String html(Summary summary, List<String> shown) {
-        String title = summary.keys().isEmpty() ? "Sweep of seeds" : "Sweep of " + String.join(", ", summary.keys());
+        String title = summary.keys().isEmpty()
+                ? "Sweep of seeds"
+                : "Sweep of " + String.join(", ", Headings.of(summary.keys()));
         Page page = new Page(title, SweepText.caption(summary));
         if (!summary.failures().isEmpty()) {
             page.heading("Failed").list(summary.failures());
@@ -63,7 +65,10 @@ final class SweepPage {
                 || summary.points().stream()
                         .anyMatch(point -> lines(point, workload).size() > 1);
         Grid grid = new Grid(
-                overRows ? "size" : summary.keys().get(0), overRows, new LinkedHashSet<>(), new LinkedHashMap<>());
+                overRows ? "size" : Headings.of(summary.keys()).get(0),
+                overRows,
+                new LinkedHashSet<>(),
+                new LinkedHashMap<>());
         for (Summary.Point point : summary.points()) {
             List<String> values = List.copyOf(point.settings().values());
             int firstInName = overRows ? 0 : 1;

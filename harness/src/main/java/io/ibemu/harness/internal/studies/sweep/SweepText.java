@@ -45,11 +45,11 @@ public final class SweepText {
     }
 
     static List<String> headings(Summary summary, List<String> shown) {
-        List<String> headings = new ArrayList<>(summary.keys());
-        headings.addAll(List.of("workload", "case", "size", "Gb/s", SPREAD, "p50", "p99", SPREAD));
+        List<String> headings =
+                new ArrayList<>(List.of("workload", "case", "size", "Gb/s", SPREAD, "p50", "p99", SPREAD));
         headings.addAll(shown);
         headings.add("limited by");
-        return headings;
+        return Headings.before(headings, summary.keys());
     }
 
     /** The lines that are to be compared, those of one workload and row, stand together. */

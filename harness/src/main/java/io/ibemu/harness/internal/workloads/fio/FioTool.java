@@ -4,6 +4,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.harness.internal.input.HostList;
 import io.ibemu.harness.internal.input.WorkloadTable;
+import io.ibemu.harness.internal.input.command.Overrides;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.workloads.Tool;
@@ -39,8 +40,9 @@ public final class FioTool implements Tool {
         Section section = table.section();
         long deviceBytes = positiveBytes(section, "device_size", DEFAULT_DEVICE_BYTES);
         long memoryBytes = positiveBytes(section, "host_memory", DEFAULT_MEMORY_BYTES);
-        Function<IntSupplier, List<FioJob>> reader = cores ->
-                FioReader.read(command, new Site(deviceBytes, memoryBytes, cores), table.inputs(), table.notes());
+        Overrides overrides = table.overrides();
+        Function<IntSupplier, List<FioJob>> reader = cores -> FioReader.read(
+                command, overrides, new Site(deviceBytes, memoryBytes, cores), table.inputs(), table.notes());
         AtomicBoolean needsCores = new AtomicBoolean();
         List<FioJob> jobs = reader.apply(() -> {
             needsCores.set(true);

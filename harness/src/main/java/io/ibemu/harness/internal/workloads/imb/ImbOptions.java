@@ -69,7 +69,12 @@ record ImbOptions(
             .and("--contig_type=", "--thread_level=", "--mem_alloc_type=")
             .ignoring("--off_cache=", "--imb_barrier=", "--msg_pause=", "--dump=")
             .refusing("is not read; give its options on the command line", "--load=")
-            .refusing("runs no benchmark; remove it", "-h --help", "--list");
+            .refusing("runs no benchmark; remove it", "-h --help", "--list")
+            .replacing("--msglog", "--msglen", "--msgsize")
+            .replacing("--msglen", "--msgsize");
+
+    /** The options whose value turns something on or off. */
+    private static final Set<String> FLAGS = Set.of("zero_size", "warm_up", "sync", "root_shift", "imb_barrier");
 
     private static final int USUAL_WINDOW = 256;
     private static final int MAX_WINDOW = 1 << 14;
@@ -79,7 +84,8 @@ record ImbOptions(
         List<String> words = command.arguments().stream()
                 .map(word -> word.matches("-\\p{Alpha}{2}.*") ? "-" + word : word)
                 .toList();
-        ToolArguments arguments = OPTIONS.parse(command.withArguments(words), table.notes());
+        ToolArguments arguments = OPTIONS.parse(
+                command.withArguments(words), table.overrides().withDigitsFor(FLAGS::contains), table.notes());
         allow(arguments, "--mem_alloc_type", "cpu|host", "asks for buffers in GPU memory, which is");
         allow(arguments, "--contig_type", "base(_vec)?", "sends data with gaps, whose packing is");
         allow(arguments, "--thread_level", "single|funneled|serialized", "makes the library take locks, which is");

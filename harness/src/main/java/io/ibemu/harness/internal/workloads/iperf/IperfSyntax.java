@@ -79,7 +79,13 @@ final class IperfSyntax {
             .refusing("needs segmentation offloads, which are not modelled; remove it", "--gsro")
             .refusing("measures a disk too, which is not modelled; give the file's size with -n", "-F --file=")
             .refusing("is not modelled; remove it, or use --rcv-timeout with -R", "--snd-timeout=")
-            .refusing("only prints a text; remove it", "-h --help", "-v --version");
+            .refusing("only prints a text; remove it", "-h --help", "-v --version")
+            .replacing("-t", "-n", "-k")
+            .replacing("-n", "-t", "-k")
+            .replacing("-k", "-t", "-n")
+            .replacing("-R", "--bidir")
+            .replacing("--bidir", "-R")
+            .replacing("--fq-rate", "--no-fq-socket-pacing");
 
     private IperfSyntax() {}
 }

@@ -20,7 +20,7 @@ public final class IperfTool implements Tool {
 
     @Override
     public WorkloadPlan read(ToolCommand command, WorkloadTable table) {
-        ToolArguments arguments = IperfSyntax.OPTIONS.parse(command, table.notes());
+        ToolArguments arguments = IperfSyntax.OPTIONS.parse(command, table.overrides(), table.notes());
         for (Setting word : arguments.operands()) {
             if (!arguments.has("-c")) {
                 throw new InputException(

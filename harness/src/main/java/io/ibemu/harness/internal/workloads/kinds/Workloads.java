@@ -18,7 +18,8 @@ public final class Workloads {
     private static final List<WorkloadKind> KINDS = List.of(new Commands(), new Patterns(), new GoalSchedules());
 
     /** The keys that a table may have beside a mistyped kind, so that the slip is the one that is named. */
-    private static final List<String> USUAL_KEYS = List.of("from", "to", "on", "size", "ranks_per_host");
+    private static final List<String> USUAL_KEYS =
+            List.of("from", "to", "on", "size", "ranks_per_host", Scenario.OPTION_TABLE);
 
     /** Picoseconds in a long hold 106 days, and a deadline may lie 90 days after its job's start. */
     private static final long MOST_EXTENSION_PS = 14 * 86_400 * Time.SECOND;
@@ -40,10 +41,11 @@ public final class Workloads {
         List<WorkloadKind> asked =
                 KINDS.stream().filter(kind -> section.has(kind.key())).toList();
         if (asked.size() == 1) {
+            refuseOptionsWithoutCommand(asked.get(0), table);
             return asked.get(0).read(section.require(asked.get(0).key()), table);
         }
         if (asked.isEmpty()) {
-            USUAL_KEYS.forEach(section::list);
+            USUAL_KEYS.forEach(section::has);
             section.rejectUnknown();
         }
         List<String> keys = KINDS.stream().map(kind -> "'" + kind.key() + "'").toList();
@@ -51,5 +53,19 @@ public final class Workloads {
                 section.origin(),
                 "workload " + table.name() + " needs exactly one of "
                         + String.join(", ", keys.subList(0, keys.size() - 1)) + " and " + keys.get(keys.size() - 1));
+    }
+
+    private static void refuseOptionsWithoutCommand(WorkloadKind kind, WorkloadTable table) {
+        Section section = table.section();
+        if (!(kind instanceof Commands) && section.unasked().contains(Scenario.OPTION_TABLE)) {
+            String key = section.table(Scenario.OPTION_TABLE).unasked().stream()
+                    .findFirst()
+                    .orElse("KEY");
+            throw new InputException(
+                    section.origin(Scenario.OPTION_TABLE),
+                    "workload " + table.name() + " has a " + kind.key()
+                            + " and no command, so it has no options; its own"
+                            + " keys are set without 'option', as in workload." + table.name() + "." + key);
+        }
     }
 }

@@ -12,6 +12,6 @@ public interface MpiTool extends Tool {
 
     @Override
     default WorkloadPlan read(ToolCommand command, WorkloadTable table) {
-        return read(Job.of(command), table);
+        return read(Job.of(command, table.ranks(Job.MAX_RANKS).orElse(0)), table);
     }
 }

@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.workloads.osu;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.input.command.Overrides;
 import io.ibemu.harness.internal.input.command.ToolArguments;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.command.ToolOptions;
@@ -77,11 +78,11 @@ record OsuOptions(
     private static final long USUAL_MEMORY_BYTES = 512 << 20;
     private static final long LEAST_MEMORY_BYTES = 1 << 20;
 
-    static OsuOptions parse(ToolCommand command, Notes notes) {
+    static OsuOptions parse(ToolCommand command, Overrides overrides, Notes notes) {
         Benchmark benchmark = Benchmark.of(command.program());
         Collective collective = benchmark.collective();
         boolean manyPairs = benchmark.kind() == Benchmark.Kind.MBW_MR;
-        ToolArguments arguments = optionsOf(benchmark).parse(command, notes);
+        ToolArguments arguments = optionsOf(benchmark).parse(command, overrides, notes);
         arguments.operands().forEach(buffer -> checkBuffer(command, buffer.text()));
         // Only a point-to-point test heeds H H beside -d.
         if (arguments.has("-d") && (collective != null || arguments.operands().isEmpty())) {
@@ -116,6 +117,7 @@ record OsuOptions(
             ToolOptions own = benchmark.isBandwidth() ? COMMON.and("-W --window-size=") : COMMON;
             return benchmark.kind() == Benchmark.Kind.MBW_MR
                     ? own.and("-p --num-pairs=", "-R --print-rate=", "-V --vary-window")
+                            .replacing("-W", "-V")
                     : own;
         }
         ToolOptions own = takesRoot(benchmark) ? COMMON.and("-k --root-rank=") : COMMON;

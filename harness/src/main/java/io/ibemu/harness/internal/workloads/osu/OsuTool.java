@@ -25,7 +25,7 @@ public final class OsuTool implements MpiTool {
     public WorkloadPlan read(Job job, WorkloadTable table) {
         MpiPlan mpi = new MpiPlan(table);
         Notes programNotes = new Notes();
-        OsuOptions options = OsuOptions.parse(job.program(), programNotes);
+        OsuOptions options = OsuOptions.parse(job.program(), table.overrides(), programNotes);
         Collective collective = options.benchmark().collective();
         Algorithms algorithms = collective == null ? null : Algorithms.of(collective, job.programs(), programNotes);
         return mpi.of(job, options.benchmark().fixedRanks(), (context, launch) -> {

@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.workloads.perftest;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.input.command.Overrides;
 import io.ibemu.harness.internal.input.command.ToolArguments;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Setting;
@@ -22,10 +23,10 @@ final class CommandLine {
     final boolean latency;
     private final Notes notes;
 
-    CommandLine(ToolCommand command, Notes notes) {
+    CommandLine(ToolCommand command, Overrides overrides, Notes notes) {
         this.command = command;
         this.notes = notes;
-        arguments = KnownOptions.ALL.parse(command, notes);
+        arguments = KnownOptions.ALL.parse(command, overrides, notes);
         String program = command.program();
         atomic = program.contains("atomic");
         allowOnlyIf(atomic, "-A", "in atomic tests");

@@ -184,7 +184,11 @@ final class KnownOptions {
                     "--use_rss",
                     "--vlan_en",
                     "--vlan_pcp=")
-            .refusing("runs no test; remove it, and see docs/perftest.md for the options", "-h --help", "-V --version");
+            .refusing("runs no test; remove it, and see docs/perftest.md for the options", "-h --help", "-V --version")
+            .replacing("-s", "-a")
+            .replacing("-a", "--run_infinitely")
+            .replacing("-n", "-D", "--run_infinitely")
+            .replacing("-i", "-O");
 
     private KnownOptions() {}
 }

@@ -23,7 +23,7 @@ public final class PerftestTool implements Tool {
 
     @Override
     public WorkloadPlan read(ToolCommand command, WorkloadTable table) {
-        CommandLine line = new CommandLine(command, table.notes());
+        CommandLine line = new CommandLine(command, table.overrides(), table.notes());
         PerftestOptions options = new PerftestOptions(line);
         Placement placement = new Placement(line, table);
         return WorkloadPlan.lasting(options.longestPs(), context -> new Perftest(context, options, placement));

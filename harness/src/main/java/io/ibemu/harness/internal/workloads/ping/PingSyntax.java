@@ -12,7 +12,8 @@ final class PingSyntax {
             .refusing("needs IPv6, which is not modelled; remove it", "-6", "-F=", "-N=")
             .refusing("needs IP options, which are not modelled; remove it", "-R", "-T=")
             .refusing("is for pinging a broadcast address, which is not modelled; list the hosts in 'to'", "-b")
-            .refusing("only prints a text; remove it", "-h", "-V");
+            .refusing("only prints a text; remove it", "-h", "-V")
+            .replacing("-f", "-i");
 
     private PingSyntax() {}
 }

@@ -20,7 +20,7 @@ public final class PingTool implements Tool {
 
     @Override
     public WorkloadPlan read(ToolCommand command, WorkloadTable table) {
-        ToolArguments arguments = PingSyntax.OPTIONS.parse(command, table.notes());
+        ToolArguments arguments = PingSyntax.OPTIONS.parse(command, table.overrides(), table.notes());
         List<Setting> operands = arguments.operands();
         if (operands.size() > 1) {
             throw new InputException(

@@ -5,6 +5,7 @@ import io.ibemu.core.Inputs;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.harness.internal.input.command.Overrides;
 import io.ibemu.harness.internal.input.command.ToolArguments;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.command.ToolOptions;
@@ -58,6 +59,7 @@ public final class FioReader {
             .longOnly();
 
     private final ToolCommand command;
+    private final JobOverrides overrides;
     private final Variables variables;
     private final Inputs inputs;
     private final Notes notes;
@@ -66,22 +68,25 @@ public final class FioReader {
     private JobOptions globals;
     private List<String> sections = List.of();
 
-    private FioReader(ToolCommand command, Site site, Inputs inputs, Notes notes) {
+    private FioReader(ToolCommand command, JobOverrides overrides, Site site, Inputs inputs, Notes notes) {
         this.command = command;
+        this.overrides = overrides;
         this.inputs = inputs;
         this.notes = notes;
         variables = new Variables(command.environment(), site);
-        globals = new JobOptions(GLOBAL, command.origin(), notes);
+        globals = newGlobals();
     }
 
     /** The jobs, in order. */
-    public static List<FioJob> read(ToolCommand command, Site site, Inputs inputs, Notes notes) {
+    public static List<FioJob> read(ToolCommand command, Overrides overrides, Site site, Inputs inputs, Notes notes) {
+        JobOverrides ofJobs = new JobOverrides(overrides, notes);
         // Another engine's options are unknown here, so the engine is the better thing to name.
         command.arguments().stream()
-                .filter(word -> word.startsWith(ENGINE) && !word.contains("$"))
+                .filter(word -> word.startsWith(ENGINE) && !word.contains("$") && !ofJobs.setsEngine())
                 .forEach(word -> Engine.named(command.setting("ioengine", word.substring(ENGINE.length()))));
-        ToolArguments arguments = OPTIONS.parse(command, notes);
-        List<JobOptions> sections = new FioReader(command, site, inputs, notes).read(arguments);
+        ToolArguments arguments =
+                OPTIONS.parse(command, overrides.only(name -> !JobOverrides.isJobOption(name)), notes);
+        List<JobOptions> sections = new FioReader(command, ofJobs, site, inputs, notes).read(arguments);
         return JobList.make(sections, site, arguments.has("--readonly"));
     }
 
@@ -96,14 +101,21 @@ public final class FioReader {
         checkSections();
         sections = List.of();
         for (int i = 1; i < files.size(); i++) {
-            globals = new JobOptions(GLOBAL, command.origin(), notes);
+            globals = newGlobals();
             readFile(files.get(i), true);
         }
         if (jobs.isEmpty()) {
             throw new InputException(
                     command.origin(), "fio has no job; give a job file, or start one with --name, as in --name=test");
         }
+        jobs.forEach(overrides::finish);
         return jobs;
+    }
+
+    private JobOptions newGlobals() {
+        JobOptions options = new JobOptions(GLOBAL, command.origin(), notes);
+        overrides.start(options);
+        return options;
     }
 
     private void readOptions(ToolArguments arguments) {
@@ -114,8 +126,10 @@ public final class FioReader {
             if (key.equals("name")) {
                 current = open(value, command.origin());
             } else if (OptionTable.find(key).isPresent()) {
-                current.put(new Setting(
-                        key, value, command.origin(), command.source().folder()));
+                overrides.offer(
+                        new Setting(
+                                key, value, command.origin(), command.source().folder()),
+                        current);
             }
         }
     }
@@ -134,7 +148,7 @@ public final class FioReader {
                 options.put(new Setting("stonewall", "", section.origin(), file.folder()));
                 waits = false;
             }
-            section.options().forEach(options::put);
+            section.options().forEach(given -> overrides.offer(given, options));
         }
     }
 

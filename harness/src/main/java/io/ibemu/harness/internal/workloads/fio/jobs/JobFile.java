@@ -46,9 +46,13 @@ final class JobFile {
     List<Section> read() {
         readLines(name.path(), false);
         for (Section section : sections) {
-            section.options().sort(Comparator.comparing(option -> !READ_FIRST.contains(option.key())));
+            section.options().sort(Comparator.comparing(option -> !isReadFirst(option)));
         }
         return sections;
+    }
+
+    static boolean isReadFirst(Setting option) {
+        return READ_FIRST.contains(option.key());
     }
 
     private void readLines(Path file, boolean included) {

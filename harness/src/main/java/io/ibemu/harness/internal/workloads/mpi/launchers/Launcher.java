@@ -48,6 +48,11 @@ public final class Launcher implements Tool {
             case "mpirun_rsh" -> MpirunRsh.read(command, table);
             default -> Mpirun.read(command, table);
         };
+        if (job.parts().size() > 1 && table.ranks(Job.MAX_RANKS).isPresent()) {
+            throw new InputException(
+                    command.origin(),
+                    "option.np cannot tell this job's parts apart; write each part's ranks in the command");
+        }
         for (ToolCommand part : job.programs()) {
             if (!part.program().equals(job.program().program())
                     || !part.arguments().equals(job.program().arguments())) {

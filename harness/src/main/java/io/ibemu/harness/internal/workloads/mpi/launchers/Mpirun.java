@@ -83,7 +83,7 @@ final class Mpirun {
         if (!part.has("-n") && line.parts.size() > 1) {
             throw new InputException(line.command.origin(), "each part of a job needs its number of ranks; add -np");
         }
-        return (int) part.integer("-n", 0, 1, Job.MAX_RANKS);
+        return table.ranks(Job.MAX_RANKS).orElseGet(() -> (int) part.integer("-n", 0, 1, Job.MAX_RANKS));
     }
 
     private static boolean namesHosts(ToolArguments part) {

@@ -57,7 +57,9 @@ final class MpirunRsh {
                 ? new SlotMapping(hosts, false, new SlotMapping.Policy(perHost, 0, false, false, 1, false))
                 : new Rounds(hosts, perHost);
         return new Job(
-                List.of(program), List.of(Job.Part.of(ranks, dealing, program, Binding.NONE)), Job.Sharing.ALLOWED);
+                List.of(program),
+                List.of(Job.Part.of(table.ranks(Job.MAX_RANKS).orElse(ranks), dealing, program, Binding.NONE)),
+                Job.Sharing.ALLOWED);
     }
 
     private static boolean isHost(String word) {

@@ -65,7 +65,7 @@ final class Srun {
     }
 
     private int tasks() {
-        return count(find("-n", "SLURM_NTASKS"));
+        return table.ranks(Job.MAX_RANKS).orElseGet(() -> count(find("-n", "SLURM_NTASKS")));
     }
 
     private Dealing dealing() {

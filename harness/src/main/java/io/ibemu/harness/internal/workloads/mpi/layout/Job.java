@@ -49,10 +49,12 @@ public record Job(List<ToolCommand> programs, List<Part> parts, Sharing sharing)
         }
     }
 
-    /** A program that is typed without a launcher. */
-    public static Job of(ToolCommand program) {
+    /** A program that is typed without a launcher, with so many ranks, or 0 if the hosts decide. */
+    public static Job of(ToolCommand program, int ranks) {
         return new Job(
-                List.of(program), List.of(Part.of(0, SlotMapping.EVEN_BLOCKS, program, Binding.NONE)), Sharing.ALLOWED);
+                List.of(program),
+                List.of(Part.of(ranks, SlotMapping.EVEN_BLOCKS, program, Binding.NONE)),
+                Sharing.ALLOWED);
     }
 
     /** All parts run this one, with these arguments. */

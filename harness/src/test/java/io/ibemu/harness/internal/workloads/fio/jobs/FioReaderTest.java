@@ -11,6 +11,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.harness.Damage;
+import io.ibemu.harness.internal.input.command.Overrides;
 import io.ibemu.harness.internal.input.command.ToolCommand;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import java.io.IOException;
@@ -332,6 +333,7 @@ class FioReaderTest {
     private List<FioJob> read(String command) {
         return FioReader.read(
                 ToolCommand.parse(new Setting("command", command, Origin.of("test"), Path.of("")), notes),
+                Overrides.NONE,
                 new Site(1_000_000, 64 << 20, () -> 12),
                 new Inputs(),
                 notes);
