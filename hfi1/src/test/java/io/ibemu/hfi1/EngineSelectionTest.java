@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
 import io.ibemu.hfi1.internal.selection.EngineChooser;
 import io.ibemu.hfi1.internal.selection.VlMap;
@@ -36,7 +37,7 @@ class EngineSelectionTest {
     @Test
     void aPlugInIsFoundByNameAndStaysWithinTheVl() {
         EngineChooser chooser = chooser(Revision.BEFORE, "sdma.selection=Raw-LID");
-        assertThat(IntStream.of(1, 2, 8).map(dlid -> chooser.engine(TWO_VLS, 1, 0, 3, 0, dlid)))
+        assertThat(IntStream.of(1, 2, 8).map(dlid -> chooser.home(TWO_VLS, 1, 0, 3, 0, dlid)))
                 .containsExactly(15, 14, 8);
         assertThatThrownBy(() -> chooser(Revision.CURRENT, "sdma.selection=dlids"))
                 .isInstanceOf(InputException.class)
@@ -69,7 +70,7 @@ class EngineSelectionTest {
 
     private static List<Integer> enginesOf(EngineChooser chooser, int cpu) {
         return IntStream.rangeClosed(1, 20)
-                .map(dlid -> chooser.engine(TWO_VLS, 0, cpu, 3, 0, dlid))
+                .map(dlid -> chooser.home(TWO_VLS, 0, cpu, 3, 0, dlid))
                 .distinct()
                 .sorted()
                 .boxed()
@@ -77,6 +78,6 @@ class EngineSelectionTest {
     }
 
     private static EngineChooser chooser(Revision revision, String... settings) {
-        return new EngineChooser(Rig.given(settings), revision, 16, 4);
+        return new EngineChooser(Rig.given(settings), revision, 16, 4, new Notes());
     }
 }

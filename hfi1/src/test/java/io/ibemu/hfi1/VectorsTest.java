@@ -49,8 +49,9 @@ class VectorsTest {
             int dlid = row.intValue("dlid");
             DlidTable table = tables.computeIfAbsent(row.text("sequence"), name -> new DlidTable());
             int engine = choosers.computeIfAbsent(
-                            row.text("sequence"), name -> new EngineChooser(ModuleParameters.NONE, revision, 16, 1))
-                    .engine(map(row), row.intValue("vl"), 0, row.intValue("ctxt"), row.intValue("subctxt"), dlid);
+                            row.text("sequence"),
+                            name -> new EngineChooser(ModuleParameters.NONE, revision, 16, 1, new Notes()))
+                    .home(map(row), row.intValue("vl"), 0, row.intValue("ctxt"), row.intValue("subctxt"), dlid);
             assertThat(table.offsetOf(dlid)).as("%s", row).isEqualTo(row.intValue("selector"));
             assertThat(engine)
                     .as("%s", row)

@@ -118,6 +118,8 @@ public enum Metric {
     // An SDMA engine of hfi1.
     SDMA_PACKETS(Role.COUNTER, Unit.PACKETS),
     SDMA_BYTES(Role.COUNTER, Unit.BYTES),
+    /** Those that MPI queued again, after a loss or a change of order. */
+    SDMA_RESENT_PACKETS(Role.COUNTER, Unit.PACKETS),
     SDMA_PEAK_DESCRIPTORS(Role.COUNTER, Unit.ENTRIES),
     SDMA_BUSY(Role.COUNTER, Unit.PICOSECONDS),
     /** While packets for one destination waited behind those for another. */

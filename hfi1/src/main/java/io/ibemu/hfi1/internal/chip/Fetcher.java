@@ -2,10 +2,12 @@ package io.ibemu.hfi1.internal.chip;
 
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.queue.DescriptorRing;
+import org.jspecify.annotations.Nullable;
 
 /** The chip's side of an SDMA engine. It reads packets from host memory for as long as its share of the chip's has room. */
 public final class Fetcher extends Egress {
@@ -14,6 +16,7 @@ public final class Fetcher extends Egress {
     private final Parameters parameters;
     private final Line interrupt;
     private final Timer idleTimer;
+    private final @Nullable Track track;
 
     /** Descriptors from the ring's head to here have been read. */
     private long fetched;
@@ -22,8 +25,13 @@ public final class Fetcher extends Egress {
     private long discardTo;
     private int bufferedBytes;
 
-    public Fetcher(Chip chip, DescriptorRing ring, Parameters parameters, Signal interrupt) {
+    // As of the last packet in the trace.
+    private long shownHeldPs;
+    private long shownDonePs;
+
+    public Fetcher(Chip chip, DescriptorRing ring, Parameters parameters, Signal interrupt, @Nullable Track track) {
         super(chip);
+        this.track = track;
         this.ring = ring;
         this.parameters = parameters;
         this.interrupt = new Line(chip.loop, chip.costs.interruptLatencyPs, interrupt);
@@ -46,6 +54,9 @@ public final class Fetcher extends Egress {
 
     @Override
     void left(long word, long donePs) {
+        if (track != null) {
+            show(track, ring.packetAt(ring.head()), donePs);
+        }
         bufferedBytes -= (int) word;
         ring.releaseTo(ring.head() + (word >>> Integer.SIZE));
         if (ring.head() - interruptedAt >= parameters.descriptorsPerInterrupt) {
@@ -92,5 +103,24 @@ public final class Fetcher extends Egress {
     private void interrupt() {
         interruptedAt = ring.head();
         interrupt.raise();
+        if (track != null) {
+            track.instant("interrupt");
+        }
+    }
+
+    /** A packet that starts to leave, and the wait that it has behind it. */
+    private void show(Track shown, Packet packet, long donePs) {
+        long nowPs = chip.loop.nowPs();
+        long waitedFromPs = Math.max(shownDonePs, nowPs - (heldPs() - shownHeldPs));
+        if (waitedFromPs < nowPs) {
+            shown.with("dlid", packet.dlid)
+                    .with("vl", chip.end.vlOf(packet.sl))
+                    .slice("wait for VL", waitedFromPs, nowPs);
+        }
+        shown.with("dlid", packet.dlid)
+                .with("bytes", packet.payloadBytes)
+                .slice("packet", Math.max(nowPs, shownDonePs), donePs);
+        shownHeldPs = heldPs();
+        shownDonePs = donePs;
     }
 }

@@ -20,6 +20,8 @@ final class EngineLoad {
 
     long interrupts;
     long halts;
+    long resentPackets;
+    long queuedBytes;
 
     private final Hfi hfi;
     private final int number;
@@ -47,6 +49,7 @@ final class EngineLoad {
 
     void queued(Packet packet, @Nullable Packet before, int descriptors) {
         peakDescriptors = Math.max(peakDescriptors, descriptors);
+        queuedBytes += packet.payloadBytes;
         busy.set(true);
         if (before != null && before.dlid != packet.dlid) {
             shared.set(++destinationChanges > 0);
@@ -58,6 +61,7 @@ final class EngineLoad {
             packets++;
             bytes += packet.payloadBytes;
         }
+        queuedBytes -= packet.payloadBytes;
         busy.set(next != null);
         if (next != null && next.dlid != packet.dlid) {
             shared.set(--destinationChanges > 0);
@@ -75,6 +79,7 @@ final class EngineLoad {
                 .of(hfi.port().node())
                 .with(Metric.SDMA_PACKETS, packets)
                 .with(Metric.SDMA_BYTES, bytes)
+                .with(Metric.SDMA_RESENT_PACKETS, resentPackets)
                 .with(Metric.SDMA_PEAK_DESCRIPTORS, peakDescriptors)
                 .with(Metric.SDMA_BUSY, busy.totalPs())
                 .with(Metric.SDMA_SHARED, shared.totalPs())

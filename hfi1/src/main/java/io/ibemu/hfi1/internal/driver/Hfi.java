@@ -38,6 +38,7 @@ public final class Hfi {
     private final @Nullable SdmaEngine[] engines;
     private final @Nullable SendContext[] sendContexts;
     private final Int2ObjectHashMap<ReceiveContext> userQueues = new Int2ObjectHashMap<>();
+    private @Nullable PortSelection selection;
 
     public Hfi(
             Adapter.Slot slot, EndPort end, Pcie pcie, Parameters parameters, PioLayout layout, EngineChooser chooser) {
@@ -93,6 +94,13 @@ public final class Hfi {
 
     public EngineChooser chooser() {
         return chooser;
+    }
+
+    public PortSelection selection() {
+        if (selection == null) {
+            selection = new PortSelection(this);
+        }
+        return selection;
     }
 
     public VlMap engineMap() {

@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Cpu;
@@ -12,7 +13,9 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.hfi1.BalancedSelection;
 import io.ibemu.hfi1.internal.chip.Fetcher;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.queue.DescriptorRing;
@@ -23,7 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An SDMA engine as its senders see it: a ring that they fill, and that its interrupt handler frees. */
-public final class SdmaEngine implements Instrumented {
+public final class SdmaEngine implements BalancedSelection.Engine, Instrumented {
     /** Whoever hands packets to an engine. */
     public interface Sender {
         /** The engine has finished with a packet, which it then recycles. Packets end in the order of the ring. */
@@ -61,6 +64,7 @@ public final class SdmaEngine implements Instrumented {
     private final ArrayDeque<Transfer> spares = new ArrayDeque<>();
     private final ArrayDeque<Sender> waiters = new ArrayDeque<>(0);
     private final EngineLoad load;
+    private final @Nullable Track ringTrack;
     private long retired;
 
     SdmaEngine(Hfi hfi, int number) {
@@ -69,10 +73,13 @@ public final class SdmaEngine implements Instrumented {
         Kernel kernel = hfi.machine().kernel();
         ring = new DescriptorRing(kernel.ringMemory(), hfi.parameters().ringDescriptors);
         Signal interrupt = kernel.signal(kernel.hostLoop(), new Handler(hfi.engineCpu(number))::wake);
-        fetcher = kernel.query(kernel.deviceLoop(), () -> new Fetcher(hfi.chip, ring, hfi.parameters(), interrupt));
+        load = new EngineLoad(hfi, number);
+        Track work = hfi.machine().track(() -> load.where);
+        ringTrack = hfi.machine().track(() -> load.where + " ring");
+        fetcher =
+                kernel.query(kernel.deviceLoop(), () -> new Fetcher(hfi.chip, ring, hfi.parameters(), interrupt, work));
         doorbell = kernel.signal(kernel.deviceLoop(), fetcher::doorbell);
         restart = new Timer(kernel.hostLoop(), this::restarted);
-        load = new EngineLoad(hfi, number);
         hfi.machine().register(this);
     }
 
@@ -81,17 +88,40 @@ public final class SdmaEngine implements Instrumented {
         return load.halts;
     }
 
+    @Override
+    public int number() {
+        return number;
+    }
+
+    @Override
+    public long queuedBytes() {
+        return load.queuedBytes;
+    }
+
+    @Override
+    public int queuedDescriptors() {
+        return (int) (ring.tail() - retired);
+    }
+
+    @Override
+    public int freeDescriptors() {
+        return ring.capacity() - queuedDescriptors();
+    }
+
+    @Override
     public boolean isRunning() {
         return !restart.isSet();
     }
 
     /** Takes a packet of the host's pool, unless the ring is too full or the engine has halted. */
     public boolean offer(Packet packet, Fragments payload, Sender sender, int cookie) {
-        if (payload.descriptors() > room() || !isRunning()) {
+        if (payload.descriptors() > freeDescriptors() || !isRunning()) {
             return false;
         }
         load.queued(
-                packet, transfers.isEmpty() ? null : transfers.getLast().packet, occupancy() + payload.descriptors());
+                packet,
+                transfers.isEmpty() ? null : transfers.getLast().packet,
+                queuedDescriptors() + payload.descriptors());
         ring.add(packet, payload);
         Transfer transfer = spares.isEmpty() ? new Transfer() : spares.removeLast();
         transfer.packet = packet;
@@ -101,24 +131,32 @@ public final class SdmaEngine implements Instrumented {
         transfer.lost = false;
         transfers.add(transfer);
         doorbell.raise();
+        if (ringTrack != null) {
+            ringTrack.counter("descriptors", queuedDescriptors());
+        }
         return true;
     }
 
     /** Puts a sender whose packet was not taken on the wait list. */
     public void awaitRoom(Sender sender) {
         waiters.add(sender);
-        load.full.set(true);
+        noteWaiters();
     }
 
     /** Takes a sender off the wait list. */
     public void stopWaiting(Sender sender) {
         waiters.remove(sender);
-        load.full.set(!waiters.isEmpty());
+        noteWaiters();
     }
 
     /** Counts a process that falls asleep on the full ring, or with -1, that wakes. */
     public void countSleeper(int change) {
         load.countSleeper(change);
+    }
+
+    /** Counts a request that repeats packets, which were lost or came out of order. */
+    public void countResent(int packets) {
+        load.resentPackets += packets;
     }
 
     /** A fault: packets that the engine has not fetched are lost, and it takes no more until it has restarted. */
@@ -134,6 +172,9 @@ public final class SdmaEngine implements Instrumented {
                         durationPs);
         machine.log("hfi1: SDMA engine " + number + " halted");
         load.halts++;
+        if (ringTrack != null) {
+            ringTrack.with("for_ns", durationPs / Time.NANOSECOND).instant("halt");
+        }
         restart.setAfter(durationPs);
         long firstLost = machine.kernel().query(machine.kernel().deviceLoop(), fetcher::halt);
         transfers.forEach(transfer -> transfer.lost |= transfer.end > firstLost);
@@ -147,19 +188,23 @@ public final class SdmaEngine implements Instrumented {
 
     @Override
     public void gauges(Consumer<Readings> out) {
-        out.accept(new Readings(Part.SDMA_ENGINE, load.where).with(Metric.SDMA_DESCRIPTORS, occupancy()));
+        out.accept(new Readings(Part.SDMA_ENGINE, load.where).with(Metric.SDMA_DESCRIPTORS, queuedDescriptors()));
     }
 
     long busyPs() {
         return load.busy.totalPs();
     }
 
-    private int occupancy() {
-        return (int) (ring.tail() - retired);
-    }
-
-    private int room() {
-        return ring.capacity() - occupancy();
+    private void noteWaiters() {
+        load.full.set(!waiters.isEmpty());
+        if (ringTrack == null) {
+            return;
+        }
+        if (waiters.isEmpty()) {
+            ringTrack.end();
+        } else {
+            ringTrack.begin("ring full");
+        }
     }
 
     private void restarted() {
@@ -178,7 +223,7 @@ public final class SdmaEngine implements Instrumented {
     }
 
     private void wakeThoseThatFit() {
-        int left = isRunning() ? room() : 0;
+        int left = isRunning() ? freeDescriptors() : 0;
         for (int woken = 0; woken < WOKEN_PER_INTERRUPT && !waiters.isEmpty(); woken++) {
             left -= waiters.element().descriptorsWanted();
             if (left < 0) {
@@ -192,7 +237,7 @@ public final class SdmaEngine implements Instrumented {
         for (int i = 0; i < count; i++) {
             waiters.remove().resume();
         }
-        load.full.set(!waiters.isEmpty());
+        noteWaiters();
     }
 
     /** Retires what the chip had finished when the interrupt was taken. */
@@ -201,6 +246,11 @@ public final class SdmaEngine implements Instrumented {
 
         Handler(Cpu cpu) {
             super(cpu, Priority.INTERRUPT);
+        }
+
+        @Override
+        protected String name() {
+            return "sdma" + number;
         }
 
         @Override
@@ -213,8 +263,13 @@ public final class SdmaEngine implements Instrumented {
 
         @Override
         protected boolean finish() {
+            long freed = head - retired;
             while (retired < head) {
                 retire();
+            }
+            if (ringTrack != null) {
+                ringTrack.with("descriptors", freed).instant("retire");
+                ringTrack.counter("descriptors", queuedDescriptors());
             }
             wakeThoseThatFit();
             return false;

@@ -91,7 +91,7 @@ final class Endpoint implements PsmEndpoint {
             link.send(bySdma, Header.Kind.PART, message, operand, offset, constants.windowBytes());
         }
         Burst burst = link.send(bySdma, last, message, operand, offset, bytes - offset);
-        burst.keepsCopy = blocking && bytes <= link.flow(false).fragmentBytes();
+        burst.keepsCopy = blocking && bytes <= link.flow(Flow.PIO).fragmentBytes();
     }
 
     @Override
@@ -107,12 +107,15 @@ final class Endpoint implements PsmEndpoint {
 
     @Override
     public boolean blocksThread() {
-        return rail.outbox.sdma.isInCall() || isInPass() || readyFor(Step.PIO) != null || readyFor(Step.SDMA) != null;
+        return rail.outbox.sdma.holdsThread()
+                || isInPass()
+                || readyFor(Step.PIO) != null
+                || readyFor(Step.SDMA) != null;
     }
 
     @Override
     public boolean hasWork() {
-        resting = rail.outbox.sdma.isInCall()
+        resting = rail.outbox.sdma.holdsThread()
                 ? !rail.outbox.sdma.isReady()
                 : !blocksThread()
                         && readyFor(Step.RECEIVE) == null
@@ -123,7 +126,7 @@ final class Endpoint implements PsmEndpoint {
 
     @Override
     public long beginProgress() {
-        if (!rail.outbox.sdma.isInCall()) {
+        if (!rail.outbox.sdma.holdsThread()) {
             step = nextStep();
         }
         long owedPs = freeingPs;
@@ -225,7 +228,7 @@ final class Endpoint implements PsmEndpoint {
         }
         Peer peer = peer(incoming.source());
         Link link = peer.link(rail.number);
-        if (!rail.outbox.admit(incoming, link.flow(incoming.bySdma())) || !incoming.endsBurst()) {
+        if (!rail.outbox.admit(incoming, link.flow(incoming.flowNumber())) || !incoming.endsBurst()) {
             return;
         }
         int message = incoming.messageId();

@@ -5,12 +5,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The packets to and from one peer by PIO, or by SDMA. They are taken only in order, and after a loss the sender goes
+ * The packets to and from one peer by PIO, or by SDMA, or those of one window. They are taken only in order, and after a loss the sender goes
  * back. PSNs wrap, with {@code ackedPsn <= nextPsn <= endPsn}.
  */
 final class Flow {
+    static final int PIO = 0;
+    static final int SDMA = 1;
+
+    /** The numbers from here up are those of windows that have flows of their own. */
+    static final int FIRST_WINDOW = 2;
+
+    static final int LAST_WINDOW = 255;
+
     final Link link;
-    final boolean bySdma;
+    final int number;
+
+    /** Its SDMA requests that the driver has not ended. */
+    int requests;
 
     /** Whether it is in its sender's queue. */
     boolean queued;
@@ -31,14 +42,22 @@ final class Flow {
     private int nextPsn;
     private int endPsn;
 
+    /** The furthest that {@code nextPsn} has been. */
+    private int freshPsn;
+
     private int expectedPsn;
 
     /** How far ahead the last packet was that came out of order, or 0 if one has come in order since. */
     private int strayDistance;
 
-    Flow(Link link, boolean bySdma) {
+    Flow(Link link, int number) {
         this.link = link;
-        this.bySdma = bySdma;
+        this.number = number;
+    }
+
+    /** Whether all that it was given has been acknowledged. */
+    boolean isIdle() {
+        return oldest == null;
     }
 
     /** Queues a burst, to go in packets with at most so much data. */
@@ -86,8 +105,14 @@ final class Flow {
         return unsent().bytes - (packetsOf(unsent()) - packetsLeft()) * fragmentBytes;
     }
 
+    /** Those of {@link #packetsLeft} that it has sent before. */
+    int packetsToRepeat() {
+        return Math.min(packetsLeft(), freshPsn - nextPsn);
+    }
+
     void sent(int packets) {
         nextPsn += packets;
+        freshPsn += Math.max(0, nextPsn - freshPsn);
         if (packetsLeft() == 0) {
             unsent = unsent().next;
         }
@@ -125,9 +150,15 @@ final class Flow {
         return next;
     }
 
-    /** Whether a packet that was not taken shows a loss that the sender has not been told of. */
+    /**
+     * Whether a packet that was not taken shows a loss that the sender has not been told of. PSM2 tells once, until
+     * a packet comes in order. Where packets cannot overtake, one that is no further ahead than the last shows a new loss.
+     */
     boolean revealsLoss(int psn) {
         int distance = Header.distance(psn, expectedPsn);
+        if (link.far.mayReorder() && (strayDistance > 0 || distance < 0)) {
+            return false;
+        }
         boolean news = distance > 0 && (strayDistance == 0 || distance <= strayDistance);
         strayDistance = Math.max(0, distance);
         return news;

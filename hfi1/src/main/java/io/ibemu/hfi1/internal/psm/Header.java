@@ -9,7 +9,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  *
  * <pre>
  *  0      1         2         4             8            12        16        20       24  36
- *  | kind | by SDMA | job key | source rank | message id | operand | end PSN | offset | - |
+ *  | kind | flow    | job key | source rank | message id | operand | end PSN | offset | - |
  * </pre>
  */
 final class Header {
@@ -47,7 +47,7 @@ final class Header {
 
     private static final Kind[] KINDS = Kind.values();
     private static final int KIND = 0;
-    private static final int BY_SDMA = 1;
+    private static final int FLOW = 1;
     private static final int JOB_KEY = 2;
     private static final int SOURCE = 4;
     private static final int MESSAGE = 8;
@@ -82,7 +82,7 @@ final class Header {
         packet.ackRequest = false;
         packet.payloadBytes = BYTES;
         bytes.putByte(KIND, (byte) kind.ordinal());
-        bytes.putByte(BY_SDMA, (byte) (flow.bySdma ? 1 : 0));
+        bytes.putByte(FLOW, (byte) flow.number);
         bytes.putShort(JOB_KEY, flow.link.far.jobKey());
         bytes.putInt(SOURCE, source);
     }
@@ -101,8 +101,8 @@ final class Header {
         return KINDS[bytes.getByte(KIND)];
     }
 
-    boolean bySdma() {
-        return bytes.getByte(BY_SDMA) != 0;
+    int flowNumber() {
+        return Byte.toUnsignedInt(bytes.getByte(FLOW));
     }
 
     short jobKey() {

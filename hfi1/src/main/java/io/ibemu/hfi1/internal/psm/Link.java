@@ -2,6 +2,8 @@ package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.hfi1.internal.queue.Fragments;
 import io.ibemu.hfi1.internal.user.UserProcess;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The way to a peer by one rail. */
@@ -18,6 +20,7 @@ sealed class Link permits Peer {
 
     private @Nullable Flow pio;
     private @Nullable Flow sdma;
+    private @Nullable List<Flow> windows;
 
     Link(Rail rail, UserProcess far, Route route) {
         this.rail = rail;
@@ -25,18 +28,38 @@ sealed class Link permits Peer {
         this.route = route;
     }
 
-    Flow flow(boolean bySdma) {
-        if (bySdma) {
-            sdma = sdma != null ? sdma : new Flow(this, true);
+    Flow flow(int number) {
+        if (number == Flow.PIO) {
+            pio = pio != null ? pio : new Flow(this, number);
+            return pio;
+        }
+        if (number == Flow.SDMA) {
+            sdma = sdma != null ? sdma : new Flow(this, number);
             return sdma;
         }
-        pio = pio != null ? pio : new Flow(this, false);
-        return pio;
+        windows = windows != null ? windows : new ArrayList<>();
+        while (Flow.FIRST_WINDOW + windows.size() <= number) {
+            windows.add(new Flow(this, Flow.FIRST_WINDOW + windows.size()));
+        }
+        return windows.get(number - Flow.FIRST_WINDOW);
     }
 
     /** Queues a burst: by SDMA if that is wanted and the rail has it. */
     Burst send(boolean wantsSdma, Header.Kind kind, int messageId, int operand, int offset, int bytes) {
-        return rail.outbox.add(flow(wantsSdma && rail.hasSdma), kind, messageId, operand, offset, bytes);
+        Flow flow = wantsSdma && rail.hasSdma ? sdmaFlow(kind) : flow(Flow.PIO);
+        return rail.outbox.add(flow, kind, messageId, operand, offset, bytes);
+    }
+
+    /** In PSM2 each window has a flow of its own. While nothing can overtake, one stands for them all. */
+    private Flow sdmaFlow(Header.Kind kind) {
+        if (kind != Header.Kind.WINDOW || !rail.mayReorder) {
+            return flow(Flow.SDMA);
+        }
+        int number = Flow.FIRST_WINDOW;
+        while (number < Flow.LAST_WINDOW && !flow(number).isIdle()) {
+            number++;
+        }
+        return flow(number);
     }
 
     /**

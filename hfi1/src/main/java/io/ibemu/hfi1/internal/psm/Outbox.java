@@ -100,6 +100,7 @@ final class Outbox {
         flow.acknowledge(psn, burstAcknowledged);
         if (lost) {
             flow.goBack();
+            sdma.drain(flow);
         }
         senderOf(flow).schedule(flow);
     }
@@ -133,6 +134,6 @@ final class Outbox {
     }
 
     private FlowSender senderOf(Flow flow) {
-        return flow.bySdma ? sdma : pio;
+        return flow.number == Flow.PIO ? pio : sdma;
     }
 }

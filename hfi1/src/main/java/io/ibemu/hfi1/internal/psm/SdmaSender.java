@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.agrona.collections.IntArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** Hands a rank's bursts to the driver, one request each, for as long as it has slots. */
 final class SdmaSender extends FlowSender implements UserSdma.Caller {
@@ -29,6 +30,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
     private final IntArrayList freeSlots = new IntArrayList();
     private final ArrayDeque<Flow> failed = new ArrayDeque<>(0);
     private final Timer pause;
+    private @Nullable Flow draining;
 
     /** @param onRead hears of a burst whenever the driver has ended a request for it */
     SdmaSender(PsmClient client, UserProcess process, LossWatch watch, Consumer<Burst> onRead) {
@@ -39,8 +41,19 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         pause = new Timer(process.hfi().machine().loop(), client::wake);
     }
 
-    boolean isInCall() {
-        return driver.isInCall();
+    /** Whether the rank can do nothing else: it is in a call of the driver, or waits for a flow to drain. */
+    boolean holdsThread() {
+        return driver.isInCall() || draining != null;
+    }
+
+    /**
+     * After a NAK, PSM2 waits until the driver has ended the flow's requests, and only then repeats them. Where one engine
+     * takes them all, the repeats wait in its ring instead.
+     */
+    void drain(Flow flow) {
+        if (flow.link.rail.mayReorder && flow.requests > 0) {
+            draining = flow;
+        }
     }
 
     @Override
@@ -52,6 +65,9 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
     boolean isReady() {
         if (driver.isInCall()) {
             return !driver.isAsleep();
+        }
+        if (draining != null) {
+            return false;
         }
         while (!failed.isEmpty()) {
             failed.element().goBack();
@@ -79,11 +95,16 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         boolean wasShort = !hasSlot();
         boolean lost = driver.state(slot) == UserSdma.State.ERROR;
         freeSlots.addInt(slot);
+        Flow flow = flowBySlot.get(slot);
+        boolean drained = --flow.requests == 0 && flow == draining;
+        if (drained) {
+            draining = null;
+        }
         if (lost) {
-            failed.add(flowBySlot.get(slot));
+            failed.add(flow);
         }
         onRead.accept(burstBySlot.get(slot));
-        if (wasShort || lost) {
+        if (wasShort || lost || drained) {
             client.wake();
         }
     }
@@ -104,6 +125,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         request.address = flow.link.addressOf(flow.unsent().offset);
         request.vl = flow.link.route.vl();
         request.packets = flow.packetsLeft();
+        request.resentPackets = flow.packetsToRepeat();
         request.fragmentBytes = flow.fragmentBytes();
         request.vectors.clear();
         request.vectors.addInt(flow.bytesLeft());
@@ -111,6 +133,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         request.tids = Fragments.pagesOf(flow.bytesLeft());
         UserSdma.Errno answer = driver.submit(request);
         if (answer == UserSdma.Errno.OK) {
+            flow.requests++;
             flow.unsent().requests++;
             advance(request.packets);
         } else if (answer == UserSdma.Errno.ECOMM) {

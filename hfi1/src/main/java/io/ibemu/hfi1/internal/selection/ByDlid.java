@@ -15,6 +15,16 @@ public final class ByDlid implements EngineSelection {
     @Override
     public Selector newSelector() {
         DlidTable table = new DlidTable();
-        return (context, subcontext, dlid) -> context + subcontext + table.offsetOf(dlid);
+        return new Selector() {
+            @Override
+            public int select(int context, int subcontext, int dlid) {
+                return context + subcontext + table.offsetOf(dlid);
+            }
+
+            @Override
+            public void gauges(Gauges out) {
+                out.put("hashes", table.hashesSeen());
+            }
+        };
     }
 }

@@ -22,6 +22,11 @@ public final class DlidTable {
         return ((place != 0 ? place : admit(hash)) - 1) % OFFSETS;
     }
 
+    /** How many numbers it has given out. */
+    synchronized int hashesSeen() {
+        return hashesSeen;
+    }
+
     private synchronized int admit(int hash) {
         if (places.get(hash) == 0) {
             places.set(hash, ++hashesSeen);

@@ -25,6 +25,9 @@ public final class SdmaRequest {
 
     public int packets;
 
+    /** How many of them the process has sent before. Only a counter needs it. */
+    public int resentPackets;
+
     /** The most data in a packet. */
     public int fragmentBytes;
 

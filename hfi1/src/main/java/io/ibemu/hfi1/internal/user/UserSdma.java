@@ -4,11 +4,15 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.hfi1.BalancedSelection;
+import io.ibemu.hfi1.BalancedSelection.Engine;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.driver.SdmaEngine;
 import io.ibemu.hfi1.internal.queue.Fragments;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +60,15 @@ public final class UserSdma {
         State state = State.FREE;
         Errno error = Errno.OK;
         int inRing;
+
+        // Its latest request, and that one's place among those of the process.
+        @Nullable
+        SdmaEngine engine;
+
+        int dlid;
+        int vl;
+        boolean expected;
+        long sequence;
     }
 
     private final UserProcess process;
@@ -65,9 +78,11 @@ public final class UserSdma {
     private final @Nullable Slot[] slots;
     private final Fragments fragments = new Fragments();
     private final Feeder feeder = new Feeder();
+    private final Choice choice = new Choice();
     private final Timer retry;
     private final PinnedPages pinned;
     private int outstanding;
+    private long accepted;
 
     // The call in progress.
     private @Nullable SdmaRequest request;
@@ -131,6 +146,12 @@ public final class UserSdma {
         slot.state = slot.error == Errno.OK ? State.QUEUED : State.ERROR;
         if (slot.state == State.QUEUED) {
             outstanding++;
+            slot.engine = engine;
+            slot.dlid = asked.template.dlid;
+            slot.vl = asked.vl;
+            slot.expected = asked.expected;
+            slot.sequence = ++accepted;
+            engine().countResent(asked.resentPackets);
 
             request = asked;
             pinned.hold(asked.address, Fragments.pagesOf(bytesLeft), 0);
@@ -241,8 +262,7 @@ public final class UserSdma {
     }
 
     private Errno chooseEngine(SdmaRequest asked) {
-        engine = hfi.engine(hfi.chooser()
-                .engine(hfi.engineMap(), asked.vl, cpu, process.context(), process.subcontext(), asked.template.dlid));
+        engine = choice.make(asked);
         haltsAtStart = engine.halts();
         return engine.isRunning() ? Errno.OK : Errno.ECOMM;
     }
@@ -289,6 +309,76 @@ public final class UserSdma {
 
     private SdmaEngine engine() {
         return Objects.requireNonNull(engine);
+    }
+
+    /** The request in hand, as the selection sees it. */
+    private final class Choice implements BalancedSelection.Request {
+        private @Nullable SdmaRequest asked;
+        private int home;
+
+        SdmaEngine make(SdmaRequest next) {
+            asked = next;
+            home = hfi.chooser().home(hfi.engineMap(), vl(), cpu, context(), subcontext(), dlid());
+            return hfi.selection().choose(this);
+        }
+
+        @Override
+        public int context() {
+            return process.context();
+        }
+
+        @Override
+        public int subcontext() {
+            return process.subcontext();
+        }
+
+        @Override
+        public int dlid() {
+            return Objects.requireNonNull(asked).template.dlid;
+        }
+
+        @Override
+        public int vl() {
+            return Objects.requireNonNull(asked).vl;
+        }
+
+        @Override
+        public long bytes() {
+            return bytesLeft;
+        }
+
+        @Override
+        public boolean isExpected() {
+            return Objects.requireNonNull(asked).expected;
+        }
+
+        @Override
+        public List<Engine> engines() {
+            return hfi.selection().engines(vl(), cpu);
+        }
+
+        @Override
+        public Engine home() {
+            return hfi.engine(home);
+        }
+
+        @Override
+        public Optional<Engine> pending() {
+            Slot latest = null;
+            for (Slot slot : slots) {
+                if (slot != null && isAlike(slot) && (latest == null || slot.sequence > latest.sequence)) {
+                    latest = slot;
+                }
+            }
+            return latest == null ? Optional.empty() : Optional.ofNullable(latest.engine);
+        }
+
+        private boolean isAlike(Slot slot) {
+            return slot.state == State.QUEUED
+                    && slot.dlid == dlid()
+                    && slot.vl == vl()
+                    && slot.expected == isExpected();
+        }
     }
 
     private final class Feeder implements SdmaEngine.Sender {
