@@ -5,6 +5,7 @@ import io.ibemu.core.Memo;
 import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.names.PortSelector;
 import io.ibemu.core.kapi.wire.CableDelays;
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
@@ -19,10 +20,14 @@ import java.util.Optional;
 public final class PortTables {
     /** Delays are no part of a topology, so runs that differ only in those share it. */
     private record Edits(
-            Topology topology, Optional<Integer> mtuCap, Map<Port, Integer> mtuCaps, Map<Port, LinkRate> rates)
+            Topology topology,
+            Optional<Integer> mtuCap,
+            Map<Port, Integer> mtuCaps,
+            Map<Port, LinkRate> rates,
+            Map<Port, Integer> lids)
             implements TopologyKey {
         boolean isEmpty() {
-            return mtuCap.isEmpty() && mtuCaps.isEmpty() && rates.isEmpty();
+            return mtuCap.isEmpty() && mtuCaps.isEmpty() && rates.isEmpty() && lids.isEmpty();
         }
 
         Topology build() {
@@ -30,6 +35,7 @@ public final class PortTables {
             mtuCap.ifPresent(edited::mtuCap);
             mtuCaps.forEach(edited::mtuCap);
             rates.forEach((cable, rate) -> edited.cable(cable, cable.peer(), rate));
+            lids.forEach(edited::recordedLid);
             return edited.build();
         }
     }
@@ -38,7 +44,12 @@ public final class PortTables {
     private final Map<Port, Long> delaysPs = new HashMap<>();
 
     PortTables(Section fabric, Topology topology, Notes notes) {
-        edits = new Edits(topology, fabric.find("mtu_cap").map(Setting::mtuBytes), new HashMap<>(), new HashMap<>());
+        edits = new Edits(
+                topology,
+                fabric.find("mtu_cap").map(Setting::mtuBytes),
+                new HashMap<>(),
+                new HashMap<>(),
+                new HashMap<>());
         List<Section> tables = fabric.tables("port");
         if (!tables.isEmpty()) {
             PortSelector selector = new PortSelector(topology, notes);
@@ -46,7 +57,7 @@ public final class PortTables {
         }
     }
 
-    /** The topology with the MTUs and rates that were set. */
+    /** The topology with the MTUs, rates and LIDs that were set. */
     Topology apply(Memo memo) {
         return edits.isEmpty() ? edits.topology() : memo.get(edits, edits::build);
     }
@@ -80,11 +91,27 @@ public final class PortTables {
         Optional<Integer> mtuCap = table.find("mtu_cap").map(Setting::mtuBytes);
         Optional<LinkRate> rate = table.find("link").map(FabricPlan::rate);
         Optional<Long> delayPs = table.find("link_delay").map(FabricPlan::delayPs);
+        table.find("lid").ifPresent(lid -> number(ports, lid));
         table.rejectUnknown();
         for (Port port : ports) {
             mtuCap.ifPresent(bytes -> edits.mtuCaps().put(port, bytes));
             rate.ifPresent(link -> edits.rates().put(cable(port), link));
             delayPs.ifPresent(picos -> delaysPs.put(cable(port), picos));
+        }
+    }
+
+    /** As if the topology file showed that LID. */
+    private void number(List<Port> ports, Setting setting) {
+        Port port = ports.get(0);
+        if (ports.size() > 1 || port.node().isSwitch()) {
+            throw new InputException(setting.origin(), "a LID is for one port of an adapter; name only one");
+        }
+        int lid = (int) setting.integer(1, Subnet.FIRST_MULTICAST_LID - 1);
+        edits.lids().put(port, lid);
+        for (Port other : edits.topology().ports()) {
+            if (!other.equals(port) && edits.lids().getOrDefault(other, other.recordedLid()) == lid) {
+                throw setting.mustBe("a LID that is free, and " + other + " has this one");
+            }
         }
     }
 }

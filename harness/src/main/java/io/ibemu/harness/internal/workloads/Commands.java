@@ -20,7 +20,8 @@ public final class Commands implements WorkloadKind {
     }
 
     @Override
-    public WorkloadPlan read(Setting line, WorkloadTable table) {
+    public WorkloadPlan read(WorkloadTable table) {
+        Setting line = table.section().require(key());
         ToolCommand command = ToolCommand.parse(line, table.notes());
         return Tools.named(command.program())
                 .orElseThrow(() -> unknown(command))

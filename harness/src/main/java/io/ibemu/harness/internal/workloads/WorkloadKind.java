@@ -1,7 +1,6 @@
 package io.ibemu.harness.internal.workloads;
 
 import io.ibemu.harness.internal.input.WorkloadTable;
-import io.ibemu.harness.internal.input.scenario.Setting;
 
 /** A way to say what a workload does, asked for by its key. A table has exactly one. */
 public interface WorkloadKind {
@@ -9,5 +8,5 @@ public interface WorkloadKind {
     String key();
 
     /** Reads that key's value, any files that it names, and the table's other keys. */
-    WorkloadPlan read(Setting value, WorkloadTable table);
+    WorkloadPlan read(WorkloadTable table);
 }

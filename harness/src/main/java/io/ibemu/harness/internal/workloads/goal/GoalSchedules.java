@@ -19,7 +19,8 @@ public final class GoalSchedules implements WorkloadKind {
     }
 
     @Override
-    public WorkloadPlan read(Setting file, WorkloadTable table) {
+    public WorkloadPlan read(WorkloadTable table) {
+        Setting file = table.section().require(key());
         Schedule schedule = GoalReader.read(
                 TextFile.read(table.inputs(), file.path(), TextFile.LARGE_LIMIT_BYTES), Job.MAX_RANKS, table.notes());
         MpiPlan mpi = new MpiPlan(table);

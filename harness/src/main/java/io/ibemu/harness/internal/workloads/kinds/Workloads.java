@@ -11,15 +11,17 @@ import io.ibemu.harness.internal.workloads.WorkloadKind;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.goal.GoalSchedules;
 import io.ibemu.harness.internal.workloads.pattern.Patterns;
+import io.ibemu.harness.internal.workloads.streams.Streams;
 import java.util.List;
 
 /** Has each {@code [[workload]]} table read by the {@link WorkloadKind} that it asks for. */
 public final class Workloads {
-    private static final List<WorkloadKind> KINDS = List.of(new Commands(), new Patterns(), new GoalSchedules());
+    private static final List<WorkloadKind> KINDS =
+            List.of(new Commands(), new Patterns(), new GoalSchedules(), new Streams());
 
     /** The keys that a table may have beside a mistyped kind, so that the slip is the one that is named. */
     private static final List<String> USUAL_KEYS =
-            List.of("from", "to", "on", "size", "ranks_per_host", Scenario.OPTION_TABLE);
+            List.of("from", "to", "on", "size", "ranks_per_host", "duration", "warmup", Scenario.OPTION_TABLE);
 
     /** Picoseconds in a long hold 106 days, and a deadline may lie 90 days after its job's start. */
     private static final long MOST_EXTENSION_PS = 14 * 86_400 * Time.SECOND;
@@ -42,7 +44,7 @@ public final class Workloads {
                 KINDS.stream().filter(kind -> section.has(kind.key())).toList();
         if (asked.size() == 1) {
             refuseOptionsWithoutCommand(asked.get(0), table);
-            return asked.get(0).read(section.require(asked.get(0).key()), table);
+            return asked.get(0).read(table);
         }
         if (asked.isEmpty()) {
             USUAL_KEYS.forEach(section::has);

@@ -25,7 +25,8 @@ public final class Patterns implements WorkloadKind {
     }
 
     @Override
-    public WorkloadPlan read(Setting name, WorkloadTable table) {
+    public WorkloadPlan read(WorkloadTable table) {
+        Setting name = table.section().require(key());
         TrafficPattern pattern = name.choice(TrafficPattern.class);
         Transport transport = table.section().choice("transport", Transport.RC);
         PatternPlan plan = PatternPlan.read(pattern, table);

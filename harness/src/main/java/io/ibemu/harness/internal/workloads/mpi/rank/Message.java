@@ -54,6 +54,10 @@ public final class Message {
         return destination;
     }
 
+    public int tag() {
+        return tag;
+    }
+
     public int bytes() {
         return bytes;
     }
