@@ -14,7 +14,9 @@ import io.ibemu.core.internal.topology.TopologyReader;
 import io.ibemu.core.internal.topology.TopologyWriter;
 import io.ibemu.core.internal.virtual.VirtualKernel;
 import io.ibemu.core.internal.wire.Fabric;
+import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Tracer;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.kapi.topology.TopologyFile;
@@ -36,8 +38,13 @@ public final class CoreModule {
 
     /** One thread and virtual time: the same inputs give the same run on any machine. */
     public static Kernel virtualKernel() {
+        return virtualKernel(new EventLoop(), Tracer.NONE);
+    }
+
+    /** The same, with a tracer that reads the time from its loop. */
+    public static Kernel virtualKernel(EventLoop loop, Tracer tracer) {
         JvmFlags.require(false);
-        return new VirtualKernel();
+        return new VirtualKernel(loop, tracer);
     }
 
     /** Two threads on the real clock, which run until it is closed. If one of them fails, every wait throws. */

@@ -9,8 +9,8 @@ import io.ibemu.verbs.internal.poll.ModerationWork;
 import io.ibemu.verbs.internal.poll.PolicyChoice;
 import io.ibemu.verbs.kapi.device.IbCq;
 import io.ibemu.verbs.kapi.device.ModeratedCq;
+import io.ibemu.verbs.kapi.device.NamedModerator;
 import io.ibemu.verbs.moderation.ModerationPolicy;
-import io.ibemu.verbs.moderation.Moderator;
 
 /** The way to the moderation policies for a driver that polls its own CQs. */
 public final class DimModule {
@@ -23,7 +23,7 @@ public final class DimModule {
     }
 
     /** Puts a CQ, which a core polls, under a moderator. */
-    public static ModeratedCq moderate(IbCq cq, Cpu cpu, Moderator moderator) {
+    public static ModeratedCq moderate(IbCq cq, Cpu cpu, NamedModerator moderator) {
         return new ModerationWork((VerbsCq) cq, cpu, moderator, () -> {});
     }
 }

@@ -4,14 +4,26 @@ import io.ibemu.core.kapi.event.Event;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.kernel.Tracer;
 import io.ibemu.core.kapi.ring.RingMemory;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** One thread and virtual time: the same inputs give the same run on any machine. */
 public final class VirtualKernel implements Kernel {
-    private final EventLoop loop = new EventLoop();
+    private final EventLoop loop;
+    private final Tracer tracer;
     private final RingMemory ringMemory = new Slabs();
+
+    public VirtualKernel(EventLoop loop, Tracer tracer) {
+        this.loop = loop;
+        this.tracer = tracer;
+    }
+
+    @Override
+    public Tracer tracer() {
+        return tracer;
+    }
 
     @Override
     public EventLoop hostLoop() {

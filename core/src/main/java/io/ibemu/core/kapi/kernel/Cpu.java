@@ -104,7 +104,10 @@ public final class Cpu extends Event {
         if (lostPs > stalledPs) {
             on.slice("pause (host jitter)", nowPs + stalledPs, nowPs + lostPs);
         }
-        on.slice(task.priority.label + ": " + task.name(), nowPs + lostPs, nowPs + lostPs + costPs);
+        // A thread that only finds nothing to do is no news.
+        if (costPs > 0 || task.priority != Task.Priority.THREAD) {
+            on.slice(task.priority.label + ": " + task.name(), nowPs + lostPs, nowPs + lostPs + costPs);
+        }
     }
 
     private Task dequeue() {

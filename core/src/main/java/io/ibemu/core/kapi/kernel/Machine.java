@@ -29,6 +29,7 @@ public final class Machine implements Instrumented {
     private final Jitter jitter;
     private final @Nullable Cpu[] cpus;
     private final ArrayDeque<LogLine> log = new ArrayDeque<>(0);
+    private final @Nullable Track logTrack;
     private final List<Instrumented> instruments = new ArrayList<>();
 
     /** The cores that programs are bound to, by the numbers that they gave. Made on first use. */
@@ -45,6 +46,7 @@ public final class Machine implements Instrumented {
         this.seed = seed;
         this.jitter = jitter;
         cpus = new Cpu[cores];
+        logTrack = track(() -> "kernel log");
     }
 
     public Kernel kernel() {
@@ -132,6 +134,9 @@ public final class Machine implements Instrumented {
             log.removeFirst();
         }
         log.addLast(new LogLine(loop().nowPs(), text));
+        if (logTrack != null) {
+            logTrack.instant(text);
+        }
     }
 
     public List<LogLine> logLines() {

@@ -8,6 +8,7 @@ import io.ibemu.core.kapi.kernel.Jitter;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.kernel.Tracer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -117,7 +118,7 @@ class EventLoopTest {
 
     @Property(tries = 200)
     void aTimerRingsOnlyAtItsLatestDeadline(@ForAll long seed) {
-        VirtualKernel kernel = new VirtualKernel();
+        VirtualKernel kernel = new VirtualKernel(new EventLoop(), Tracer.NONE);
         RandomStream random = new RandomStream(seed, "test");
         List<Long> rung = new ArrayList<>();
         List<Long> expected = new ArrayList<>();
@@ -142,7 +143,7 @@ class EventLoopTest {
 
     @Test
     void workTakesEffectWhenPaidForAndInterruptsGoFirst() {
-        VirtualKernel kernel = new VirtualKernel();
+        VirtualKernel kernel = new VirtualKernel(new EventLoop(), Tracer.NONE);
         Cpu cpu = new Machine(kernel, "host", 1, Jitter.NONE, 1).cpu(0);
         List<String> effects = new ArrayList<>();
         for (Task.Priority priority : List.of(Task.Priority.THREAD, Task.Priority.SOFTIRQ, Task.Priority.INTERRUPT)) {

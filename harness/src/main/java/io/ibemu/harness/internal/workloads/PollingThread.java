@@ -51,6 +51,11 @@ public abstract class PollingThread extends Task {
     protected abstract void work();
 
     @Override
+    protected final String name() {
+        return workload.name();
+    }
+
+    @Override
     protected final long begin() {
         polled = cq.poll(batch, batch.length);
         long workPs = price();

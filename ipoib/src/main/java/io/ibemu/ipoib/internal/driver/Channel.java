@@ -54,6 +54,7 @@ final class Channel {
                 Headers.GRH_BYTES,
                 net.device.port().mtuCapBytes());
         receives = new ReceiveRing(memory, rings.receiveEntries(), WorkId.RECEIVE, qp::postReceive, qp::postedReceives);
+        qp.showReceivesOn(net.device.machine().track(() -> name("rx") + " ring"));
         queue = new TransmitQueue(this);
     }
 
@@ -64,6 +65,11 @@ final class Channel {
         qp.toReadyToReceive();
         qp.toReadyToSend(0);
         pollers.forEach(Poller::enable);
+    }
+
+    /** What a trace calls one of its directions, such as {@code ib0 rx3}. */
+    String name(String direction) {
+        return net.name + " " + direction + index;
     }
 
     /** The packet buffers that it holds, but for those posted on connections. */

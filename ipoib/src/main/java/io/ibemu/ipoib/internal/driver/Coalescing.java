@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.module.PluginChoice;
 import io.ibemu.verbs.kapi.DimModule;
 import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.verbs.kapi.device.NamedModerator;
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.ModerationPolicy;
 import io.ibemu.verbs.moderation.Moderator;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** How an interface moderates its CQs: by a policy, unless {@code ethtool -C} has fixed the setting of its receive CQs. */
 public final class Coalescing {
     private static final String OFF = "off";
-    private static final Moderator NONE = () -> Moderation.NONE;
 
     private final PluginChoice<ModerationPolicy> policy;
     private final @Nullable Moderation fixedReceives;
@@ -40,10 +40,12 @@ public final class Coalescing {
     }
 
     /** The moderator of a new CQ. */
-    Moderator newModerator(IbDevice device, boolean receives) {
+    NamedModerator newModerator(IbDevice device, boolean receives) {
         Moderation fixed = receives ? fixedReceives : null;
         if (device.moderates()) {
-            return fixed == null ? ofPolicy(receives) : () -> fixed;
+            return fixed == null
+                    ? new NamedModerator(policy.name(), ofPolicy(receives))
+                    : new NamedModerator("ethtool", () -> fixed);
         }
         if (fixed == null ? hasPolicy() : fixed.periodUs() > 0) {
             device.host()
@@ -51,7 +53,7 @@ public final class Coalescing {
                     .add("ipoib " + (fixed == null ? policy.name() : "rx_usecs") + " has no effect on "
                             + device.profile().name() + ", which has no CQ moderation");
         }
-        return NONE;
+        return NamedModerator.OFF;
     }
 
     private boolean hasPolicy() {

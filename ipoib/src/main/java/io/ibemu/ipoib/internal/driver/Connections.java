@@ -82,6 +82,7 @@ final class Connections {
         ReceiveMemory memory = new ReceiveMemory(pd, net.buffers, entries, 0, MAX_PACKET_BYTES);
         receives = new ReceiveRing(
                 memory, entries, WorkId.RECEIVE | WorkId.CONNECTED, shared::postReceive, shared::posted);
+        shared.showOn(net.device.machine().track(() -> net.name + " connected rx ring"));
         receives.postAll();
     }
 

@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.subnet.SaClient;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.Subnet;
@@ -45,6 +46,7 @@ public final class NetDevice {
         STOPPING
     }
 
+    final String name;
     final IbDevice device;
     final InterfaceSettings settings;
     final EventLoop loop;
@@ -62,7 +64,7 @@ public final class NetDevice {
     final TransmitPath transmitPath = new TransmitPath(this);
 
     private final Listener listener;
-    private final String name;
+    private final @Nullable Track track;
     private final Accounts accounts = new Accounts(this);
     private final Shutdown shutdown;
     private State state = State.DOWN;
@@ -78,6 +80,7 @@ public final class NetDevice {
         SaClient sa = device.host().sa();
         listener = Connections.listen(this);
         name = "ib" + index;
+        track = machine.track(this::where);
         loop = machine.loop();
         costs = DriverCosts.of(device, settings.isEnhanced());
         pkey = sa.pkeys(device.port()).stream().findFirst().orElse(Subnet.DEFAULT_PKEY);
@@ -302,6 +305,9 @@ public final class NetDevice {
 
     public void traceDrop(DropCause cause) {
         loop.trace().drop(cause, device.port().node().index(), channels.first.qp.number(), device.lid());
+        if (track != null) {
+            track.instant("drop: " + cause.label());
+        }
     }
 
     void log(String text) {

@@ -2,12 +2,14 @@ package io.ibemu.ipoib.internal.driver;
 
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.kapi.DimModule;
 import io.ibemu.verbs.kapi.device.IbCq;
 import io.ibemu.verbs.kapi.device.ModeratedCq;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a CQ's completions in batches on its channel's core, and hands each to the driver once it is paid for. */
 abstract sealed class Poller extends Task {
@@ -21,6 +23,7 @@ abstract sealed class Poller extends Task {
     private final Completions completions;
     private final boolean receives;
     private final Completion[] batch;
+    private final @Nullable Track track;
 
     private Poller(Channel channel, IbCq cq, int batchSize, boolean receives, Priority priority) {
         super(channel.cpu, priority);
@@ -28,6 +31,7 @@ abstract sealed class Poller extends Task {
         this.receives = receives;
         net = channel.net;
         completions = channel.completions;
+        track = net.device.machine().track(() -> cq.name() + " poll");
         batch = new Completion[batchSize];
         Arrays.setAll(batch, unused -> new Completion());
     }
@@ -73,6 +77,11 @@ abstract sealed class Poller extends Task {
             costPs += completions.open(batch[i]);
             polledBytes += batch[i].bytes;
         }
+        if (track != null) {
+            track.with("completions", polled)
+                    .with("budget_spent", polled == batch.length)
+                    .begin("poll run");
+        }
         return costPs + (receives ? completions.gather() : 0);
     }
 
@@ -86,16 +95,21 @@ abstract sealed class Poller extends Task {
         }
         boolean full = polled == batch.length;
         polled = 0;
+        if (track != null) {
+            track.end();
+        }
         return full;
     }
 
     /** Linux 6.1: the interrupt only schedules a softirq, which re-arms the CQ when a poll stays under its weight. */
     static final class Napi extends Poller {
         private final ModeratedCq moderation;
+        private final String queueName;
 
         Napi(Channel channel, IbCq cq, int weight, boolean receives) {
             super(channel, cq, weight, receives, Priority.SOFTIRQ);
-            Task interrupt = Task.of(cpu(), Priority.INTERRUPT, net.costs.interruptPs(), () -> {
+            queueName = channel.name(receives ? "rx" : "tx");
+            Task interrupt = Task.of(queueName, cpu(), Priority.INTERRUPT, net.costs.interruptPs(), () -> {
                 net.counters.interrupts++;
                 wake();
             });
@@ -112,6 +126,11 @@ abstract sealed class Poller extends Task {
         @Override
         void gauges(Consumer<Readings> out) {
             out.accept(moderation.gauges());
+        }
+
+        @Override
+        protected String name() {
+            return queueName + ", poll " + cq.name();
         }
 
         @Override
@@ -141,6 +160,11 @@ abstract sealed class Poller extends Task {
                 pending = true;
                 wake();
             });
+        }
+
+        @Override
+        protected String name() {
+            return inHandler ? net.name + ", poll " + cq.name() : net.name;
         }
 
         @Override

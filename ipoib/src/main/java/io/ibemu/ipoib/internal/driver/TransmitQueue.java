@@ -5,11 +5,13 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Tcp;
 import io.ibemu.verbs.SendRequest;
 import java.util.ArrayDeque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A channel's way out. It has S sends for all its QPs together. The queue stops when all S are outstanding, and meanwhile
@@ -28,6 +30,7 @@ final class TransmitQueue {
     private final ArrayDeque<NetBuffer> waiting = new ArrayDeque<>();
     private final Task restart;
     private final Timer watchdog;
+    private final @Nullable Track track;
     private int outstanding;
     private boolean stopped;
     private boolean restarting;
@@ -42,6 +45,7 @@ final class TransmitQueue {
         length = net.settings.rings().txQueueLength();
         restart = new Restart(channel.cpu);
         watchdog = new Timer(net.loop, this::timedOut);
+        track = net.device.machine().track(() -> channel.name("tx") + " ring");
     }
 
     int entries() {
@@ -71,10 +75,14 @@ final class TransmitQueue {
             net.transmitPath.start(channel, packet);
         } else if (room() > 0) {
             waiting.addLast(packet);
+            show();
         } else {
             net.counters.txQueueDrops++;
             net.traceDrop(DropCause.TX_QUEUE);
             net.buffers.free(packet);
+            if (track != null) {
+                track.instant("txqueuelen exceeded");
+            }
         }
     }
 
@@ -108,6 +116,7 @@ final class TransmitQueue {
             net.counters.txQueueStops++;
             watchdog.setAfter(WATCHDOG_PS);
         }
+        show();
     }
 
     void complete(SendRing ring, int slot) {
@@ -130,6 +139,7 @@ final class TransmitQueue {
     void purge() {
         net.discardAll(waiting);
         watchdog.cancel();
+        show();
     }
 
     void audit(List<String> faults) {
@@ -157,6 +167,19 @@ final class TransmitQueue {
                 restart.wake();
             }
         }
+        show();
+    }
+
+    private void show() {
+        if (track != null) {
+            track.counter("outstanding", outstanding);
+            track.counter("waiting", waiting.size());
+            if (stopped) {
+                track.begin("queue stopped");
+            } else {
+                track.end();
+            }
+        }
     }
 
     private void timedOut() {
@@ -173,6 +196,11 @@ final class TransmitQueue {
         }
 
         @Override
+        protected String name() {
+            return channel.name("tx") + ", restart";
+        }
+
+        @Override
         protected long begin() {
             return net.costs.postPs();
         }
@@ -181,6 +209,7 @@ final class TransmitQueue {
         protected boolean finish() {
             if (!stopped && !waiting.isEmpty()) {
                 net.transmitPath.start(channel, waiting.removeFirst());
+                show();
                 if (waiting.size() <= length / 2) {
                     net.upper.roomToSend();
                 }

@@ -36,6 +36,11 @@ final class EchoResponder extends Task {
     }
 
     @Override
+    protected String name() {
+        return "echo reply";
+    }
+
+    @Override
     protected long begin() {
         return stack.costs().sendPs
                 + stack.packetsOf(requests.getFirst()) * stack.net().costs().transmitPs();

@@ -78,6 +78,11 @@ public abstract class Socket extends Task {
     }
 
     @Override
+    protected final String name() {
+        return "socket of port " + endpoints.localPort();
+    }
+
+    @Override
     protected final long begin() {
         long costPs = closed ? NO_WORK : price();
         working = costPs != NO_WORK;

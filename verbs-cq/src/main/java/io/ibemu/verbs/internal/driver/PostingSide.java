@@ -22,6 +22,11 @@ final class PostingSide {
         view = device.workView();
     }
 
+    /** Gives it a track, by the kind and the number of its owner. */
+    void showAs(String owner, int number, String role) {
+        queue.showOn(device.machine().track(() -> device.name() + " " + owner + number + " " + role));
+    }
+
     /** Writes and publishes a receive, or returns false if the queue is full. It needs no doorbell. */
     boolean post(ReceiveRequest request, int qpNumber) {
         int bytes = Checks.segments(request, queue.shape);

@@ -49,6 +49,7 @@ public final class VerbsCq implements IbCq {
                 device.transport().loop(),
                 () -> raiseEvent(delivery),
                 () -> device.events.add(new AsyncEvent(AsyncEvent.Type.CQ_ERROR, null, this, null)));
+        ring.showOn(device.machine().track(this::name));
     }
 
     public VerbsDevice device() {
@@ -57,6 +58,11 @@ public final class VerbsCq implements IbCq {
 
     public int number() {
         return number;
+    }
+
+    @Override
+    public String name() {
+        return device.name() + " cq" + number;
     }
 
     @Override

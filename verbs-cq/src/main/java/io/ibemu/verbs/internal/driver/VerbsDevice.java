@@ -52,6 +52,7 @@ public final class VerbsDevice implements IbDevice {
     private final WorkEntry loneWorkView = new WorkEntry();
     private WorkQueue.@Nullable Shape recentShape;
     private final AtomicInteger handles = new AtomicInteger();
+    private int sharedQueues;
 
     public VerbsDevice(Adapter.Slot slot, EndPort end, Provider provider, long seed) {
         this.slot = slot;
@@ -70,6 +71,7 @@ public final class VerbsDevice implements IbDevice {
                 end.lmc(),
                 profile().constants(PortTransport.Constants.class, PortTransport.Constants::of),
                 seed);
+        transport.showOn(machine().track(() -> name() + " transport"));
         regions = transport.regions();
         command(() -> provider.attach(transport));
         moderates = profile().flag("adapter.cq_moderation");
@@ -228,6 +230,11 @@ public final class VerbsDevice implements IbDevice {
 
     int ownPkey(int pkey) {
         return view.ownPkey(pkey);
+    }
+
+    /** In a command. */
+    int nextSrqNumber() {
+        return sharedQueues++;
     }
 
     /** For one queue to post through. Where only one thread runs at a time, all share it. */

@@ -1,6 +1,7 @@
 package io.ibemu.verbs.internal.driver;
 
 import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.verbs.Access;
 import io.ibemu.verbs.AsyncEvent;
@@ -70,6 +71,10 @@ public final class VerbsQp implements IbQp, SlotLedger.Owner, QpQueues.Events {
                                 receiveCq.ring(),
                                 this));
         number = context.number;
+        sends.showAs("qp", number, "send queue");
+        if (ownReceives != null) {
+            ownReceives.showAs("qp", number, "receive queue");
+        }
         doorbell = device.kernel().signal(device.transport().loop(), context::doorbell);
         forEachCq(ring -> ring.slots.add(this));
     }
@@ -108,6 +113,11 @@ public final class VerbsQp implements IbQp, SlotLedger.Owner, QpQueues.Events {
     @Override
     public int postedReceives() {
         return ownReceives == null ? 0 : ownReceives.queue.size();
+    }
+
+    @Override
+    public void showReceivesOn(@Nullable Track track) {
+        Objects.requireNonNull(ownReceives).queue.showOn(track);
     }
 
     @Override

@@ -1,10 +1,12 @@
 package io.ibemu.verbs.internal.driver;
 
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.verbs.AsyncEvent;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.internal.queue.WorkQueue;
 import io.ibemu.verbs.internal.transport.ReceiveLimit;
 import io.ibemu.verbs.kapi.device.IbSrq;
+import org.jspecify.annotations.Nullable;
 
 /** A shared receive queue. */
 public final class VerbsSrq implements IbSrq {
@@ -18,8 +20,14 @@ public final class VerbsSrq implements IbSrq {
         this.pd = pd;
         device = pd.device;
         receives = new PostingSide(device, shape);
+        receives.showAs("srq", device.nextSrqNumber(), "receive queue");
         lowWater = new ReceiveLimit(
                 () -> device.events.add(new AsyncEvent(AsyncEvent.Type.SRQ_LIMIT_REACHED, null, null, this)));
+    }
+
+    @Override
+    public void showOn(@Nullable Track track) {
+        receives.queue.showOn(track);
     }
 
     @Override

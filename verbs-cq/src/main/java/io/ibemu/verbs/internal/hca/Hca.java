@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Machine;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.EndPort;
@@ -85,6 +86,9 @@ public final class Hca implements Adapter, Instrumented {
     private final Slot slot;
     private final Constants constants;
     private final Pcie pcie;
+    private final @Nullable Track sendTrack;
+    private final @Nullable Track receiveTrack;
+    private final @Nullable Track eventTrack;
     private @Nullable AtomicUnit atomics;
     private long sendEngineFreePs;
     private long receiveEngineFreePs;
@@ -101,6 +105,9 @@ public final class Hca implements Adapter, Instrumented {
 
         constants = profile.constants(Constants.class, Constants::new);
         pcie = new Pcie(slot);
+        sendTrack = slot.machine().track(() -> slot.name() + " send engine");
+        receiveTrack = slot.machine().track(() -> slot.name() + " receive engine");
+        eventTrack = slot.machine().track(() -> slot.name() + " event engine");
         slot.machine().register(this);
     }
 
@@ -124,6 +131,9 @@ public final class Hca implements Adapter, Instrumented {
         long workPs = Math.max(packetPs(packet), startsRequest ? startRequest(source) : 0);
         sendEngineBusyPs += workPs;
         sendEngineFreePs = startPs + workPs;
+        if (sendTrack != null) {
+            show(sendTrack.with("dlid", packet.dlid), packet, startPs, sendEngineFreePs);
+        }
         boolean readsMemory = packet.payloadBytes
                 > (source.wasInline() ? Math.max(0, constants.maxInlineBytes - source.format.addressBytes()) : 0);
         long fetchedPs = packet.opcode == Opcode.ATOMIC_ACKNOWLEDGE
@@ -189,6 +199,9 @@ public final class Hca implements Adapter, Instrumented {
         long workPs = atomic ? Math.max(packetPs(packet), atomics().enginePs()) : packetPs(packet);
         receiveEngineBusyPs += workPs;
         receiveEngineFreePs = startPs + workPs;
+        if (receiveTrack != null) {
+            show(receiveTrack.with("slid", packet.slid), packet, startPs, receiveEngineFreePs);
+        }
         if (atomic) {
             return atomics().lock(receiveEngineFreePs, packet);
         }
@@ -209,6 +222,9 @@ public final class Hca implements Adapter, Instrumented {
         eventsBusyPs += constants.eventPs;
         eventsFreePs = Math.max(nowPs, eventsFreePs) + constants.eventPs;
         pcie.interrupt(nowPs);
+        if (eventTrack != null) {
+            eventTrack.slice("CQ event", eventsFreePs - constants.eventPs, eventsFreePs);
+        }
         return eventsFreePs;
     }
 
@@ -226,6 +242,12 @@ public final class Hca implements Adapter, Instrumented {
 
     long writeLatencyPs() {
         return pcie.constants().latencyPs();
+    }
+
+    private static void show(Track engine, Packet packet, long startPs, long endPs) {
+        engine.with("to_qp", packet.destinationQp)
+                .with("bytes", packet.payloadBytes)
+                .slice(packet.opcode.name(), startPs, endPs);
     }
 
     private AtomicUnit atomics() {

@@ -21,6 +21,11 @@ final class Spinner extends Task {
     }
 
     @Override
+    protected String name() {
+        return "poll " + cq.verbs().name();
+    }
+
+    @Override
     protected long begin() {
         if (run == null) {
             run = cq.pollDirect(PollRun.UNLIMITED);

@@ -176,6 +176,11 @@ final class TargetQueue extends QueueEnd {
         }
 
         @Override
+        protected String name() {
+            return "disk completion";
+        }
+
+        @Override
         protected long begin() {
             return answerPs(atDisk.peekInt());
         }

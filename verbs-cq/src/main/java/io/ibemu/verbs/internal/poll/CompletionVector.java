@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.internal.driver.InterruptLine;
 import java.util.ArrayDeque;
+import java.util.stream.Collectors;
 
 /** An interrupt line and its handler. One interrupt takes the events of all its CQs that have come by then. */
 final class CompletionVector extends Task {
@@ -29,6 +30,15 @@ final class CompletionVector extends Task {
     void raise(KernelCq cq) {
         events.addLast(cq);
         wake();
+    }
+
+    @Override
+    protected String name() {
+        return events.stream()
+                .limit(taken)
+                .map(cq -> cq.verbs().name())
+                .distinct()
+                .collect(Collectors.joining(", "));
     }
 
     @Override

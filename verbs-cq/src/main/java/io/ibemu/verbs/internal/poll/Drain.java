@@ -94,6 +94,11 @@ public final class Drain implements CompletionHandler {
         }
 
         @Override
+        protected String name() {
+            return "drain a QP";
+        }
+
+        @Override
         protected long begin() {
             return (polling ? cq.run() : cq.pollDirect(PollRun.UNLIMITED)).price();
         }

@@ -4,8 +4,7 @@ import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.driver.InterruptLine;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
-import io.ibemu.verbs.moderation.Moderation;
-import io.ibemu.verbs.moderation.Moderator;
+import io.ibemu.verbs.kapi.device.NamedModerator;
 import io.ibemu.verbs.moderation.PollContext;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -97,10 +96,10 @@ public final class KernelDevice {
         return costs;
     }
 
-    Moderator newModerator(PollContext context) {
+    NamedModerator newModerator(PollContext context) {
         return verbs.moderates() && context != PollContext.DIRECT
-                ? core.policy().newModerator(context)
-                : () -> Moderation.NONE;
+                ? new NamedModerator(core.policy().name(), core.policy().newModerator(context))
+                : NamedModerator.OFF;
     }
 
     Poller poller(PollContext context, CompletionVector vector) {

@@ -1,8 +1,10 @@
 package io.ibemu.verbs.internal.poll;
 
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.internal.driver.VerbsCq;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run over a CQ, in steps that a task prices and then lands. It polls a batch at a time, and ends after the first batch
@@ -17,6 +19,7 @@ public final class PollRun {
     private final long pollPs;
     private final long armPs;
     private final Completion[] batch;
+    private final @Nullable Track track;
     private int budget;
     private int completions;
     private long bytes;
@@ -29,6 +32,7 @@ public final class PollRun {
         this.handler = handler;
         this.armPs = armPs;
         pollPs = cq.device().costs().pollPs();
+        track = cq.device().machine().track(() -> cq.name() + " poll");
         batch = new Completion[batchSize];
         Arrays.setAll(batch, i -> new Completion());
     }
@@ -59,7 +63,13 @@ public final class PollRun {
             bytes += completion.bytes;
             handler.handle(completion);
         }
-        return !abandoned && (next < polled || (polled == batch.length && completions < budget));
+        boolean goesOn = !abandoned && (next < polled || (polled == batch.length && completions < budget));
+        if (track != null && !goesOn) {
+            track.with("completions", completions)
+                    .with("budget_spent", completions == budget)
+                    .end();
+        }
+        return goesOn;
     }
 
     /** Those handled so far. */
@@ -75,6 +85,9 @@ public final class PollRun {
         budget = newBudget == UNLIMITED ? Integer.MAX_VALUE : newBudget;
         completions = 0;
         bytes = 0;
+        if (track != null) {
+            track.begin("poll run");
+        }
     }
 
     /** The CQ is freed: no handler runs from now on. */

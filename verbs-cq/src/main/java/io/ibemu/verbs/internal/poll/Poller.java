@@ -40,6 +40,11 @@ abstract class Poller extends Task {
     }
 
     @Override
+    protected String name() {
+        return "poll " + Objects.requireNonNull(current).verbs().name();
+    }
+
+    @Override
     protected final long begin() {
         if (current != null) {
             return current.run().price();

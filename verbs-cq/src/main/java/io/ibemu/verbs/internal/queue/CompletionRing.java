@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.core.kapi.ring.RingMemory;
 import io.ibemu.verbs.Completion;
@@ -41,6 +42,7 @@ public final class CompletionRing {
     /** Made when moderation first holds an event. */
     private @Nullable Timer holdTimer;
 
+    private @Nullable Track track;
     private boolean disposed;
     private int heldCompletions;
     private volatile long heldPs;
@@ -56,6 +58,11 @@ public final class CompletionRing {
         this.deviceLoop = deviceLoop;
         ring = new Ring(memory, capacity, CompletionEntry.BYTES);
         deviceView = memory.isShared() ? new CompletionEntry() : driverView;
+    }
+
+    /** Has a trace show its depth, its moderation, and how long each event is held. */
+    public void showOn(@Nullable Track newTrack) {
+        track = newTrack;
     }
 
     public int size() {
@@ -130,12 +137,20 @@ public final class CompletionRing {
             }
         }
         ring.releaseTo(head);
+        showDepth();
     }
 
     /** The CQ has room before the work queue has, or a post could overrun a CQ that is large enough. */
     private void release(long position) {
         ring.releaseTo(position);
         slots.settle();
+        showDepth();
+    }
+
+    private void showDepth() {
+        if (track != null) {
+            track.counter("depth", ring.size());
+        }
     }
 
     /** Both sides at once: moves the entries to a ring of another size, which can hold them. */
@@ -165,6 +180,10 @@ public final class CompletionRing {
     /** Driver: sets the moderation of later events. */
     public void moderate(int count, int periodUs) {
         moderation = count << Short.SIZE | periodUs;
+        if (track != null) {
+            track.counter("moderation_count", count);
+            track.counter("moderation_period_us", periodUs);
+        }
     }
 
     /** Frees the ring, which no QP uses any more. */
@@ -172,6 +191,10 @@ public final class CompletionRing {
         disposed = true;
         stopHolding();
         ring.dispose();
+        if (track != null) {
+            track.counter("depth", 0);
+            track.end();
+        }
     }
 
     /** Device: an entry to write, which shows only once announced. Null if the CQ has overrun, now or before. */
@@ -188,6 +211,9 @@ public final class CompletionRing {
             // Whoever learns of the overrun finds all that came before it.
             announce(false);
             overrun = true;
+            if (track != null) {
+                track.instant("overrun");
+            }
             onOverrun.run();
         }
     }
@@ -203,6 +229,7 @@ public final class CompletionRing {
             return;
         }
         ring.publish();
+        showDepth();
         VarHandle.fullFence();
         int wanted = armed.get();
         if (wanted == ARMED_NEXT || (wanted == ARMED_SOLICITED && solicited)) {
@@ -221,7 +248,7 @@ public final class CompletionRing {
     @SuppressWarnings("NonAtomicVolatileUpdate") // only the device writes it
     private void endPeriod() {
         heldInVainPs += deviceLoop.nowPs() - lastGatheredPs;
-        raiseEvent();
+        raiseEvent("period");
     }
 
     private void holdOrRaise(int gathered) {
@@ -233,20 +260,28 @@ public final class CompletionRing {
         }
         heldCompletions = gathered;
         if (periodUs == 0 || (count > 0 && heldCompletions >= count)) {
-            raiseEvent();
+            raiseEvent(periodUs == 0 ? "moderation off" : "count");
         } else if (!isHolding()) {
             if (holdTimer == null) {
                 holdTimer = new Timer(deviceLoop, this::endPeriod);
             }
             holdTimer.setAfter(periodUs * Time.MICROSECOND);
+            if (track != null) {
+                track.with("count", count).with("period_us", periodUs).begin("event held");
+            }
         }
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // only the device writes it
-    private void raiseEvent() {
+    private void raiseEvent(String cause) {
         if (isHolding() || heldSincePs < deviceLoop.nowPs()) {
             heldPs += deviceLoop.nowPs() - heldSincePs;
             stopHolding();
+            if (track != null) {
+                track.with("completions", heldCompletions)
+                        .with("ended_by", cause)
+                        .end();
+            }
         }
         heldCompletions = 0;
         armed.set(UNARMED);

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.queue;
 
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.ring.Ring;
 import io.ibemu.core.kapi.ring.RingMemory;
@@ -32,10 +33,16 @@ public final class WorkQueue {
     private volatile @Nullable Annex annex;
 
     private volatile long freedSlots;
+    private @Nullable Track track;
 
     public WorkQueue(Shape shape) {
         this.shape = shape;
         ring = new Ring(shape.memory, Math.max(1, shape.depth), WorkEntry.BYTES);
+    }
+
+    /** Has a trace show its {@link #size()}. */
+    public void showOn(@Nullable Track newTrack) {
+        track = newTrack;
     }
 
     /** The requests that the device has not released. */
@@ -83,6 +90,7 @@ public final class WorkQueue {
     /** Driver: shows the device what has been written. */
     public void publish() {
         ring.publish();
+        showSize();
     }
 
     /** The position of the oldest request. */
@@ -118,6 +126,13 @@ public final class WorkQueue {
         }
     }
 
+    /** Device: a message has come, and found the queue empty. */
+    public void missed() {
+        if (track != null) {
+            track.instant("no receive posted");
+        }
+    }
+
     /** Device: is done with the requests before a position. */
     public void releaseTo(long position) {
         Annex made = annex;
@@ -125,6 +140,7 @@ public final class WorkQueue {
             made.releaseFor(ring, position);
         }
         ring.releaseTo(position);
+        showSize();
     }
 
     /** Gives its memory back, once neither side will use it again. */
@@ -133,6 +149,12 @@ public final class WorkQueue {
         Annex made = annex;
         if (made != null) {
             made.dispose();
+        }
+    }
+
+    private void showSize() {
+        if (track != null) {
+            track.counter("requests", ring.size());
         }
     }
 

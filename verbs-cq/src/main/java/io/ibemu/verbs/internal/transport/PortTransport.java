@@ -6,6 +6,7 @@ import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Trace;
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.packet.Train;
@@ -65,6 +66,7 @@ public final class PortTransport implements Transport {
     private final List<Attachment> attachments = new ArrayList<>();
     private int nextQpNumber;
     private @Nullable QpContext recentQp;
+    private @Nullable Track track;
     private boolean started;
 
     long outOfBuffer;
@@ -86,6 +88,11 @@ public final class PortTransport implements Transport {
         regions = new RegionTable(numbering);
         int period = provider.qpNumberPeriod();
         nextQpNumber = FIRST_QP_NUMBER + period * (int) numbering.start("QPs", STARTING_QP_NUMBERS / period);
+    }
+
+    /** Has a trace show its drops, and what makes its QPs wait or resend. */
+    public void showOn(@Nullable Track newTrack) {
+        track = newTrack;
     }
 
     public EventLoop loop() {
@@ -190,6 +197,15 @@ public final class PortTransport implements Transport {
 
     void drop(Packet packet, DropCause cause) {
         trace.drop(cause, node, packet.destinationQp, packet.dlid);
+        if (track != null) {
+            track.with("qp", packet.destinationQp).with("slid", packet.slid).instant("drop: " + cause.label());
+        }
+    }
+
+    void show(String mishap, int qpNumber) {
+        if (track != null) {
+            track.with("qp", qpNumber).instant(mishap);
+        }
     }
 
     @Nullable

@@ -126,6 +126,9 @@ public abstract sealed class QpWork permits QpContext {
         WorkQueue receives = queues.receives();
         if (receives == null || receives.head() == receives.tail()) {
             transport.outOfBuffer++;
+            if (receives != null) {
+                receives.missed();
+            }
             return null;
         }
         if (receive == null) {

@@ -322,6 +322,7 @@ sealed class RcRequester extends PacketSource permits TidRequester {
     private void takeNak(int syndrome) {
         if (syndrome == Syndrome.SEQUENCE_NAK) {
             qp.transport.sequenceNaks++;
+            qp.transport.show("sequence NAK received", qp.number);
             retryOnce();
         } else if (Syndrome.isRnrNak(syndrome)) {
             waitOutRnr(Syndrome.rnrWaitPs(syndrome));
@@ -335,6 +336,7 @@ sealed class RcRequester extends PacketSource permits TidRequester {
 
     private void waitOutRnr(long waitPs) {
         qp.transport.rnrNaks++;
+        qp.transport.show("RNR NAK received", qp.number);
         if (waitingOutRnr) {
             return;
         }
@@ -353,6 +355,7 @@ sealed class RcRequester extends PacketSource permits TidRequester {
             waitingOutRnr = false;
         } else {
             qp.transport.ackTimeouts++;
+            qp.transport.show("ACK time-out", qp.number);
             retry();
         }
         qp.transport.provider.schedule(this);

@@ -4,6 +4,9 @@ import io.ibemu.verbs.CompletionQueue;
 
 /** A CQ that tells how full it is. */
 public interface IbCq extends CompletionQueue {
+    /** What results and traces call it, such as {@code node0 cq3}. */
+    String name();
+
     /** Completions waiting to be polled. */
     int size();
 

@@ -1,6 +1,8 @@
 package io.ibemu.verbs.kapi.device;
 
+import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.verbs.QueuePair;
+import org.jspecify.annotations.Nullable;
 
 /** A QP that tells how full its queues are, and has the attributes that only some programs set. */
 public interface IbQp extends QueuePair {
@@ -23,4 +25,7 @@ public interface IbQp extends QueuePair {
 
     /** As when its program exits in mid-transfer: the QP is reset, and what is still on its way to it counts as no drop. */
     void abandon();
+
+    /** Has a trace show its own receive queue on a track of the driver's, and not under the QP's number. */
+    void showReceivesOn(@Nullable Track track);
 }

@@ -41,23 +41,9 @@ final class CaptureOptions {
                 value -> limit = value);
     }
 
-    boolean isWanted() {
-        return file != null;
-    }
-
-    /** Refuses a capture that would take the place of another output of the same run. */
-    void checkApartFrom(@Nullable Path folder, List<String> names) {
-        if (file == null || folder == null) {
-            return;
-        }
-        for (String name : names) {
-            if (folder.resolve(name)
-                    .toAbsolutePath()
-                    .normalize()
-                    .equals(file.toAbsolutePath().normalize())) {
-                throw new InputException(Origin.of(file), "the run writes this file itself; choose another --pcap");
-            }
-        }
+    @Nullable
+    Path file() {
+        return file;
     }
 
     /** Null unless one was asked for. */

@@ -1,5 +1,7 @@
 package io.ibemu.harness.internal.cli.commands;
 
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
 import io.ibemu.harness.internal.cli.CtrlC;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Syntax;
@@ -7,6 +9,7 @@ import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.capture.Capture;
+import io.ibemu.harness.internal.results.files.OutputFile;
 import io.ibemu.harness.internal.results.files.OutputFolder;
 import io.ibemu.harness.internal.results.files.Overwrite;
 import io.ibemu.harness.internal.results.format.ResultJson;
@@ -15,22 +18,27 @@ import io.ibemu.harness.internal.results.journal.JournalWriter;
 import io.ibemu.harness.internal.results.report.Page;
 import io.ibemu.harness.internal.results.report.RunReport;
 import io.ibemu.harness.internal.results.run.Simulation;
+import io.ibemu.harness.internal.results.trace.TraceFile;
 import io.ibemu.harness.internal.studies.Progress;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code ibemu run}: the main job. */
 public final class RunCommand implements Subcommand {
     private static final String RESULT_FILE = "result.json";
     private static final String SCENARIO_FILE = "scenario.toml";
-    private static final List<String> OUT_FILES = List.of(RESULT_FILE, SCENARIO_FILE, Page.FILE);
+    private static final String TIMELINES_FILE = "timelines.csv";
+    private static final List<String> OUT_FILES = List.of(RESULT_FILE, SCENARIO_FILE, TIMELINES_FILE, Page.FILE);
 
     private final ScenarioOptions input = new ScenarioOptions();
     private boolean json;
     private @Nullable Path out;
     private final CaptureOptions pcap = new CaptureOptions();
+    private final TraceOptions trace = new TraceOptions();
     private @Nullable Path journalFolder;
     private boolean force;
     private List<String> command = List.of();
@@ -45,6 +53,7 @@ public final class RunCommand implements Subcommand {
                 "ibemu run --topology cluster.topo",
                 "ibemu run incast.toml --set opensm.routing_engine=updn --out results",
                 "ibemu run --pcap node0.pcap --pcap-port node0 -- ib_send_lat -n 10",
+                "ibemu run --trace trace.json --trace-for 1ms -- ib_send_bw -e",
                 "ibemu run --set fidelity=packet -- ib_write_bw -D 1",
                 "ibemu run --set hosts.device=connectx-6 -- ib_write_lat -a");
         input.declare(syntax);
@@ -53,9 +62,10 @@ public final class RunCommand implements Subcommand {
                 "--out",
                 "DIR",
                 Path.class,
-                "Saves an HTML report, the result and the scenario in a folder.",
+                "Saves an HTML report, its timelines as CSV, the result and the scenario in a folder.",
                 value -> out = value);
         pcap.declare(syntax);
+        trace.declare(syntax);
         syntax.option(
                 "--journal",
                 "DIR",
@@ -73,15 +83,15 @@ public final class RunCommand implements Subcommand {
     @Override
     public int run(Terminal terminal) {
         Scenario scenario = input.scenario(command);
-        Simulation simulation = new Simulation(
-                scenario, pcap.isWanted() ? "the capture" : journalFolder != null ? JournalWriter.WITNESS : null);
-        pcap.checkApartFrom(out, OUT_FILES);
-        pcap.checkApartFrom(journalFolder, JournalWriter.FILES);
+        String witness = pcap.file() != null ? "the capture" : journalFolder != null ? JournalWriter.WITNESS : null;
+        Simulation simulation = new Simulation(scenario, witness, trace.scope());
+        checkOutputsApart();
         Overwrite overwrite = new Overwrite(force, scenario.inputs());
         OutputFolder folder = out == null ? null : OutputFolder.open(out, overwrite, OUT_FILES.toArray(new String[0]));
         RunReport report = folder == null ? null : new RunReport(simulation, scenario);
         try (CtrlC ctrlC = new CtrlC(terminal.err());
                 Capture capture = pcap.open(simulation.setup().testbed().wire(), overwrite);
+                TraceFile traceFile = trace.open(simulation, overwrite);
                 JournalWriter journal = journalFolder == null
                         ? null
                         : JournalWriter.attach(journalFolder, overwrite, scenario, simulation)) {
@@ -93,6 +103,8 @@ public final class RunCommand implements Subcommand {
                             ResultJson.write(result),
                             SCENARIO_FILE,
                             scenario.toToml(),
+                            TIMELINES_FILE,
+                            report.timelinesCsv(),
                             Page.FILE,
                             report.html(result)));
                     terminal.notes(pipesOf(scenario));
@@ -101,11 +113,36 @@ public final class RunCommand implements Subcommand {
                 if (capture != null) {
                     terminal.notes(List.of(capture.save()));
                 }
+                if (traceFile != null) {
+                    terminal.notes(traceFile.save());
+                }
             });
             if (journal != null) {
                 journal.finish(result);
             }
             return result.failed() ? CHECK_FAILED : DONE;
+        }
+    }
+
+    /** Refuses a capture or a trace that would take the place of another output of the same run. */
+    private void checkOutputsApart() {
+        Set<Path> taken = new HashSet<>();
+        addPlaces(taken, out, OUT_FILES);
+        addPlaces(taken, journalFolder, JournalWriter.FILES);
+        claim(taken, pcap.file(), "--pcap");
+        claim(taken, trace.file(), "--trace");
+    }
+
+    private static void addPlaces(Set<Path> taken, @Nullable Path folder, List<String> names) {
+        if (folder != null) {
+            taken.add(OutputFile.placeOf(folder));
+            names.forEach(name -> taken.add(OutputFile.placeOf(folder.resolve(name))));
+        }
+    }
+
+    private static void claim(Set<Path> taken, @Nullable Path file, String option) {
+        if (file != null && !taken.add(OutputFile.placeOf(file))) {
+            throw new InputException(Origin.of(file), "the run writes this file itself; choose another " + option);
         }
     }
 

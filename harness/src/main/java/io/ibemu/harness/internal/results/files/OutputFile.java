@@ -93,6 +93,19 @@ public final class OutputFile implements AutoCloseable {
         draft.toFile().delete();
     }
 
+    /** One name for all the ways to a place, through links too. The place need not exist. */
+    public static Path placeOf(Path file) {
+        Path whole = file.toAbsolutePath();
+        try {
+            return whole.toRealPath();
+        } catch (IOException absent) {
+            Path folder = whole.getParent();
+            return folder == null
+                    ? whole
+                    : placeOf(folder).resolve(whole.getFileName()).normalize();
+        }
+    }
+
     /** What to tell the user when a place that they chose with an option fails. */
     public static InputException unwritable(Path place, String option, IOException e) {
         String reason = e instanceof AccessDeniedException

@@ -59,11 +59,16 @@ public final class RunReport {
                                 ? " A skipped stretch is drawn with the rates and levels of the part played for it."
                                 : "")
                         + " Drag to zoom, and double-click to go back.");
-        timelines.charts().forEach(page::chart);
+        timelines.list().forEach(timeline -> page.chart(timeline.chart()));
         page.heading("Kernel log")
                 .code(result.log().isEmpty() ? "No host logged anything." : String.join("\n", result.log()));
         assumptions(page.heading("Assumptions"), result);
         return page.html();
+    }
+
+    /** The page's timelines, with the places that it has no room to draw. */
+    public String timelinesCsv() {
+        return Timeline.csv(timelines.list());
     }
 
     private static void findings(Page page, RunResult result) {

@@ -1,11 +1,13 @@
 package io.ibemu.harness.internal.results.report;
 
 import io.ibemu.core.kapi.counters.Metric;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
+import io.ibemu.harness.internal.results.format.PlainText;
 import io.ibemu.harness.internal.results.run.Sampler;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
@@ -19,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -38,10 +41,18 @@ final class Timelines implements Sampler {
     /** In a larger cluster, those with the most flows are watched. */
     static final int MAX_HOSTS = 64;
 
-    /** Of each name, the places that are recorded, and those that are drawn. */
+    /** Of each name, the places that are recorded. */
     private static final int MAX_RECORDED = 256;
 
-    private static final int MAX_DRAWN = 8;
+    /** The names of plug-ins' gauges that are recorded. */
+    private static final int MAX_PLUGIN_GAUGES = 32;
+
+    private static final Timeline.Quantity COMPLETED =
+            new Timeline.Quantity("completed_payload", "Payload of completed messages", "Gb/s", false);
+    private static final Timeline.Quantity ARRIVING =
+            new Timeline.Quantity("arriving", "Arriving at hosts, with headers", "Gb/s", false);
+    private static final Timeline.Quantity DELIVERED =
+            new Timeline.Quantity("data_packets_delivered", "Data packets delivered", "million/s", false);
 
     /** A rate is taken over this many intervals on each side of its sample. */
     private static final int SMOOTHING = 2;
@@ -65,8 +76,15 @@ final class Timelines implements Sampler {
 
     /** A gauge's highest readings: since the sample before, and since the skipper's last window began. */
     private static final class Level {
+        /** A plug-in's gauge can be below 0. */
+        static final long UNREAD = Long.MIN_VALUE;
+
         final long[] peaks = new long[MAX_SAMPLES];
-        long windowPeak;
+        long windowPeak = UNREAD;
+
+        Level() {
+            Arrays.fill(peaks, UNREAD);
+        }
     }
 
     private final Testbed testbed;
@@ -78,6 +96,7 @@ final class Timelines implements Sampler {
     private final Total deliveredPackets = new Total();
     private final List<Total> totals = new ArrayList<>(List.of(deliveredPackets));
     private final Map<Metric, Map<String, Level>> gauges = new TreeMap<>(Comparator.comparing(Metric::name));
+    private final Map<String, Map<String, Level>> pluginGauges = new TreeMap<>();
     private final List<Level> levels = new ArrayList<>();
     private final Set<IbHost> watched = new LinkedHashSet<>();
     private final long startPs;
@@ -114,7 +133,7 @@ final class Timelines implements Sampler {
         long fromPs = totalsReadPs;
         long nowPs = ledger.nowPs();
         while (samples > 0 && nextPs() - intervalPs > nowPs) {
-            levels.forEach(level -> level.peaks[samples] = 0);
+            levels.forEach(level -> level.peaks[samples] = Level.UNREAD);
             samples--;
         }
         readTotals(nowPs);
@@ -143,30 +162,32 @@ final class Timelines implements Sampler {
         readGauges();
     }
 
-    /** Throughput first, and then each gauge that was ever above 0. */
-    List<Chart> charts() {
-        List<Chart> charts = new ArrayList<>();
+    /** Throughput first, and then each gauge that was ever other than 0. */
+    List<Timeline> list() {
         if (samples < 2) {
-            return charts;
+            return List.of();
         }
+        List<Timeline> all = new ArrayList<>();
         double gbpsPerByte = Workload.gbps(1, intervalPs);
-        addChart(charts, "Payload of completed messages", "Gb/s", completedBytes, total -> rates(total, gbpsPerByte));
-        addChart(charts, "Arriving at hosts, with headers", "Gb/s", receivedBytes, total -> rates(total, gbpsPerByte));
+        all.add(timeline(COMPLETED, completedBytes, total -> rates(total, gbpsPerByte)));
+        all.add(timeline(ARRIVING, receivedBytes, total -> rates(total, gbpsPerByte)));
         if (testbed.hostsInUse().size() > MAX_HOSTS) {
-            addChart(
-                    charts,
-                    "Data packets delivered",
-                    "million/s",
+            all.add(timeline(
+                    DELIVERED,
                     Map.of("whole fabric", deliveredPackets),
-                    total -> rates(total, (double) Time.MICROSECOND / intervalPs));
+                    total -> rates(total, (double) Time.MICROSECOND / intervalPs)));
         }
-        gauges.forEach((gauge, series) -> addChart(
-                charts,
-                gauge.label().replace('_', ' '),
-                "",
-                series,
-                level -> Arrays.stream(level.peaks, 0, samples).asDoubleStream().toArray()));
-        return charts;
+        gauges.forEach((gauge, series) -> {
+            String unit = gauge.unit().name().toLowerCase(Locale.ROOT);
+            all.add(timeline(
+                    new Timeline.Quantity(gauge.label(), gauge.label().replace('_', ' '), unit, true),
+                    series,
+                    this::peaks));
+        });
+        pluginGauges.forEach((name, series) ->
+                all.add(timeline(new Timeline.Quantity(name, PlainText.line(name), "", true), series, this::peaks)));
+        all.removeIf(each -> each.byPlace().isEmpty());
+        return all;
     }
 
     long startPs() {
@@ -206,16 +227,24 @@ final class Timelines implements Sampler {
     private void readGauges() {
         if (window != skipper.windows()) {
             window = skipper.windows();
-            levels.forEach(level -> level.windowPeak = 0);
+            levels.forEach(level -> level.windowPeak = Level.UNREAD);
         }
         readings = watched.size();
         for (IbHost host : watched) {
-            host.machine()
-                    .gauges(part -> part.forEach(Metric.Role.GAUGE, (gauge, value) -> {
-                        readings++;
-                        readLevel(gauges.computeIfAbsent(gauge, unused -> new LinkedHashMap<>()), part.where(), value);
-                    }));
+            host.machine().gauges(this::readGauges);
         }
+    }
+
+    private void readGauges(Readings part) {
+        part.forEach(
+                Metric.Role.GAUGE,
+                (gauge, value) ->
+                        readLevel(gauges.computeIfAbsent(gauge, unused -> new LinkedHashMap<>()), part.where(), value));
+        part.forEachPluginGauge((name, value) -> {
+            if (pluginGauges.size() < MAX_PLUGIN_GAUGES || pluginGauges.containsKey(name)) {
+                readLevel(pluginGauges.computeIfAbsent(name, unused -> new LinkedHashMap<>()), part.where(), value);
+            }
+        });
     }
 
     /** Hosts come into use as the run goes on. Once watched, a host stays so. */
@@ -259,6 +288,7 @@ final class Timelines implements Sampler {
     }
 
     private void readLevel(Map<String, Level> series, String where, long value) {
+        readings++;
         Level level = recorded(series, where, value, levels, Level::new);
         if (level != null) {
             level.peaks[samples] = Math.max(level.peaks[samples], value);
@@ -287,7 +317,7 @@ final class Timelines implements Sampler {
     private static void halvePeaks(long[] peaks) {
         for (int i = 1; i < peaks.length; i++) {
             long peak = peaks[i];
-            peaks[i] = 0;
+            peaks[i] = Level.UNREAD;
             peaks[(i + 1) / 2] = Math.max(peaks[(i + 1) / 2], peak);
         }
     }
@@ -306,26 +336,19 @@ final class Timelines implements Sampler {
         return rates;
     }
 
-    private <T> void addChart(
-            List<Chart> charts, String title, String unit, Map<String, T> series, Function<T, double[]> reading) {
-        List<Map.Entry<String, double[]>> lines = series.entrySet().stream()
-                .map(each -> Map.entry(each.getKey(), reading.apply(each.getValue())))
-                .filter(line -> Arrays.stream(line.getValue()).anyMatch(value -> value > 0))
-                .toList();
-        if (lines.isEmpty()) {
-            return;
-        }
-        double[] timesNs = IntStream.range(0, samples)
-                .mapToDouble(i -> (double) (startPs + i * intervalPs) / Time.NANOSECOND)
+    private double[] peaks(Level level) {
+        return Arrays.stream(level.peaks, 0, samples)
+                .mapToDouble(peak -> peak == Level.UNREAD ? 0 : (double) peak)
                 .toArray();
-        Chart chart =
-                Chart.overTime(lines.size() > MAX_DRAWN ? title + ": the highest " + MAX_DRAWN : title, timesNs, unit);
-        lines.stream()
-                .sorted(Comparator.comparingDouble(
-                        line -> -Arrays.stream(line.getValue()).sum()))
-                .limit(MAX_DRAWN)
-                .sorted(Comparator.comparingInt(lines::indexOf))
-                .forEach(line -> chart.line(line.getKey(), line.getValue()));
-        charts.add(unit.isEmpty() ? chart.stepped() : chart);
+    }
+
+    private <T> Timeline timeline(Timeline.Quantity quantity, Map<String, T> series, Function<T, double[]> reading) {
+        Map<String, double[]> byPlace = new LinkedHashMap<>();
+        series.forEach((where, each) -> byPlace.put(where, reading.apply(each)));
+        byPlace.values().removeIf(values -> Arrays.stream(values).allMatch(value -> value == 0));
+        List<Long> timesNs = IntStream.range(0, samples)
+                .mapToObj(i -> (startPs + i * intervalPs) / Time.NANOSECOND)
+                .toList();
+        return new Timeline(quantity, timesNs, byPlace);
     }
 }

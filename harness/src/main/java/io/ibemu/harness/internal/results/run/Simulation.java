@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.kernel.Tracer;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
@@ -15,6 +16,8 @@ import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.findings.Findings;
+import io.ibemu.harness.internal.results.trace.RunTracer;
+import io.ibemu.harness.internal.results.trace.TraceScope;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
@@ -47,6 +50,7 @@ public final class Simulation {
     private final Findings findings;
     private final Completion completion;
     private final @Nullable String inFullCause;
+    private final @Nullable RunTracer tracer;
     private @Nullable Sampler sampler;
     private int running;
     private long events;
@@ -58,9 +62,17 @@ public final class Simulation {
 
     /** @param witness what needs every packet played, whatever the scenario's fidelity, such as "the capture" */
     public Simulation(Scenario scenario, @Nullable String witness) {
-        Kernel kernel = CoreModule.virtualKernel();
-        loop = kernel.hostLoop();
+        this(scenario, witness, null);
+    }
+
+    /** The same with a trace, which has to be there before the first host is. */
+    public Simulation(Scenario scenario, @Nullable String witness, @Nullable TraceScope trace) {
+        loop = new EventLoop();
         Plan<WorkloadPlan> plan = Workloads.resolve(scenario);
+        tracer = trace == null
+                ? null
+                : new RunTracer(trace, plan.cluster().fabric().topology(), loop);
+        Kernel kernel = CoreModule.virtualKernel(loop, tracer == null ? Tracer.NONE : tracer);
         timeLimitPs = plan.timeLimitPs();
         if (witness != null && plan.fidelity() == Fidelity.FAST) {
             plan.notes()
@@ -69,6 +81,9 @@ public final class Simulation {
         }
         inFullCause = witness == null && plan.fidelity() == Fidelity.PACKET ? "fidelity = \"packet\"" : witness;
         setup = new Setup(witness == null ? plan : plan.inFull(), kernel, false);
+        if (tracer != null) {
+            setup.skipper().playBefore(tracer.witness());
+        }
         completion = new Completion(setup.jobs(), timeLimitPs);
         ledger = setup.ledger();
         clock = ledger.clock();
@@ -83,6 +98,11 @@ public final class Simulation {
 
     public Setup setup() {
         return setup;
+    }
+
+    /** Null unless it was made with a trace. */
+    public @Nullable RunTracer tracer() {
+        return tracer;
     }
 
     /** Why nothing may be skipped; null if steady stretches may. */

@@ -1,7 +1,7 @@
 package io.ibemu.harness.internal.studies.sweep;
 
-import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.format.Csv;
 import io.ibemu.harness.internal.results.format.Tails;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
@@ -11,14 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** A sweep for spreadsheets: one file with the spread over seeds, and one with each run. */
 final class SweepCsv {
-    /** How the cells begin that a spreadsheet would work out instead of showing. */
-    private static final Pattern FORMULA = Pattern.compile("(?U)\\s*[=+@-]|[\t\r\n]");
-
     /** The last column, in a sweep that has such tails. */
     private static final String TAILS_SAMPLED = "tails_sampled";
 
@@ -31,7 +26,7 @@ final class SweepCsv {
         headings.addAll(List.of("finding", "where"));
         boolean marksTails = summary.hasSampledTails();
         headings.addAll(marksTails ? List.of(TAILS_SAMPLED) : List.of());
-        StringBuilder csv = new StringBuilder(record(Headings.before(headings, summary.keys())));
+        StringBuilder csv = new StringBuilder(Csv.record(Headings.before(headings, summary.keys())));
         for (Summary.Point point : summary.points()) {
             for (Summary.Line line : point.lines()) {
                 List<Object> cells = new ArrayList<>(point.settings().values());
@@ -49,7 +44,7 @@ final class SweepCsv {
                                 ? List.of("", "")
                                 : List.of(finding.kind().toString(), finding.where()));
                 cells.addAll(marksTails ? List.of(line.tailsSampled()) : List.of());
-                csv.append(record(cells));
+                csv.append(Csv.record(cells));
             }
         }
         return csv.toString();
@@ -62,7 +57,7 @@ final class SweepCsv {
                 new ArrayList<>(List.of("seed", "id", "digest", "error", "workload", "case", "size_bytes", "messages"));
         others.addAll(names);
         List<String> headings = Headings.before(others, summary.keys());
-        StringBuilder csv = new StringBuilder(record(headings));
+        StringBuilder csv = new StringBuilder(Csv.record(headings));
         for (Summary.Point point : summary.points()) {
             for (Summary.Seeded run : point.runs()) {
                 for (List<Object> outcome : outcomes(run.sample(), names)) {
@@ -70,7 +65,7 @@ final class SweepCsv {
                     cells.addAll(List.of(run.seed(), run.id(), run.sample().digest()));
                     cells.addAll(outcome);
                     cells.addAll(Collections.nCopies(headings.size() - cells.size(), ""));
-                    csv.append(record(cells));
+                    csv.append(Csv.record(cells));
                 }
             }
         }
@@ -93,18 +88,5 @@ final class SweepCsv {
             }
         }
         return outcomes;
-    }
-
-    private static String record(List<?> cells) {
-        return cells.stream().map(SweepCsv::cell).collect(Collectors.joining(",", "", "\r\n"));
-    }
-
-    static String cell(Object value) {
-        if (value instanceof Number) {
-            return value instanceof Double number ? Quantities.formatExactly(number) : value.toString();
-        }
-        String text = value.toString();
-        String inert = FORMULA.matcher(text).lookingAt() ? "'" + text : text;
-        return text.isEmpty() ? "" : '"' + inert.replace("\"", "\"\"") + '"';
     }
 }

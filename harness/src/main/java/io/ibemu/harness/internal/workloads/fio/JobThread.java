@@ -7,6 +7,7 @@ import io.ibemu.harness.internal.workloads.fio.jobs.FioJob;
 import io.ibemu.verbs.kapi.nvme.NvmeController;
 import io.ibemu.verbs.kapi.nvme.NvmeQueue;
 import java.util.ArrayDeque;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One clone of a job. A slice submits one I/O, reaps one, or works on data. With none of those to do, it sleeps. */
@@ -89,6 +90,11 @@ final class JobThread extends Task {
 
     int inFlight() {
         return submitter.held();
+    }
+
+    @Override
+    protected String name() {
+        return "fio " + job.name() + ", " + step.name().toLowerCase(Locale.ROOT);
     }
 
     @Override

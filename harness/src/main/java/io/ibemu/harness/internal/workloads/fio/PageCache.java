@@ -99,6 +99,11 @@ final class PageCache extends Task implements IoPath {
     }
 
     @Override
+    protected String name() {
+        return writeBack.isSyncing() ? "page cache, sync" : "page cache, read";
+    }
+
+    @Override
     protected long begin() {
         if (!canGoOn()) {
             return 0;

@@ -76,8 +76,9 @@ abstract class Side extends PollingThread {
         }
         if (queues.sleeps) {
             DeviceProfile profile = device.profile();
-            Task waking = Task.of(cpu(), Priority.THREAD, profile.picos("verbs.event"), this::wake);
-            cq.onInterrupt(Task.of(cpu(), Priority.INTERRUPT, profile.picos("host.interrupt"), waking::wake)::wake);
+            Task waking = Task.of("ibv_get_cq_event", cpu(), Priority.THREAD, profile.picos("verbs.event"), this::wake);
+            cq.onInterrupt(
+                    Task.of(cq.name(), cpu(), Priority.INTERRUPT, profile.picos("host.interrupt"), waking::wake)::wake);
         }
     }
 

@@ -53,7 +53,9 @@ public final class Rehearsal {
             ledger.credit(each.totals, (double) times);
             workload.deliveredBytes.credit(Math.round(each.payloadBytes * (double) times));
         });
-        clock.skip(fitting.map(each -> each.lengthPs() * times).orElse(0L) - triedPs);
+        long lengthPs = fitting.map(each -> each.lengthPs() * times).orElse(0L);
+        workload.skipper.witness.skipping(triedPs, lengthPs);
+        clock.skip(lengthPs - triedPs);
         workload.allowSkips(true);
         return fitting.isPresent();
     }

@@ -46,6 +46,7 @@ public final class Skipper {
     long changes;
     long operations;
     long skippedWork;
+    Witness witness = Witness.NONE;
 
     private final Testbed testbed;
     private final Fidelity fidelity;
@@ -66,6 +67,11 @@ public final class Skipper {
         clock = ledger.clock();
         look = new Timer(testbed.kernel().hostLoop(), this::look);
         clock.onItem(this::changed);
+    }
+
+    /** Call it before the run. */
+    public void playBefore(Witness newWitness) {
+        witness = newWitness;
     }
 
     /** Takes a workload in. */
@@ -106,8 +112,13 @@ public final class Skipper {
         changed();
     }
 
+    /** Nobody knows ahead how long a stretch the trials will stand for. */
     boolean mayRehearse(double work) {
-        return fidelity != Fidelity.PACKET && workloadsLeft == 1 && !hasFaults && maySkip(work);
+        return fidelity != Fidelity.PACKET
+                && workloadsLeft == 1
+                && !hasFaults
+                && maySkip(work)
+                && witness.allowedPs(Long.MAX_VALUE) == Long.MAX_VALUE;
     }
 
     void leave(Strands workload) {
@@ -269,16 +280,22 @@ public final class Skipper {
 
         /** Drops that came once may come again, so a window without any counts only after a quiet as long as their time. */
         private boolean skip(Window steady) {
-            long skipPs = steady.reachPs();
+            long reachPs = steady.reachPs();
             double sampleWork = (double) (work() - windowStartWork);
             double workPerPs = sampleWork / (double) steady.lengthPs();
-            double work = workPerPs * (double) skipPs;
+            double work = workPerPs * (double) reachPs;
             boolean isEarly = steady.isLossless() && work() - startWork < 2 * lossyWork;
-            if (skipPs == 0 || sampleWork < sampleWorkFor((double) skipPs, workPerPs) || isEarly || !maySkip(work)) {
+            if (reachPs == 0 || sampleWork < sampleWorkFor((double) reachPs, workPerPs) || isEarly || !maySkip(work)) {
                 return false;
             }
+            long allowedPs = witness.allowedPs(reachPs);
+            long skipPs = allowedPs == reachPs ? reachPs : steady.inWholeTurnsPs((double) allowedPs);
+            if (skipPs == 0) {
+                return false;
+            }
+            witness.skipping(0, skipPs);
             steady.repeat(skipPs);
-            skippedWork += (long) work;
+            skippedWork += (long) (workPerPs * (double) skipPs);
             return true;
         }
     }

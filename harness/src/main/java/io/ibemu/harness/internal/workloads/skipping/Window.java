@@ -105,8 +105,12 @@ final class Window {
             // The half keeps rounding from taking the last whole operation away.
             reachPs = Math.min(reachPs, ((double) each.strand.left() + 0.5) / each.forecastRate);
         }
+        return Math.min(clock.freePs(), inWholeTurnsPs(reachPs));
+    }
+
+    long inWholeTurnsPs(double mostPs) {
         double turnPs = (double) slowest.strand.turn() / slowest.forecastRate;
-        return Math.min(clock.freePs(), (long) (Math.floor(reachPs / turnPs) * turnPs));
+        return (long) (Math.floor(mostPs / turnPs) * turnPs);
     }
 
     /** Has a stretch pass as this window did. */

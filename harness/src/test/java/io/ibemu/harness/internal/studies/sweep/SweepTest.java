@@ -11,6 +11,7 @@ import io.ibemu.harness.Cli;
 import io.ibemu.harness.Damage;
 import io.ibemu.harness.Jvm;
 import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.format.Csv;
 import io.ibemu.harness.internal.results.format.ResultJson;
 import io.ibemu.harness.internal.results.run.Simulation;
 import java.io.IOException;
@@ -212,9 +213,8 @@ class SweepTest {
                 .content()
                 .contains("data-chart=", "&lt;script&gt;: throughput")
                 .doesNotContain(")<script>");
-        assertThat(Stream.of("+1", "-x", "@a", " =b", "\tc").map(SweepCsv::cell))
-                .allMatch(cell -> cell.startsWith("\"'"));
-        assertThat(SweepCsv.cell(-1.5)).isEqualTo("-1.5");
+        assertThat(Stream.of("+1", "-x", "@a", " =b", "\tc").map(Csv::cell)).allMatch(cell -> cell.startsWith("\"'"));
+        assertThat(Csv.cell(-1.5)).isEqualTo("-1.5");
     }
 
     @ParameterizedTest

@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.input.command.Affinity;
 import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayDeque;
+import java.util.Locale;
 import java.util.Objects;
 import org.agrona.collections.LongArrayQueue;
 import org.jspecify.annotations.Nullable;
@@ -148,6 +149,11 @@ public final class Rank extends Task {
 
     boolean hasExited() {
         return exited;
+    }
+
+    @Override
+    protected String name() {
+        return "rank " + number + ", " + step.name().toLowerCase(Locale.ROOT);
     }
 
     @Override
