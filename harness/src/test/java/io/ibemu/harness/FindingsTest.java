@@ -293,6 +293,7 @@ class FindingsTest {
         sends.append("send 60000b to 1 tag 0\nsend 60000b to 2 tag 0\nsend 60000b to 3 tag 0\n".repeat(20));
         Path goal = Files.writeString(folder.resolve("fan.goal"), sends.append(receives));
         Scenario fan = Examples.scenario("sdma-dlid")
+                .with("hosts.hfi1.num_vls=1")
                 .without("workload")
                 .withWorkload("fan", Map.of("goal", goal.toString()), Origin.NONE);
         RunResult result = Runs.finished(fan, "revisions.sdma-dlid=before");

@@ -87,6 +87,7 @@ class OmniPathTest {
                 .collect(Collectors.joining());
         Path goal = Files.writeString(folder.resolve("fan.goal"), "num_ranks 4\nrank 0 {\n" + sends + "}\n" + receives);
         Scenario fan = Examples.scenario("sdma-dlid")
+                .with("hosts.hfi1.num_vls=1")
                 .without("workload")
                 .withWorkload("fan", Map.of("goal", goal.toString()), Origin.NONE);
         assertThat(messages(with(fan, "revisions.sdma-dlid=before"), FindingKind.SDMA_ENGINE))

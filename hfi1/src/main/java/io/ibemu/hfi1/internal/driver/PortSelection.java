@@ -55,7 +55,7 @@ public final class PortSelection implements Instrumented {
 
     public SdmaEngine choose(Request request) {
         Engine chosen = balancer.choose(request);
-        if (!chosen.equals(request.home()) && !request.engines().contains(chosen)) {
+        if (chooser.balances() && !request.engines().contains(chosen)) {
             throw chooser.fault("returned an engine from choose() that is not among those of the request");
         }
         if (track != null) {

@@ -20,8 +20,10 @@ final class Flow {
     final Link link;
     final int number;
 
-    /** Its SDMA requests that the driver has not ended. */
+    /** Its SDMA requests that the driver has not ended, and the engine of the latest. */
     int requests;
+
+    int engine;
 
     /** Whether it is in its sender's queue. */
     boolean queued;

@@ -52,7 +52,7 @@ sealed class Link permits Peer {
 
     /** In PSM2 each window has a flow of its own. While nothing can overtake, one stands for them all. */
     private Flow sdmaFlow(Header.Kind kind) {
-        if (kind != Header.Kind.WINDOW || !rail.mayReorder) {
+        if (kind != Header.Kind.WINDOW || !rail.process.mayReorder()) {
             return flow(Flow.SDMA);
         }
         int number = Flow.FIRST_WINDOW;

@@ -11,7 +11,7 @@ final class Rail {
     final int number;
     final short jobKey;
     final boolean hasSdma;
-    final boolean mayReorder;
+    final UserProcess process;
     final Outbox outbox;
     final ReceiveContext inbox;
     final UserTids tids;
@@ -27,7 +27,7 @@ final class Rail {
         this.number = number;
         jobKey = process.jobKey();
         hasSdma = constants.usesSdma() && process.hfi().parameters().hasSdma();
-        mayReorder = process.mayReorder();
+        this.process = process;
         outbox = new Outbox(client, process, onSent);
         inbox = process.openReceiveQueue(onArrival);
         tids = new UserTids(process, inbox, constants.fixed().windows());

@@ -3,6 +3,7 @@ package io.ibemu.hfi1.internal.psm;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.hfi1.internal.queue.Fragments;
+import io.ibemu.hfi1.internal.selection.EngineChooser;
 import io.ibemu.hfi1.internal.user.SdmaRequest;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.hfi1.internal.user.UserSdma;
@@ -21,6 +22,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
     private static final long RETRY_PS = 20 * Time.MICROSECOND;
 
     private final UserSdma driver;
+    private final EngineChooser chooser;
     private final long callPs;
     private final SdmaRequest request = new SdmaRequest();
     private final Header header = new Header(request.template);
@@ -37,6 +39,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         super(client, watch);
         this.onRead = onRead;
         driver = new UserSdma(process, client.cpu().number(), this);
+        chooser = process.hfi().chooser();
         callPs = process.hfi().costs().sdmaCallPs;
         pause = new Timer(process.hfi().machine().loop(), client::wake);
     }
@@ -51,7 +54,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
      * takes them all, the repeats wait in its ring instead.
      */
     void drain(Flow flow) {
-        if (flow.link.rail.mayReorder && flow.requests > 0) {
+        if (chooser.mayReorder() && flow.requests > 0) {
             draining = flow;
         }
     }
@@ -133,7 +136,10 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         request.tids = Fragments.pagesOf(flow.bytesLeft());
         UserSdma.Errno answer = driver.submit(request);
         if (answer == UserSdma.Errno.OK) {
-            flow.requests++;
+            if (flow.requests++ > 0 && flow.engine != driver.engineNumber()) {
+                chooser.flowMoved();
+            }
+            flow.engine = driver.engineNumber();
             flow.unsent().requests++;
             advance(request.packets);
         } else if (answer == UserSdma.Errno.ECOMM) {

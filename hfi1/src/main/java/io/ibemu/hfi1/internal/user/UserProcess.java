@@ -63,7 +63,7 @@ public final class UserProcess {
 
     /** Whether its SDMA requests to one destination may take different engines, and so overtake each other. */
     public boolean mayReorder() {
-        return hfi.chooser().balances();
+        return hfi.chooser().mayReorder();
     }
 
     boolean mayUse(int pkey) {

@@ -126,6 +126,11 @@ public final class UserSdma {
         return request != null;
     }
 
+    /** That of the latest request. */
+    public int engineNumber() {
+        return engine().number();
+    }
+
     /** Whether the caller waits for room in a ring, and so can do nothing at all. */
     public boolean isAsleep() {
         return retry.isSet();

@@ -20,7 +20,16 @@ final class Hfi1Rules {
         long sharedPs = engine.get(Metric.SDMA_SHARED);
         long blockedPs = engine.get(Metric.SDMA_PORT_WAIT);
         long asleepPs = engine.get(Metric.SDMA_ASLEEP);
-        if (host.isNotable(sharedPs)
+        long resent = engine.get(Metric.SDMA_RESENT_PACKETS);
+        if (resent > 0 && engine.is(Metric.SDMA_MAY_REORDER)) {
+            host.blame(
+                    FindingKind.SDMA_ENGINE,
+                    engine,
+                    resent + " of this engine's " + engine.get(Metric.SDMA_PACKETS)
+                            + " packets were repeats; unless a link lost"
+                            + " them, the selection " + engine.text(Metric.SDMA_SELECTION)
+                            + " let eager requests overtake, so keep each to its pending engine");
+        } else if (host.isNotable(sharedPs)
                 && host.isNotable(blockedPs)
                 && engine.get(Metric.SDMA_IDLEST_BUSY) < engine.get(Metric.SDMA_BUSY) / 2) {
             host.blame(
