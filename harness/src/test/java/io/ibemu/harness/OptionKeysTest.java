@@ -135,6 +135,19 @@ class OptionKeysTest {
         assertThat(out.resolve("sweep.json")).content().contains("workload.w.option.qp");
     }
 
+    @Test
+    void aSweepDoesNotResumeFromRunsInWhichAnotherSpellingWon() throws IOException {
+        Scenario both =
+                scenario("ib_write_bw -n 9").with("workload.w.option.s=8").with("workload.w.option.size=64");
+        Path out = folder.resolve("out");
+        Cli.run("sweep", saved(both), "--seeds", 1, "--out", out);
+
+        Cli again = Cli.run(
+                "sweep", saved(both.with("workload.w.option.s=8")), "--seeds", 1, "--out", out, "--force", "--json");
+
+        assertThat(again.out()).containsPattern("size_bytes.: ?8,");
+    }
+
     private Path saved(Scenario scenario) throws IOException {
         return Files.writeString(folder.resolve("saved.toml"), scenario.toToml());
     }

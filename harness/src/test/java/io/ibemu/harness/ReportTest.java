@@ -179,7 +179,7 @@ class ReportTest {
         Cli.run("reproduce", "tavor-mtu", "--out", folder);
         assertThat(folder.resolve("report.html"))
                 .content()
-                .contains("tavor-mtu</h2>", "<dd>2048</dd>", "an assumption");
+                .contains("tavor-mtu</h2>", "packets above 1K at Tavor", "an assumption");
     }
 
     @Test

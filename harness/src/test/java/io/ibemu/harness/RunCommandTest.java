@@ -21,7 +21,6 @@ import io.ibemu.verbs.kapi.Testbed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -122,9 +121,12 @@ class RunCommandTest {
                 .getAsJsonArray("experiments")
                 .get(0)
                 .getAsJsonObject();
-        assertThat(Stream.of("before", "after", "gain")
-                        .map(field -> experiment.get(field).getAsDouble()))
-                .containsExactly(2048.0, 1024.0, 2.0);
+        assertThat(experiment.get("verdict").getAsString()).isEqualTo("assumed");
+        assertThat(experiment.get("after").getAsDouble())
+                .isCloseTo(Runs.row(Runs.finished(tavor), 0).gbps(), withinPercentage(0.1));
+        assertThat(experiment.get("gain_low").getAsDouble())
+                .as("without the penalty, 1K only adds headers")
+                .isLessThan(1);
     }
 
     @Test

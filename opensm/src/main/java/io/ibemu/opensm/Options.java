@@ -89,7 +89,7 @@ public final class Options {
         return OtherKeys.withModelledKeys();
     }
 
-    /** The keys of the form {@code ENGINE.NAME} that are set. They belong to routing engines, which a subnet manager asks when it starts. */
+    /** The keys of the form {@code ENGINE.NAME} that are set. They belong to routing engines and path rules, which a subnet manager asks when it starts. */
     public List<String> engineKeys() {
         ask(About.EVERY_KEY, "");
         return settings.keySet().stream().filter(OtherKeys::isOfEngine).toList();

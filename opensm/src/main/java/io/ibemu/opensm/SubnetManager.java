@@ -12,13 +12,13 @@ import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.internal.options.CNumber;
 import io.ibemu.opensm.internal.partitions.Partitions;
+import io.ibemu.opensm.internal.rules.PathRules;
 import io.ibemu.opensm.internal.sa.LidPairs;
 import io.ibemu.opensm.internal.sa.Multicast;
 import io.ibemu.opensm.internal.sa.PathRecords;
-import io.ibemu.opensm.internal.sa.TavorQuirk;
-import io.ibemu.opensm.internal.sweep.EngineParameters;
 import io.ibemu.opensm.internal.sweep.Island;
 import io.ibemu.opensm.internal.sweep.Lids;
+import io.ibemu.opensm.internal.sweep.OwnKeys;
 import io.ibemu.opensm.internal.sweep.QosTables;
 import io.ibemu.opensm.internal.sweep.Refusals;
 import io.ibemu.opensm.internal.sweep.Routing;
@@ -44,7 +44,7 @@ public final class SubnetManager implements Subnet {
     private final long smGuid;
     private final Partitions partitions;
     private final QosTables qos;
-    private final TavorQuirk quirk;
+    private final PathRules rules;
 
     /** The one that the program has, which is this unless this is a cluster's. Its monitor guards what they all share. */
     private final SubnetManager original;
@@ -60,12 +60,12 @@ public final class SubnetManager implements Subnet {
         this.options = options;
         refusals = new Refusals(options, topology, notes);
         refusals.ofTables();
-        EngineParameters.check(options, notes);
+        OwnKeys.check(options, notes);
         smGuid = CNumber.at(options.text("guid").orElse(""), 0).value();
         Island island = Island.discover(topology, smGuid);
         partitions = Partitions.of(options, island.smPort(), notes);
         qos = new QosTables(options, notes);
-        quirk = TavorQuirk.of(options, tavorRevision, notes);
+        rules = new PathRules(options, tavorRevision, notes);
         original = this;
         own = new State(island);
         shown = own;
@@ -78,7 +78,7 @@ public final class SubnetManager implements Subnet {
         smGuid = other.smGuid;
         partitions = other.partitions;
         qos = other.qos;
-        quirk = other.quirk;
+        rules = other.rules;
         original = other.original;
         own = new State(other.own);
         shown = own;
@@ -161,7 +161,7 @@ public final class SubnetManager implements Subnet {
         return new LidPairs(this, shown.paths, filter).among(sources, destinations, maxPaths);
     }
 
-    /** The SL that a path between two LIDs gets in a partition whose own SL is given. */
+    /** The SL that a path between two LIDs gets in a partition whose own SL is given, before any path rule. */
     public int sl(int slid, int dlid, int partitionSl) {
         return shown.routing.routes().sl(slid, dlid, partitionSl);
     }
@@ -348,7 +348,7 @@ public final class SubnetManager implements Subnet {
             for (int sw = 0; sw < graph.size(); sw++) {
                 tablesByNode[graph.node(sw).index()] = routing.routes().table(sw);
             }
-            paths = new PathRecords(graph, routing.routes(), partitions, qos, quirk, options);
+            paths = new PathRecords(graph, routing.routes(), partitions, qos, rules, options);
             multicast.rebuild(graph);
         }
     }

@@ -13,7 +13,7 @@ import io.ibemu.opensm.internal.check.cabling.LinkSpeeds;
 import io.ibemu.opensm.internal.files.NamedFiles;
 import io.ibemu.opensm.internal.mad.SaAgent;
 import io.ibemu.opensm.internal.options.Values;
-import io.ibemu.opensm.internal.sweep.EngineParameters;
+import io.ibemu.opensm.internal.sweep.OwnKeys;
 import io.ibemu.opensm.internal.tables.LftDump;
 import io.ibemu.opensm.internal.tables.RouteCounts;
 import io.ibemu.opensm.kapi.survey.FabricCheck;
@@ -72,9 +72,9 @@ public final class OpenSmModule {
         return Values.number(what, text, min, max, Origin.NONE);
     }
 
-    /** The text of an opensm.conf. It has no key that a routing engine would refuse. */
+    /** The text of an opensm.conf. It has no key that a plug-in would refuse. */
     public static String configFile(Options options, Notes notes) {
-        EngineParameters.check(options, notes);
+        OwnKeys.check(options, notes);
         return options.toConfigFile();
     }
 

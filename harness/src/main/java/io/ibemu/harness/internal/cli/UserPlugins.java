@@ -10,6 +10,7 @@ import io.ibemu.harness.internal.workloads.Tool;
 import io.ibemu.harness.internal.workloads.Tools;
 import io.ibemu.hfi1.EngineSelection;
 import io.ibemu.hfi1.PioAllocation;
+import io.ibemu.opensm.paths.PathRule;
 import io.ibemu.opensm.routing.RoutingEngine;
 import io.ibemu.verbs.kapi.provider.AdapterDriver;
 import io.ibemu.verbs.moderation.ModerationPolicy;
@@ -32,6 +33,7 @@ final class UserPlugins {
     private static final List<Class<?>> KINDS = List.of(
             ModerationPolicy.class,
             RoutingEngine.class,
+            PathRule.class,
             EngineSelection.class,
             PioAllocation.class,
             AdapterDriver.class,
@@ -61,6 +63,7 @@ final class UserPlugins {
         }
         Plugins.load(ModerationPolicy.class, ModerationPolicy::name);
         Plugins.load(RoutingEngine.class, RoutingEngine::name);
+        Plugins.load(PathRule.class, PathRule::name);
         Plugins.load(EngineSelection.class, EngineSelection::name);
         Plugins.load(PioAllocation.class, PioAllocation::name);
         Plugins.load(AdapterDriver.class, AdapterDriver::name);

@@ -1,11 +1,13 @@
 package io.ibemu.opensm.internal.check;
 
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.BroadcastGroup;
 import io.ibemu.opensm.SubnetManager;
+import io.ibemu.opensm.internal.sweep.RuleNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -62,7 +64,8 @@ final class RouteSurvey {
                         IntStream.of(0), sm.broadcastGroups().stream().mapToInt(BroadcastGroup::sl))
                 .distinct()
                 .toArray();
-        if (!sm.enginePicksSls()) {
+        boolean hasRules = !RuleNames.of(sm.options()).isEmpty();
+        if (!sm.enginePicksSls() && !hasRules) {
             int mask = Arrays.stream(partitionSls).map(sl -> 1 << sl).sum();
             return new RouteSurvey(
                     sm, (slids, dlid) -> mask, Runtime.getRuntime().availableProcessors());
@@ -75,10 +78,21 @@ final class RouteSurvey {
                         for (int sl : partitionSls) {
                             mask |= 1 << sm.sl(slid, dlid, sl);
                         }
+                        mask |= hasRules ? answeredSls(sm, slid, dlid) : 0;
                     }
                     return mask;
                 },
                 1);
+    }
+
+    /** Those that path rules give. They add to the others, which programs that ask for no PathRecord still use. */
+    private static int answeredSls(SubnetManager sm, int slid, int dlid) {
+        return IntStream.concat(
+                        IntStream.of(Subnet.DEFAULT_PKEY),
+                        sm.broadcastGroups().stream().mapToInt(BroadcastGroup::pkey))
+                .map(pkey ->
+                        sm.path(slid, dlid, pkey).map(path -> 1 << path.sl()).orElse(0))
+                .reduce(0, (some, more) -> some | more);
     }
 
     static boolean leadsToSwitch(Port port) {

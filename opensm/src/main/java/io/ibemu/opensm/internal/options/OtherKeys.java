@@ -8,6 +8,9 @@ import java.util.stream.Stream;
 
 /** The keys beside those of {@link Key}, whose values are kept as they were written. */
 public final class OtherKeys {
+    /** The one plain key that is ibemu's and not OpenSM's. */
+    public static final String PATH_RULES = "path_rules";
+
     /** Keys of later releases and of NVIDIA's build that would change an answer, each with the values under which it does not. */
     public static final Map<String, List<String>> FOREIGN = Map.of(
             "max_rate_enum", List.of("63", "24"),
@@ -52,7 +55,10 @@ public final class OtherKeys {
 
     /** Whether a key is one of these, or a {@link Key}. */
     public static boolean isKnown(String key) {
-        return Key.named(key).isPresent() || FOREIGN.containsKey(key) || HARMLESS.contains(key);
+        return Key.named(key).isPresent()
+                || FOREIGN.containsKey(key)
+                || HARMLESS.contains(key)
+                || key.equals(PATH_RULES);
     }
 
     /** Whether a key has the form {@code ENGINE.NAME}, which none of OpenSM's has. */
@@ -63,7 +69,7 @@ public final class OtherKeys {
     /** Every key of opensm.conf, those that take effect first. */
     public static List<String> withModelledKeys() {
         return Stream.concat(
-                        Arrays.stream(Key.values()).map(Key::toString),
+                        Stream.concat(Arrays.stream(Key.values()).map(Key::toString), Stream.of(PATH_RULES)),
                         Stream.concat(FOREIGN.keySet().stream(), HARMLESS.stream())
                                 .sorted())
                 .toList();

@@ -9,7 +9,9 @@ import io.ibemu.opensm.Bound;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.PathFilter;
 import io.ibemu.opensm.internal.partitions.Partitions;
+import io.ibemu.opensm.internal.rules.PathRules;
 import io.ibemu.opensm.internal.sweep.QosTables;
+import io.ibemu.opensm.paths.PathQuery;
 import io.ibemu.opensm.routing.Routes;
 import io.ibemu.opensm.routing.SwitchGraph;
 import java.util.Objects;
@@ -29,17 +31,17 @@ public final class PathRecords {
     private final Routes routes;
     private final Partitions partitions;
     private final QosTables qos;
-    private final TavorQuirk quirk;
+    private final PathRules rules;
     private final int subnetTimeout;
     private final boolean oldRatesOnly;
 
     public PathRecords(
-            SwitchGraph graph, Routes routes, Partitions partitions, QosTables qos, TavorQuirk quirk, Options options) {
+            SwitchGraph graph, Routes routes, Partitions partitions, QosTables qos, PathRules rules, Options options) {
         this.graph = graph;
         this.routes = routes;
         this.partitions = partitions;
         this.qos = qos;
-        this.quirk = quirk;
+        this.rules = rules;
         subnetTimeout = (int) options.number("subnet_timeout");
         oldRatesOnly = options.flag("use_original_extended_sa_rates_only");
     }
@@ -81,13 +83,29 @@ public final class PathRecords {
         int wantedSl = askedSl != null ? askedSl : partitions.sl(pkey);
         int sl = engineSetsSl ? routes.sl(slid, dlid, wantedSl) : wantedSl;
         Walk walk = new Walk(wantedSl);
-        if ((askedSl != null && sl != askedSl) || !walk.follow(source, dlid)) {
+        if (!walk.follow(source, dlid)) {
             return null;
         }
-        int mtu = selectMtu(quirk.limit(walk.mtuBytes, source, destination, filter.mtu()), filter.mtu());
-        double rate = reported(selectRate(walk.gbps, filter.rate()));
-        int life = selectLife(source.index() == destination.index() ? 0 : subnetTimeout, filter.packetLife());
-        return mtu <= 0 || rate <= 0 || life == UNMET ? null : new PathRecord(slid, dlid, mtu, rate, sl, pkey, life);
+        int life = source.index() == destination.index() ? 0 : subnetTimeout;
+        PathRecord routed = new PathRecord(slid, dlid, walk.mtuBytes, walk.gbps, sl, pkey, life);
+        return selected(
+                rules.isEmpty() ? routed : adjusted(new PathQuery(source, destination, filter, routed)), filter);
+    }
+
+    private PathRecord adjusted(PathQuery query) {
+        return rules.adjust(
+                query, sl -> new Walk(sl).follow(query.source(), query.routed().dlid()));
+    }
+
+    /** What a query's selectors leave of a path, if it will do. */
+    private @Nullable PathRecord selected(PathRecord path, PathFilter filter) {
+        Integer askedSl = filter.sl();
+        int mtu = selectMtu(path.mtuBytes(), filter.mtu());
+        double rate = reported(selectRate(path.rateGbps(), filter.rate()));
+        int life = selectLife(path.packetLife(), filter.packetLife());
+        return mtu <= 0 || rate <= 0 || life == UNMET || (askedSl != null && path.sl() != askedSl)
+                ? null
+                : new PathRecord(path.slid(), path.dlid(), mtu, rate, path.sl(), path.pkey(), life);
     }
 
     /** Hosts from before HDR and 2x links know neither 28 nor 50 Gb/s, nor more than 300. */

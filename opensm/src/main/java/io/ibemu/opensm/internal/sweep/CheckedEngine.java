@@ -30,9 +30,8 @@ final class CheckedEngine implements RoutingEngine {
     @Override
     public Routes route(RoutingJob job) throws Unroutable {
         SwitchGraph graph = job.graph();
-        Routes routes = plugin.get()
-                .configured(new EngineParameters(name(), job.options()))
-                .route(job);
+        Routes routes =
+                plugin.get().configured(new OwnKeys(name(), job.options())).route(job);
         if (!routes.fits(graph)) {
             throw plugin.fault("returned Routes that were made for another graph than its job's");
         }

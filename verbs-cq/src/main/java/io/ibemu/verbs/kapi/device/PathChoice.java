@@ -55,8 +55,8 @@ public record PathChoice(int sl, int mtuBytes, int pkeyIndex, QueuePair.Retries 
         PathRecord there = path(a, b);
         PathRecord back = path(b, a);
         int commonMtuBytes = Math.min(there.mtuBytes(), back.mtuBytes());
-        qpA.connect(withMtu(there, commonMtuBytes), qpB.number(), retries);
-        qpB.connect(withMtu(back, commonMtuBytes), qpA.number(), retries);
+        qpA.connect(there.withMtuBytes(commonMtuBytes), qpB.number(), retries);
+        qpB.connect(back.withMtuBytes(commonMtuBytes), qpA.number(), retries);
         return commonMtuBytes;
     }
 
@@ -70,10 +70,5 @@ public record PathChoice(int sl, int mtuBytes, int pkeyIndex, QueuePair.Retries 
                             + "; check partitions.conf and the port's cable");
         }
         return pkeys.get(pkeyIndex);
-    }
-
-    private static PathRecord withMtu(PathRecord path, int bytes) {
-        return new PathRecord(
-                path.slid(), path.dlid(), bytes, path.rateGbps(), path.sl(), path.pkey(), path.packetLife());
     }
 }
