@@ -153,8 +153,9 @@ public enum Metric {
     PIO_STALLS(Role.COUNTER, Unit.EVENTS),
     PIO_STALL(Role.COUNTER, Unit.PICOSECONDS),
     PIO_BLOCKS_IN_USE(Role.GAUGE, Unit.BLOCKS),
-    /** While the bus or the link held its next packet up. */
-    PIO_HELD(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The part of {@link #PIO_STALL} that left the bus with no context's packets to carry. */
+    PIO_STARVED(Role.EVIDENCE, Unit.PICOSECONDS),
+    PIO_ALLOCATION(Role.EVIDENCE, Unit.TEXT),
     PIO_THRESHOLD(Role.EVIDENCE, Unit.SIZE),
     PIO_USER_CONTEXTS(Role.EVIDENCE, Unit.NUMBER),
     PIO_USER_RETURN(Role.EVIDENCE, Unit.PERCENT),

@@ -40,6 +40,7 @@ public abstract class Workload {
     private final Set<Flow> flows = new LinkedHashSet<>();
     private List<Workload> others = List.of();
     private Consumer<Flow> onFlow = flow -> {};
+    private Consumer<Row> onRow = row -> {};
     private Runnable onMeasured = () -> {};
     private Runnable onEnd = () -> {};
 
@@ -136,6 +137,10 @@ public abstract class Workload {
         flows.forEach(action);
     }
 
+    public final void onRow(Consumer<Row> action) {
+        onRow = action;
+    }
+
     public final void onMeasured(Runnable action) {
         onMeasured = action;
     }
@@ -191,6 +196,7 @@ public abstract class Workload {
 
     public final void addRow(Row row) {
         rows.add(row);
+        onRow.accept(row);
     }
 
     /** Ends the workload with an error, unless it has ended. The rows so far are kept. */

@@ -9,7 +9,7 @@ public abstract class Egress {
 
     private final int input;
 
-    /** Two words for each packet on its way out: when it could have left an idle adapter, and the sender's own word. */
+    /** Two words for each packet on its way out: when it was ready to leave, and the sender's own word. */
     private final LongArrayQueue leaving = new LongArrayQueue(Long.MIN_VALUE);
 
     private int vl;
@@ -40,9 +40,9 @@ public abstract class Egress {
         return isDrained() || chip.end.vlOf(packet.sl) == vl;
     }
 
-    final void launch(Packet packet, long unhinderedPs, long readyPs, long word) {
+    final void launch(Packet packet, long readyPs, long word) {
         vl = chip.end.vlOf(packet.sl);
-        leaving.addLong(unhinderedPs);
+        leaving.addLong(readyPs);
         leaving.addLong(word);
         latestReadyPs = Math.max(latestReadyPs, readyPs);
         chip.end.sendAt(packet, input, latestReadyPs);

@@ -97,7 +97,7 @@ public final class Fetcher extends Egress {
         bufferedBytes += packet.wireBytes();
         long latencyPs = startUpPs + chip.pcie.constants().readLatencyPs() + chip.costs.sendLatencyPs;
         long readyPs = chip.pcie.toDevice(chip.loop.nowPs(), busBytes) + latencyPs;
-        launch(packet, readyPs, readyPs, (fetched - first) << Integer.SIZE | packet.wireBytes());
+        launch(packet, readyPs, (fetched - first) << Integer.SIZE | packet.wireBytes());
     }
 
     private void interrupt() {

@@ -18,6 +18,13 @@ public final class SendBuffer extends Egress {
     /** The word in host memory: blocks reported free since the start. */
     private volatile long returned;
 
+    private volatile long stalledPs;
+
+    // The senders' stalls and the bus's idle time, as they stood at the latest packet.
+    private long seenStalledPs;
+    private long seenIdlePs;
+
+    private long starvedPs;
     private long taken;
     private long reported;
     private long returns;
@@ -43,6 +50,16 @@ public final class SendBuffer extends Egress {
         return returns;
     }
 
+    /** The time for which its senders waited for credits and so left the bus idle. */
+    public long starvedPs() {
+        return starvedPs;
+    }
+
+    /** The host says for how long its senders have waited in all, before it writes their next packet. */
+    public void stalledFor(long totalPs) {
+        stalledPs = totalPs;
+    }
+
     /** The host has written packets. Their blocks crossed the bus as the CPU copied them, unless it was busy. */
     public void written() {
         while (taken < ring.tail()) {
@@ -56,8 +73,9 @@ public final class SendBuffer extends Egress {
             int blocks = (int) (waitingEnd - taken);
             long nowPs = chip.loop.nowPs();
             long crossedPs = chip.pcie.store(nowPs - chip.costs.pioPs(blocks), blocks, chip.costs.pioBlockPs);
-            long latencyPs = chip.busLatencyPs() + chip.costs.sendLatencyPs;
-            launch(waiting, nowPs + latencyPs, Math.max(nowPs, crossedPs) + latencyPs, waitingEnd);
+            countStarvation();
+            long readyPs = Math.max(nowPs, crossedPs) + chip.busLatencyPs() + chip.costs.sendLatencyPs;
+            launch(waiting, readyPs, waitingEnd);
             taken = waitingEnd;
             waiting = null;
         }
@@ -82,6 +100,15 @@ public final class SendBuffer extends Egress {
         if (waiting != null) {
             written();
         }
+    }
+
+    /** A stall since the packet before has cost no more than the bus has stood idle since then. */
+    private void countStarvation() {
+        long nowStalledPs = stalledPs;
+        long idlePs = chip.pcie.storesIdlePs();
+        starvedPs += Math.min(nowStalledPs - seenStalledPs, idlePs - seenIdlePs);
+        seenStalledPs = nowStalledPs;
+        seenIdlePs = idlePs;
     }
 
     private void report(long atPs) {

@@ -160,7 +160,8 @@ public final class SendContext implements Instrumented {
                 .with(Metric.PIO_CREDIT_RETURNS, buffer.returns())
                 .with(Metric.PIO_STALLS, stalls)
                 .with(Metric.PIO_STALL, stalled.totalPs())
-                .with(Metric.PIO_HELD, buffer.heldPs())
+                .with(Metric.PIO_STARVED, buffer.starvedPs())
+                .with(Metric.PIO_ALLOCATION, hfi.layout().allocation())
                 .with(Metric.PIO_THRESHOLD, parameters.pioThresholdBytes)
                 .with(Metric.PIO_USER_CONTEXTS, parameters.userContexts)
                 .with(Metric.PIO_USER_RETURN, parameters.userReturnPercent)
@@ -206,6 +207,7 @@ public final class SendContext implements Instrumented {
         if (count < waiters.size()) {
             force.raise();
         }
+        buffer.stalledFor(stalled.totalPs());
         for (int i = 0; i < count; i++) {
             waiters.remove().run();
         }

@@ -68,6 +68,8 @@ public final class Pcie implements Instrumented {
     private long smallBusyPs;
     private long storesFreePs;
     private long storesBusyPs;
+    private long storesDonePs;
+    private long storesIdlePs;
 
     public Pcie(Adapter.Slot slot) {
         this.slot = slot;
@@ -94,7 +96,14 @@ public final class Pcie implements Instrumented {
     public long store(long earliestPs, int lines, long linePs) {
         storesBusyPs += lines * linePs;
         storesFreePs = Math.max(storesFreePs, earliestPs) + lines * linePs;
-        return Math.max(storesFreePs, holdToDevice(earliestPs, lines * constants.transferPs(LINE_BYTES)));
+        storesIdlePs += Math.max(0, earliestPs - storesDonePs);
+        storesDonePs = Math.max(storesFreePs, holdToDevice(earliestPs, lines * constants.transferPs(LINE_BYTES)));
+        return storesDonePs;
+    }
+
+    /** The time for which no store was on its way, up to the latest. */
+    public long storesIdlePs() {
+        return storesIdlePs;
     }
 
     /** A write to memory takes {@code linePs} for each of its cache lines from the host's time for stores. */

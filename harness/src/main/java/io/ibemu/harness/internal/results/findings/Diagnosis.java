@@ -63,7 +63,9 @@ final class Diagnosis {
         }
     }
 
-    List<RunFinding> findings(List<Way> ways) {
+    /** @param ofRows limits that single rows have shown, whatever the means over all say */
+    List<RunFinding> findings(List<Way> ways, List<Limit> ofRows) {
+        ofRows.forEach(culprits::blame);
         for (Way way : ways) {
             examine(traffic.route(way));
         }

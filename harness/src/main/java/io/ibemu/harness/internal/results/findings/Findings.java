@@ -27,8 +27,9 @@ public final class Findings {
     private static final int MAX_FINDINGS = 200;
 
     /** A workload that has started, and its flows so far. */
-    private record Running(Span span, Baseline baseline, List<Way> ways) {}
+    private record Running(Span span, Baseline baseline, List<Way> ways, PioStalls stalls) {}
 
+    private final Testbed testbed;
     private final Wire wire;
     private final Ledger ledger;
     private final Wording wording;
@@ -49,6 +50,7 @@ public final class Findings {
     private int started;
 
     public Findings(Testbed testbed, Ledger ledger, WireSettings settings, NodeNames names) {
+        this.testbed = testbed;
         this.ledger = ledger;
         wire = testbed.wire();
         cables = new Cables(wire.topology(), settings);
@@ -80,11 +82,14 @@ public final class Findings {
         silence.restart();
         Span span = new Span(workload, started++, workload.nowPs());
         List<Way> ways = new ArrayList<>();
-        running.put(workload, new Running(span, latest, ways));
+        PioStalls stalls = new PioStalls(testbed, ledger, workload);
+        running.put(workload, new Running(span, latest, ways, stalls));
+        workload.onRow(row -> stalls.rowEnded(row.sizeBytes()));
         workload.onFlow(flow -> {
             Way way = routes.add(span, flow);
             ways.add(way);
             hosts.add(way);
+            stalls.add(flow);
         });
     }
 
@@ -104,7 +109,7 @@ public final class Findings {
         span.endPs = failed ? workload.nowPs() : silence.since(span.startPs);
         Traffic traffic = new Traffic(wire, ledger, own.baseline(), span, routes.follow(), cables, linksByPort);
         Diagnosis diagnosis = new Diagnosis(span, traffic, hosts, cables, wording);
-        List<RunFinding> findings = diagnosis.findings(own.ways());
+        List<RunFinding> findings = diagnosis.findings(own.ways(), own.stalls().limits());
         spreaders.addAll(diagnosis.spreaders());
         boolean warned = losses.examine(workload, own.baseline(), routes.tables()) || failed;
         history.release(span.startPs);

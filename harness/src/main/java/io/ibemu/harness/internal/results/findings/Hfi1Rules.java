@@ -1,15 +1,11 @@
 package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.counters.Metric;
-import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.harness.internal.results.FindingKind;
 
-/** When an SDMA engine or a PIO send context of hfi1 is a limit, and which parameter helps. */
+/** When an SDMA engine of hfi1 is a limit, and which parameter helps. */
 final class Hfi1Rules {
-    /** A stall is idle time taken straight from the sender, so far less than half of a run is worth a finding. */
-    private static final double NOTABLE_STALL_SHARE = 0.2;
-
     private Hfi1Rules() {}
 
     /**
@@ -50,21 +46,6 @@ final class Hfi1Rules {
         }
     }
 
-    /** Stalls while the bus or the link held the buffer up do not count, since more credits would not have helped. */
-    static void sendContext(Readings context, HostEvidence host) {
-        long stalledPs = context.get(Metric.PIO_STALL);
-        long forCreditsPs = stalledPs - context.get(Metric.PIO_HELD);
-        if (host.share(forCreditsPs) >= NOTABLE_STALL_SHARE) {
-            host.blame(
-                    FindingKind.PIO_CREDITS,
-                    context,
-                    forCreditsPs,
-                    "senders waited for this context's " + context.get(Metric.PIO_CREDITS) + " credits, returned "
-                            + context.get(Metric.PIO_RETURN_THRESHOLD) + " at a time, " + host.percent(stalledPs)
-                            + " of the time; " + moreCredits(context));
-        }
-    }
-
     private static String spreading(Readings engine) {
         if (engine.text(Metric.SDMA_SELECTION).equals("context")) {
             return "choose engines by destination, with hosts.sdma.selection = \"dlid\"";
@@ -74,18 +55,5 @@ final class Hfi1Rules {
         return ofVl < all
                 ? "its VL has " + ofVl + " of the " + all + " engines, so lower hfi1 num_vls to the VLs in use"
                 : "its destinations collide, so renumber their LIDs or try another hosts.sdma.selection";
-    }
-
-    private static String moreCredits(Readings context) {
-        String fewerContexts =
-                "lower hfi1 num_user_contexts from " + context.get(Metric.PIO_USER_CONTEXTS) + " to the ranks per host";
-        if (context.part() == Part.USER_SEND_CONTEXT) {
-            return fewerContexts + ", or set user_credit_return_threshold (now " + context.get(Metric.PIO_USER_RETURN)
-                    + ") to a small share above 0";
-        }
-        return context.get(Metric.SDMA_ENGINES) > 0
-                ? "raise hfi1 piothreshold from " + context.get(Metric.PIO_THRESHOLD)
-                        + ", which sizes the kernel's contexts, or set it to 0 to send by SDMA"
-                : "turn SDMA on (bit 1 of hfi1 cap_mask), or " + fewerContexts;
     }
 }

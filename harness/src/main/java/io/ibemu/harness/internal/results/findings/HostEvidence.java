@@ -122,7 +122,8 @@ final class HostEvidence {
             case IPOIB_CHANNEL -> IpoibRules.channel(part, this);
             case SOCKETS -> IpoibRules.sockets(part, this);
             case SDMA_ENGINE -> Hfi1Rules.engine(part, this);
-            case KERNEL_SEND_CONTEXT, USER_SEND_CONTEXT -> Hfi1Rules.sendContext(part, this);
+            // PioStalls judges these, row by row.
+            case KERNEL_SEND_CONTEXT, USER_SEND_CONTEXT -> {}
             case TRANSPORT, CQ, IP_STACK, RECEIVE_CONTEXT, IOMMU -> {}
         }
     }

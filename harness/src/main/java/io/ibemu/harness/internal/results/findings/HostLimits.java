@@ -107,7 +107,7 @@ final class HostLimits {
                 activePs == 0 ? nowPs : activePs);
     }
 
-    private static boolean serves(Readings part, int node) {
+    static boolean serves(Readings part, int node) {
         Node only = part.adapter();
         return only == null || only.index() == node;
     }
