@@ -17,15 +17,19 @@ final class PioAdvice {
     /** With this, the credits of each packet of a few blocks come back by themselves. */
     private static final int EARLY_PERCENT = 1;
 
+    /** A stream that is short of credits waits at least this share of the time. Single messages, with gaps between, wait less. */
+    private static final double STREAMING_WAIT = 0.25;
+
     private PioAdvice() {}
 
-    static String of(Readings context, boolean measuresLatency) {
+    static String of(PioPort.Stall stall) {
+        Readings context = stall.context();
         String allocation = context.text(Metric.PIO_ALLOCATION);
         if (!BUILT_IN.contains(allocation)) {
             return "let the PIO allocation " + allocation + " give it more credits, or a lower return threshold";
         }
         if (context.part() == Part.USER_SEND_CONTEXT) {
-            return forProcesses(context, measuresLatency);
+            return forProcesses(context, stall.waited() >= STREAMING_WAIT);
         }
         if (context.get(Metric.SDMA_ENGINES) == 0) {
             return "turn SDMA on (bit 1 of hfi1 cap_mask), or " + fewerContexts(context);
@@ -37,14 +41,14 @@ final class PioAdvice {
                 + " to 0 to send by SDMA";
     }
 
-    /** One message at a time gains from early returns. A larger context may slow it, since its packets then overlap less. */
-    private static String forProcesses(Readings context, boolean measuresLatency) {
+    /** Single messages gain from early returns. A larger context may slow them, since larger packets overlap less. */
+    private static String forProcesses(Readings context, boolean streams) {
         long percent = context.get(Metric.PIO_USER_RETURN);
         boolean canBeEarlier = percent != EARLY_PERCENT;
         boolean canBeLarger = context.get(Metric.PIO_CREDITS) < PioAllocation.Driver.MOST_CREDITS
                 && context.get(Metric.PIO_USER_CONTEXTS) > 1;
         String earlier = "change hfi1 user_credit_return_threshold from " + percent + " to " + EARLY_PERCENT;
-        if (canBeEarlier && (measuresLatency || !canBeLarger)) {
+        if (canBeEarlier && (!streams || !canBeLarger)) {
             return earlier;
         }
         return canBeLarger

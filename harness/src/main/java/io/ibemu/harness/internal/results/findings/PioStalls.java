@@ -123,6 +123,6 @@ final class PioStalls {
                         + Share.percent(worst.stall().waited()) + " of the time, which cost about "
                         + Share.percent(worst.cost()) + " of the rate"
                         + (others.isEmpty() ? "" : " (and less at " + others + ")") + "; "
-                        + PioAdvice.of(context, workload.measuresLatency()));
+                        + PioAdvice.of(worst.stall()));
     }
 }
