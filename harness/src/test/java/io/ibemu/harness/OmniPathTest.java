@@ -30,45 +30,6 @@ class OmniPathTest {
     private static final String BULK = "osu_bw -m 4194304:4194304 -W 4 -x 1 -i 2";
 
     @Test
-    void aStarvedContextIsNamedAndItsKnobLiftsIt() {
-        RunResult starved = run(PIO_STREAM, "hosts.hfi1.num_user_contexts=140");
-        RunResult fed = run(PIO_STREAM, "hosts.hfi1.num_user_contexts=16");
-        assertThat(starved.findings().get(0).kind()).isEqualTo(FindingKind.PIO_CREDITS);
-        assertThat(starved.findings().get(0).message()).contains("113 credits", "num_user_contexts");
-        assertThat(messages(with(pair(PIO_STREAM), "hosts.hfi1.num_user_contexts=16"), FindingKind.PIO_CREDITS))
-                .isEmpty();
-        assertThat(gbps(fed)).isGreaterThan(1.5 * gbps(starved));
-    }
-
-    @Test
-    void creditsAreNotBlamedForASlowReceiver() {
-        Scenario slow = Runs.scenario("""
-                fabric.generate = "star:hosts=2"
-                hosts.device = "omni-path-100"
-                group = [{ on = "node1", profile.pcie.rate = "4Gb/s" }]
-                workload = [{ command = "%s" }]
-                """, "osu_bw -m 4096:4096 -W 512 -i 1");
-        RunResult result = Runs.finished(slow);
-        assertThat(counter(result, "pio_stall_ns")).isGreaterThan(result.simulatedNs() / 2);
-        assertThat(messages(slow, FindingKind.PIO_CREDITS)).isEmpty();
-    }
-
-    @Test
-    void aSmallKernelContextNamesPiothreshold() {
-        String writes = "ib_write_bw -s 256 -n 500";
-        String quickPosts = "hosts.profile.verbs.post_send=0";
-        String slowBus = "hosts.profile.pcie.latency=2us";
-        assertThat(messages(with(pair(writes), quickPosts, slowBus), FindingKind.PIO_CREDITS))
-                .singleElement()
-                .asString()
-                .contains("piothreshold");
-        assertThat(messages(
-                        with(pair(writes), quickPosts, slowBus, "hosts.hfi1.piothreshold=4096"),
-                        FindingKind.PIO_CREDITS))
-                .isEmpty();
-    }
-
-    @Test
     void aFullRingIsNamedAndItsKnobLiftsIt() {
         String bulk = "osu_bw -m 1048576:1048576 -W 4 -i 2";
         String slowBus = "hosts.profile.pcie.rate=10Gb/s";

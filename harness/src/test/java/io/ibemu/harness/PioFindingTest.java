@@ -24,6 +24,7 @@ class PioFindingTest {
         "osu_bw -m 8192:8192 -i 3 -x 1, 64",
         "osu_bw -m 8192:8192 -i 3 -x 1, 96",
         "osu_bw -m 2048:2048 -i 3 -x 1, 140",
+        "osu_bw -m 4096:4096 -i 3 -x 1, 140",
         "osu_bw -m 15000:15000 -i 3 -x 1, 128",
         "osu_latency -m 8192:8192 -i 20 -x 2, 140"
     })
@@ -56,6 +57,29 @@ class PioFindingTest {
                         .gbps())
                 .isLessThan(1.05 * Runs.row(stalled, 0).gbps());
         assertThat(finding(stalled)).isEmpty();
+    }
+
+    @Test
+    void creditsAreNotBlamedForASlowReceiver() {
+        RunResult result = Runs.finished(Runs.scenario("""
+                fabric.generate = "star:hosts=2"
+                hosts = { device = "omni-path-100", cores = 140 }
+                group = [{ on = "node1", profile.pcie.rate = "4Gb/s" }]
+                workload = [{ command = "osu_bw -m 4096:4096 -W 512 -i 1" }]
+                """));
+        assertThat(result.counters())
+                .anyMatch(counter -> counter.is(Metric.PIO_STALL) && counter.value() > result.simulatedNs() / 2);
+        assertThat(finding(result)).isEmpty();
+    }
+
+    @Test
+    void aSmallKernelContextNamesPiothreshold() {
+        Scenario writes = pair("ib_write_bw -s 256 -n 500", 32)
+                .with("hosts.profile.verbs.post_send=0")
+                .with("hosts.profile.pcie.latency=2us");
+        assertThat(finding(Runs.finished(writes)).orElseThrow().message()).contains("18 credits", "piothreshold");
+        assertThat(finding(Runs.finished(writes, "hosts.hfi1.piothreshold=4096")))
+                .isEmpty();
     }
 
     @Test

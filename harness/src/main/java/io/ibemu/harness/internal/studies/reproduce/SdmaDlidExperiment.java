@@ -1,6 +1,5 @@
 package io.ibemu.harness.internal.studies.reproduce;
 
-import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.wire.WireSettings;
@@ -8,9 +7,6 @@ import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.workloads.Row;
-import io.ibemu.verbs.kapi.profile.DeviceProfile;
-import io.ibemu.verbs.kapi.profile.DeviceProfiles;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -184,12 +180,9 @@ final class SdmaDlidExperiment implements Experiment {
 
     /** No packet is larger than 10240 B, so its size cannot be doubled. */
     private static List<Variant> estimates() {
-        List<Variant> variants = new ArrayList<>();
-        DeviceProfile profile = new DeviceProfiles().named("omni-path-100", Origin.NONE);
+        List<Variant> variants = new ArrayList<>(Estimates.halvedAndDoubled("omni-path-100", CONSTANTS));
         for (double factor : List.of(0.5, 2.0)) {
             variants.add(setting("fabric.vl_buffer=" + (long) (factor * WireSettings.DEFAULT.vlBufferBytes())));
-            CONSTANTS.forEach(
-                    key -> variants.add(setting("hosts.profile." + key + "=" + scaled(profile.text(key), factor))));
         }
         variants.add(setting("hosts.profile.psm.mtu_bytes=4096"));
         variants.add(setting("hosts.profile.psm.mtu_bytes=10240"));
@@ -198,13 +191,6 @@ final class SdmaDlidExperiment implements Experiment {
 
     private static Variant setting(String assignment) {
         return Variant.of(assignment, assignment);
-    }
-
-    /** A quantity such as {@code 400ns}, so many times as large. */
-    private static String scaled(String quantity, double factor) {
-        String unit = quantity.replaceFirst("[\\d.]+", "");
-        BigDecimal number = new BigDecimal(quantity.substring(0, quantity.length() - unit.length()));
-        return number.multiply(BigDecimal.valueOf(factor)).stripTrailingZeros().toPlainString() + unit;
     }
 
     private static Variant size(String label, int bytes, int durationMs) {
