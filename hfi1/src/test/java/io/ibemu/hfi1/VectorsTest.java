@@ -85,7 +85,8 @@ class VectorsTest {
             }
             if (revision == Revision.BEFORE) {
                 // Linux then counted the context of VL15 among the kernel's.
-                actual.merge("kernel_count", actual.put("vl15_count", 0), Integer::sum);
+                actual.put("kernel_count", demand.contexts(Type.KERNEL) + demand.contexts(Type.VL15));
+                actual.put("vl15_count", 0);
             }
             actual.put("vl15_thresh_2048", unasked.returnThreshold(Type.VL15, 0, 2048));
             actual.put("contexts", demand.contexts());

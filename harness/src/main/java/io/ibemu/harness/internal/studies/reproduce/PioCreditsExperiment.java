@@ -69,7 +69,7 @@ final class PioCreditsExperiment implements Experiment {
 
     @Override
     public Figure figure() {
-        return RATE;
+        return rate("of 8 KiB messages between one pair of ranks");
     }
 
     @Override
@@ -90,7 +90,7 @@ final class PioCreditsExperiment implements Experiment {
 
     @Override
     public List<Cost> costs() {
-        Variant smallWrites = Variant.of("256 B", COMMAND + "ib_write_bw -s 256 -n 1000");
+        Variant smallWrites = Variant.of("256 B", COMMAND + "ib_write_bw -s 256 -l 16 -n 1024");
         return List.of(
                 new Cost(
                         new Figure(
@@ -99,9 +99,9 @@ final class PioCreditsExperiment implements Experiment {
                                 result -> Objects.requireNonNull(row(result).latency())
                                         .meanNs()),
                         Variant.of("8 B", COMMAND + "ib_write_lat -s 8 -n 200")),
-                new Cost(rate("of 256 B RC writes"), smallWrites),
+                new Cost(rate("of 256 B RC writes, posted 16 at a time"), smallWrites),
                 new Cost(
-                        rate("of 256 B RC writes, with the latency of PCIe doubled"),
+                        rate("of those, with the latency of PCIe doubled"),
                         smallWrites.then(Estimates.halvedAndDoubled("omni-path-100", List.of("pcie.latency"))
                                 .get(1))),
                 new Cost(rate("of 64 KiB RC writes with SDMA off"), SDMA_OFF));
@@ -231,7 +231,7 @@ final class PioCreditsExperiment implements Experiment {
     }
 
     private static Figure rate(String ofWhat) {
-        return new Figure("Gb/s " + ofWhat, true, RATE.reader());
+        return new Figure(RATE.metric() + " " + ofWhat, true, RATE.reader());
     }
 
     private static String sides(Runs runs, Variant setUp, Function<RunResult, Object> figure) {
