@@ -59,7 +59,7 @@ final class Knobs {
         add(Set.of(FindingKind.SDMA_ENGINE), module("hfi1", "num_vls", 4, 2, 1));
         add(Set.of(FindingKind.SDMA_ENGINE), module("hfi1", "sdma_descq_cnt", 8192, 32_768));
         add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "num_user_contexts", 64, 32, 16, 8));
-        add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "user_credit_return_threshold", 20, 10, 50));
+        add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "user_credit_return_threshold", 20, 10, 1, 50));
         add(Set.of(FindingKind.PIO_CREDITS), module("hfi1", "piothreshold", 1024, 4096, 0));
         add(Set.of(FindingKind.CPU), HAS_HFI1, module("hfi1", "krcvqs", 4, 8));
     }
