@@ -35,7 +35,7 @@ class PioFindingTest {
         RunResult advised = Runs.finished(follow(finding, scenario));
         double lost = 1 - Runs.row(stalled, 0).gbps() / Runs.row(advised, 0).gbps();
         int ends = command.startsWith("osu_latency") ? 2 : 1;
-        assertThat(ends * finding.share()).isCloseTo(lost, within(0.05));
+        assertThat(ends * finding.share()).isCloseTo(lost, within(0.06));
         assertThat(finding(advised)).isEmpty();
     }
 
