@@ -1,4 +1,4 @@
-# An MPI library. The keys from mpi.post on are for verbs only. "The OSU tables" are edr-cx4-osu and hdr100-cx6-osu.
+# An MPI library. The keys from mpi.post on are for verbs only, and the last for TCP. "The OSU tables" are edr-cx4-osu and hdr100-cx6-osu.
 mpi.send = 80 cycles  # estimate: a send, above the transport
 mpi.receive = 60 cycles  # estimate: posting a receive
 mpi.match = 60 cycles  # estimate: matching a message and completing its receive
@@ -17,3 +17,14 @@ mpi.look_up = 90ns  # UCX 1.8's RCACHE_OVERHEAD: finding the registration of a b
 mpi.eager_bytes = 8192  # estimate: larger messages go by rendezvous
 mpi.rendezvous = 1150 cycles  # fitted to the OSU tables, latency and two-way bandwidth from 16 KiB: at each end, finding the registration and handling its key
 mpi.receive_depth = 1024  # estimate: each rank's shared receive queue
+mpi.tcp_frame = 500 cycles  # estimate: making or taking apart a header and its descriptor, besides the system call
+mpi.tcp_poll = 1500 cycles  # estimate: the library's event loop, with the system call that finds the sockets which are ready
+mpi.tcp_control_bytes = 40  # estimate: a hello, or a step of a rendezvous
+mpi.tcp_btl_eager_bytes = 65480  # Open MPI's btl_tcp_eager_limit of 64 KiB, less its largest header
+mpi.tcp_btl_header_bytes = 22  # Open MPI: 8 of the tcp BTL, and 14 to match by
+mpi.tcp_ucx_eager_bytes = 262143  # UCX's RNDV_SEND_NBR_THRESH, which holds for a blocking send; an estimate for others
+mpi.tcp_ucx_header_bytes = 13  # estimate: an active message's id and length, and a tag
+mpi.tcp_ofi_eager_bytes = 262144  # fi_rxm(7): FI_OFI_RXM_SAR_LIMIT
+mpi.tcp_ofi_header_bytes = 64  # estimate
+mpi.tcp_intel_eager_bytes = 262144  # estimate: the usual I_MPI_EAGER_THRESHOLD
+mpi.tcp_intel_header_bytes = 48  # estimate

@@ -3,8 +3,11 @@ package io.ibemu.ipoib.kapi;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;
 import io.ibemu.ipoib.internal.ip.Interfaces;
+import io.ibemu.ipoib.internal.ip.LoopbackEnd;
+import io.ibemu.ipoib.internal.tcp.PolledEnd;
 import io.ibemu.ipoib.internal.tcp.TcpPair;
 import io.ibemu.ipoib.kapi.net.NetInterface;
+import io.ibemu.ipoib.kapi.net.PolledSocket;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
@@ -38,5 +41,21 @@ public final class IpoibModule {
     public static TcpConnection connect(
             TcpConnection.End writer, TcpConnection.End reader, int port, int callBytes, TcpConnection.User user) {
         return new TcpPair(writer, reader, port, callBytes, user);
+    }
+
+    /**
+     * Starts a handshake between two programs that poll their sockets. Within one host, they meet through its loopback.
+     *
+     * @param port the server's
+     */
+    public static PolledSocket.Pair connect(
+            TcpConnection.End client,
+            PolledSocket.User atClient,
+            TcpConnection.End server,
+            PolledSocket.User atServer,
+            int port) {
+        return client.net().device().machine() == server.net().device().machine()
+                ? LoopbackEnd.connect(client, atClient, server, atServer)
+                : PolledEnd.connect(client, atClient, server, atServer, port);
     }
 }

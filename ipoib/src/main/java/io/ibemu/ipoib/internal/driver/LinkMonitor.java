@@ -13,6 +13,8 @@ final class LinkMonitor implements Instrumented {
     /** How long a loss can stall TCP: the least retransmission time-out of Linux. */
     private static final long STALL_PS = 200 * Time.MILLISECOND;
 
+    long lastCrowdedPs = -1;
+
     private final NetDevice net;
     private boolean ranDry;
     private long dropsOfOthers;
@@ -35,6 +37,9 @@ final class LinkMonitor implements Instrumented {
     }
 
     void reposted(ReceiveRing ring) {
+        if (2 * ring.filled() > ring.entries()) {
+            lastCrowdedPs = net.loop.nowPs();
+        }
         long portDrops = net.device.outOfBuffer();
         ranDry |= ring.unfilled() <= 1 || (!ranDry && portDrops > dropsOfOthers && isDry());
         if (!ranDry) {

@@ -16,6 +16,7 @@ import io.ibemu.verbs.cm.Listener;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -195,6 +196,10 @@ public final class NetDevice {
         return monitor.isAftermath(ps);
     }
 
+    public long lastCrowdedPs() {
+        return monitor.lastCrowdedPs;
+    }
+
     /** Whether a channel's queue takes so many packets now. An empty one takes any burst, even if some are then lost. */
     public boolean hasRoom(int channel, int packets) {
         TransmitQueue queue = channels.open.get(channel).queue;
@@ -204,6 +209,17 @@ public final class NetDevice {
     /** Enters a peer in the ARP table, as a static entry would. */
     public void addNeighbour(NetDevice peer) {
         neighbours.learn(peer.station, peer.device.lid());
+    }
+
+    /** Likewise, with the path to it if there is one. */
+    public void recall(NetDevice peer) {
+        if (neighbours.find(peer.address()) == null) {
+            addNeighbour(peer);
+            Objects.requireNonNull(neighbours.find(peer.address())).path = device.host()
+                    .sa()
+                    .knownPath(device.lid(), peer.device.lid(), pkey)
+                    .orElse(null);
+        }
     }
 
     /** Asks again where a peer is that has gone silent, as it may have a new QP. */

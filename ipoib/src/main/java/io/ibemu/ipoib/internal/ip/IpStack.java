@@ -110,6 +110,11 @@ public final class IpStack implements NetInterface {
     }
 
     @Override
+    public void recall(NetInterface peer) {
+        net.recall(of(peer).net);
+    }
+
+    @Override
     public int mtuBytesTo(NetInterface peer) {
         return net.mtuBytesTo(peer.address());
     }
@@ -137,6 +142,11 @@ public final class IpStack implements NetInterface {
     @Override
     public boolean isAftermath(long ps) {
         return net.isAftermath(ps);
+    }
+
+    @Override
+    public long lastCrowdedPs() {
+        return net.lastCrowdedPs();
     }
 
     @Override
@@ -260,6 +270,10 @@ public final class IpStack implements NetInterface {
         }
         return net.channelOf(
                 ends.remoteAddress(), ends.remotePort(), ends.protocol() == Ipv4.ICMP ? 0 : ends.localPort());
+    }
+
+    public boolean isBound(Endpoints ends) {
+        return sockets.containsKey(ends.key());
     }
 
     void bind(Socket socket) {

@@ -27,7 +27,11 @@ public abstract class Socket extends Task {
     private boolean closed;
 
     protected Socket(IpStack stack, Cpu cpu, Endpoints endpoints) {
-        super(cpu, Priority.THREAD);
+        this(stack, cpu, endpoints, Priority.THREAD);
+    }
+
+    protected Socket(IpStack stack, Cpu cpu, Endpoints endpoints, Priority priority) {
+        super(cpu, priority);
         this.stack = stack;
         this.endpoints = endpoints;
         channel = stack.channelOf(endpoints);
@@ -58,6 +62,11 @@ public abstract class Socket extends Task {
         return closed;
     }
 
+    /** Counts a cost as the sockets' time on its core, and returns it. */
+    public final long charge(long costPs) {
+        return load.charge(costPs);
+    }
+
     /** Takes over a packet. */
     protected void accept(NetBuffer packet) {
         inbox.addLast(packet);
@@ -86,8 +95,7 @@ public abstract class Socket extends Task {
     protected final long begin() {
         long costPs = closed ? NO_WORK : price();
         working = costPs != NO_WORK;
-        load.busyPs += Math.max(0, costPs);
-        return Math.max(0, costPs);
+        return charge(Math.max(0, costPs));
     }
 
     @Override

@@ -11,7 +11,13 @@ import java.util.function.Consumer;
 /** The time that one interface's sockets take on each core. */
 final class SocketLoad {
     static final class Core {
-        long busyPs;
+        private long busyPs;
+
+        /** Counts a cost, and returns it. */
+        long charge(long costPs) {
+            busyPs += costPs;
+            return costPs;
+        }
     }
 
     private final Map<Cpu, Core> cores = new LinkedHashMap<>();

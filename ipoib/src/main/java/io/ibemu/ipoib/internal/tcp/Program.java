@@ -11,6 +11,11 @@ interface Program {
         TIMED_OUT
     }
 
+    /** Whether it has a thread of its own, which pays for its reads and writes and gives way to TCP's work. */
+    default boolean paysForCalls() {
+        return false;
+    }
+
     /** The handshake is over. */
     default void connected() {}
 

@@ -1,7 +1,6 @@
 package io.ibemu.ipoib.internal.tcp;
 
 import io.ibemu.ipoib.internal.ip.Endpoints;
-import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
 
@@ -23,10 +22,7 @@ public final class TcpPair implements TcpConnection {
 
                     @Override
                     public void failed(Failure failure) {
-                        user.failed("the connection from "
-                                + IpStack.of(writer.net()).net().where() + " to "
-                                + Ipv4.format(reader.net().address())
-                                + " timed out; 'ibemu check' tells whether there is a path");
+                        user.failed(writing.timeoutMessage());
                     }
                 });
         reading = new TcpSocket(

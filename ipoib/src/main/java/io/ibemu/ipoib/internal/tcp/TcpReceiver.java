@@ -82,7 +82,7 @@ final class TcpReceiver {
     }
 
     long priceRead() {
-        return socket.costs.systemCallPs + socket.copyPs(Math.min(dataEnd() - read, readBytes), false);
+        return socket.callPs(true, Math.min(dataEnd() - read, readBytes), false);
     }
 
     void read() {

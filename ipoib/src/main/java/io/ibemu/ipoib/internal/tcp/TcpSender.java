@@ -134,7 +134,7 @@ final class TcpSender {
             boolean newCall = copied == writeEnd;
             copyBytes =
                     (int) Math.min(COPY_BYTES, newCall ? Math.min(writeBytes, offered - copied) : writeEnd - copied);
-            return (newCall ? costs.systemCallPs : 0) + socket.copyPs(copyBytes, true);
+            return socket.callPs(newCall, copyBytes, true);
         }
         if (board.acknowledged() == copied) {
             return Socket.NO_WORK;

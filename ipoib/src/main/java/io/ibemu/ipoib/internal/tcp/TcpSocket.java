@@ -5,6 +5,7 @@ import io.ibemu.ipoib.internal.ip.Endpoints;
 import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.ip.Socket;
 import io.ibemu.ipoib.internal.ip.SocketCosts;
+import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.NetBuffer;
 import io.ibemu.ipoib.internal.packet.Tcp;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
@@ -49,7 +50,11 @@ final class TcpSocket extends Socket {
      * @param callBytes the most that one read or write moves
      */
     TcpSocket(TcpConnection.End end, Endpoints endpoints, int callBytes, Program program) {
-        super(IpStack.of(end.net()), end.cpu(), endpoints);
+        super(
+                IpStack.of(end.net()),
+                end.cpu(),
+                endpoints,
+                program.paysForCalls() ? Priority.WORK_QUEUE : Priority.THREAD);
         this.program = program;
         settings = end.settings();
         options = end.options();
@@ -66,8 +71,17 @@ final class TcpSocket extends Socket {
         return stack;
     }
 
-    long copyPs(long bytes, boolean sending) {
-        return options.skipsCopy() ? 0 : stack.copyPs(bytes, sending);
+    /** The cost of moving some bytes of a read or a write, which is less unless they begin it. */
+    long callPs(boolean begins, long bytes, boolean sending) {
+        if (program.paysForCalls()) {
+            return 0;
+        }
+        return (begins ? costs.systemCallPs : 0) + (options.skipsCopy() ? 0 : stack.copyPs(bytes, sending));
+    }
+
+    String timeoutMessage() {
+        return "the connection from " + stack.net().where() + " to " + Ipv4.format(endpoints.remoteAddress())
+                + " timed out; 'ibemu check' tells whether there is a path";
     }
 
     int waitingSegments() {

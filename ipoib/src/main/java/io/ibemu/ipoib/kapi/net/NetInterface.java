@@ -26,6 +26,9 @@ public interface NetInterface {
     /** Enters a peer in the ARP table, as a static entry would. */
     void addNeighbour(NetInterface peer);
 
+    /** Likewise, and has its path too, as after earlier traffic. */
+    void recall(NetInterface peer);
+
     /** The core for a new program: not the one that takes the interrupts, if there is another. */
     Cpu nextCpu();
 
@@ -43,6 +46,9 @@ public interface NetInterface {
 
     /** Whether a past moment came after its last drop for want of a receive, yet counts as stalled by that. */
     boolean isAftermath(long ps);
+
+    /** When a receive ring was last more than half full, so that a little more delay might have overflowed it; or -1. */
+    long lastCrowdedPs();
 
     /** Binds a UDP socket. A datagram's mark travels in the first 8 bytes of its data. */
     DatagramSocket openUdp(

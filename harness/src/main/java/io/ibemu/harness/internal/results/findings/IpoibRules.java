@@ -16,7 +16,8 @@ final class IpoibRules {
     /** OpenSM's default MTU. A connected interface sends no longer packets to a peer in datagram mode. */
     private static final int FULL_PACKET_BYTES = 2048;
 
-    private static final String MORE_STREAMS = "spread the data over more streams (iperf3 -P) and cores";
+    private static final String MORE_STREAMS =
+            "spread the data over more streams (iperf3 -P, or more MPI ranks) and cores";
 
     private IpoibRules() {}
 

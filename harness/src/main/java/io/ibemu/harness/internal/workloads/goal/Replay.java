@@ -114,7 +114,7 @@ final class Replay extends MpiJob {
 
     @Override
     protected void allExited() {
-        addRow(all.row(nowPs() - startPs).labelled("all"));
+        addRows(List.of(all.row(nowPs() - startPs).labelled("all")));
         for (int index = 0; index < groups.length; index++) {
             Tally group = groups[index];
             if (group != null) {

@@ -2,23 +2,16 @@ package io.ibemu.harness.internal.workloads.ip;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.event.Timer;
-import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
-import io.ibemu.harness.internal.input.command.Affinity;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
-import io.ibemu.ipoib.kapi.IpoibModule;
 import io.ibemu.ipoib.kapi.net.DatagramSocket;
-import io.ibemu.ipoib.kapi.net.NetInterface;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
-import io.ibemu.ipoib.kapi.net.TcpSettings;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.function.ToDoubleFunction;
@@ -27,18 +20,6 @@ import java.util.function.ToDoubleFunction;
 public abstract class IpWorkload extends Workload {
     /** With more interfaces, ARP's broadcasts would take longer to emulate than the traffic itself. */
     private static final int MAX_INTERFACES_WITH_ARP = 64;
-
-    /** One host's interface, and its TCP settings. */
-    public record Station(NetInterface net, TcpSettings tcp) {
-        public Port port() {
-            return net.device().port();
-        }
-
-        /** The core for a new thread. */
-        public Cpu nextCpu(Affinity cores) {
-            return cores.isAny() ? net.nextCpu() : cores.nextCpu(net.device().machine());
-        }
-    }
 
     /** A host that sends, and the host that it sends to. */
     public record Route(Station from, Station to) {
@@ -65,13 +46,13 @@ public abstract class IpWorkload extends Workload {
         }
     }
 
-    private final Map<IbDevice, Station> stations = new LinkedHashMap<>();
+    private final Stations stations;
     private final List<Connection> connections = new ArrayList<>();
     private final List<DatagramSocket> sockets = new ArrayList<>();
-    private int withCarrier;
 
     protected IpWorkload(WorkloadContext context) {
         super(context);
+        stations = new Stations(context);
     }
 
     /** Runs once every interface has its carrier. */
@@ -79,19 +60,17 @@ public abstract class IpWorkload extends Workload {
 
     @Override
     public final void start() {
-        if (stations.size() > MAX_INTERFACES_WITH_ARP) {
+        if (stations.count() > MAX_INTERFACES_WITH_ARP) {
             context.notes()
                     .add("workload " + name() + " has more than " + MAX_INTERFACES_WITH_ARP
                             + " hosts, so they get static ARP entries");
         }
-        for (Station station : stations.values()) {
-            station.net().bringUp(this::carrierUp, this::fail);
-        }
+        stations.bringUp(this, this::begin);
     }
 
     /** A port's interface. Asking for it in the constructor has bad settings refused before the run. */
     protected final Station station(IbDevice device) {
-        return stations.computeIfAbsent(device, this::newStation);
+        return stations.on(device);
     }
 
     /** The pairs of {@code from} and {@code to}. */
@@ -116,7 +95,7 @@ public abstract class IpWorkload extends Workload {
     /** Declares that data is about to take a route. */
     protected final void use(Route route) {
         addFlow(route.from().port(), route.to().port());
-        if (stations.size() > MAX_INTERFACES_WITH_ARP) {
+        if (stations.count() > MAX_INTERFACES_WITH_ARP) {
             route.from().net().addNeighbour(route.to().net());
             route.to().net().addNeighbour(route.from().net());
         }
@@ -214,22 +193,5 @@ public abstract class IpWorkload extends Workload {
     private void closeSockets() {
         connections.forEach(Connection::close);
         sockets.forEach(DatagramSocket::close);
-    }
-
-    private void carrierUp() {
-        if (++withCarrier == stations.size() && !hasEnded()) {
-            begin();
-        }
-    }
-
-    private Station newStation(IbDevice device) {
-        if (device.profile().text("adapter.driver").equals("hfi1")) {
-            context.notes()
-                    .add(
-                            "IPoIB on Omni-Path is uncalibrated: it runs the legacy driver, without the several queues of hfi1's accelerated IP, so real hosts do better");
-        }
-        return new Station(
-                IpoibModule.interfaceOf(device),
-                TcpSettings.read(device.host().settings().parameters()));
     }
 }

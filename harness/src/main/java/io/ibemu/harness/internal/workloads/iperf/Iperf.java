@@ -8,6 +8,7 @@ import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import io.ibemu.harness.internal.workloads.ip.IpWorkload;
+import io.ibemu.harness.internal.workloads.ip.Station;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
 import java.util.LinkedHashMap;
 import java.util.List;

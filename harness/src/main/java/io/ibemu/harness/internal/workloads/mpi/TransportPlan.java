@@ -13,16 +13,21 @@ import io.ibemu.harness.internal.workloads.mpi.psm.PsmSettings;
 import io.ibemu.harness.internal.workloads.mpi.psm.PsmTransport;
 import io.ibemu.harness.internal.workloads.mpi.rank.Launch;
 import io.ibemu.harness.internal.workloads.mpi.rank.Slot;
+import io.ibemu.harness.internal.workloads.mpi.rank.Transport;
 import io.ibemu.harness.internal.workloads.mpi.rc.RcSettings;
 import io.ibemu.harness.internal.workloads.mpi.rc.RcTransport;
+import io.ibemu.harness.internal.workloads.mpi.tcp.SocketSettings;
+import io.ibemu.harness.internal.workloads.mpi.tcp.TcpTransport;
 import io.ibemu.hfi1.kapi.Hfi1Module;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 
@@ -45,10 +50,11 @@ final class TransportPlan {
                     .map(context.testbed()::device)
                     .toList());
         }
-        boolean omniPath = isOverOmniPath(
-                devices,
-                new Variables(slots.get(0).environment(), spreadOf(devices), context.origin()),
-                context.origin());
+        Variables first = new Variables(slots.get(0).environment(), spreadOf(devices), context.origin());
+        boolean omniPath = isOverOmniPath(devices, first, context.origin());
+        if (new Components(first).library(omniPath).usesTcp()) {
+            return new Launch(slots, overTcp(context, slots, devices, omniPath));
+        }
         devices.replaceAll(all -> ofKind(all, omniPath));
         Spread spread = spreadOf(devices);
         if (omniPath) {
@@ -71,6 +77,24 @@ final class TransportPlan {
                 context, slots, spread, false, (library, variables) -> RcSettings.read(library, variables, path));
         keepActive(context, devices, (rank, device) -> settings.get(rank).allows(device), "UCX_NET_DEVICES");
         return new Launch(slots, new RcTransport(devices, settings, context.origin()));
+    }
+
+    private Transport overTcp(
+            WorkloadContext context, List<Slot> slots, List<List<IbDevice>> devices, boolean omniPath) {
+        if (sharing.isPresent() || path.sl() != PathChoice.FROM_PATH || path.mtuBytes() != PathChoice.FROM_PATH) {
+            throw new InputException(
+                    context.origin(),
+                    "sl, mtu and shared_contexts do not apply to MPI over TCP, which takes IPoIB's paths; remove them, and"
+                            + " see hosts.ipoib.mtu");
+        }
+        List<SocketSettings> settings = settingsOf(
+                context,
+                slots,
+                spreadOf(devices),
+                omniPath,
+                (library, variables) -> SocketSettings.read(library, variables, context.notes()));
+        keepActive(context, devices, (rank, device) -> settings.get(rank).allows(device), "the name of an interface");
+        return new TcpTransport(context, devices, settings);
     }
 
     /**
@@ -144,11 +168,18 @@ final class TransportPlan {
             boolean omniPath,
             BiFunction<Library, Variables, T> read) {
         Map<Map<String, String>, T> known = new HashMap<>();
+        Set<Library> libraries = EnumSet.noneOf(Library.class);
         List<T> settings = new ArrayList<>(slots.size());
         for (Slot slot : slots) {
             settings.add(known.computeIfAbsent(slot.environment(), environment -> {
                 Variables variables = new Variables(environment, spread, context.origin());
                 Library library = new Components(variables).library(omniPath);
+                libraries.add(library);
+                if (libraries.stream().map(Library::usesTcp).distinct().count() > 1) {
+                    throw new InputException(
+                            context.origin(),
+                            "the variables of only some ranks pick TCP; give all ranks the same, as with -x");
+                }
                 T found = read.apply(library, variables);
                 variables.settle(library, context.notes());
                 return found;

@@ -7,6 +7,7 @@ import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.ip.Connection;
 import io.ibemu.harness.internal.workloads.ip.IpWorkload;
+import io.ibemu.harness.internal.workloads.ip.Station;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import io.ibemu.harness.internal.workloads.skipping.Skip;
 import io.ibemu.harness.internal.workloads.skipping.Strand;

@@ -73,6 +73,11 @@ final class Party extends Strand {
     }
 
     @Override
+    protected boolean isSettled() {
+        return ranks.stream().allMatch(TimingLoop::isSettled);
+    }
+
+    @Override
     protected void credit(Skip skip) {
         ranks.forEach(rank -> rank.skip((int) skip.operations()));
     }

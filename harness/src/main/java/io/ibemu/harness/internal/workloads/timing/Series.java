@@ -87,8 +87,12 @@ public final class Series extends MpiJob {
         return number < steps.size() ? steps.get(number) : null;
     }
 
+    private boolean hasTrials(Forecast forecast) {
+        return isForeseeable() && forecast.isPossible();
+    }
+
     private double likelyPlayed(Forecast forecast) {
-        return forecast.isPossible() && strands().mayRehearse(forecast.wholeWork())
+        return hasTrials(forecast) && strands().mayRehearse(forecast.wholeWork())
                 ? forecast.likelyWork()
                 : context.skipper().likelyPlayed(forecast.wholeWork(), forecast.runWork());
     }
@@ -98,7 +102,7 @@ public final class Series extends MpiJob {
         Forecast forecast = forecasts.get(done);
         sampleStartWork = context.skipper().work();
         Optional<Rehearsal> rehearsal =
-                forecast.isPossible() ? strands().rehearse(forecast.wholeWork()) : Optional.empty();
+                hasTrials(forecast) ? strands().rehearse(forecast.wholeWork()) : Optional.empty();
         rehearsal.ifPresentOrElse(
                 trials -> forecast.make(
                         trials,
@@ -134,7 +138,7 @@ public final class Series extends MpiJob {
     }
 
     private void closeSample(List<Row> rows) {
-        rows.forEach(this::addRow);
+        addRows(rows);
         if (++done < samples.size()) {
             openSample();
         }

@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.workloads.collectives.Exchange;
 import io.ibemu.harness.internal.workloads.collectives.Groups;
 import io.ibemu.harness.internal.workloads.mpi.rank.Program;
 import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
+import io.ibemu.harness.internal.workloads.mpi.rank.Steadiness;
 import io.ibemu.harness.internal.workloads.skipping.Count;
 import java.util.Objects;
 
@@ -31,6 +32,7 @@ final class TimingLoop implements Program {
     private Exchange measured;
     private Clocks clocks;
     private Loop loop;
+    private Steadiness steadiness = Steadiness.PLAIN;
     private boolean exited;
     private Stage stage = Stage.OPENING;
     private int stepNumber;
@@ -88,6 +90,11 @@ final class TimingLoop implements Program {
     void mark() {
         runs.mark();
         runsPs.mark();
+        steadiness.mark();
+    }
+
+    boolean isSettled() {
+        return steadiness.isSettled();
     }
 
     /** Takes so many iterations as done, each as long as those since the {@link #mark}. The root stays in its turn. */
@@ -145,6 +152,7 @@ final class TimingLoop implements Program {
             timedPs = 0;
             root = loop.firstRoot();
             group.root(root);
+            steadiness = rank.watch();
             clocks.joined(place, this);
             begin(iteration == 0 && loop.limitPs() > 0 ? Stage.SETTLING : Stage.RUN);
         } else if (loop.limitPs() > 0) {

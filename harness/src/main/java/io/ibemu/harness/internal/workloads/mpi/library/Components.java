@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.workloads.mpi.library;
 import io.ibemu.core.InputException;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The variables by which Open MPI, Intel MPI and libfabric pick a {@link Library}. */
 public final class Components {
@@ -44,6 +45,17 @@ public final class Components {
         return fabrics.map(named -> named.text().startsWith("shm")).orElse(true);
     }
 
+    public boolean haveUcxSharedMemory() {
+        NameList allowed = variables.list("UCX_TLS");
+        return (allowed.excludes() && allowed.allows("sm", "shm", "mm"))
+                || allowed.asksFor("sm", "shm", "mm", "posix", "sysv", "xpmem");
+    }
+
+    /** Whether one of UCX's devices is for sockets, and not an adapter's port. */
+    public static boolean isNetworkInterface(String device) {
+        return device.matches("(ib|opa|eth|en|em|bond|lo)[^:]*");
+    }
+
     public boolean haveOfiMtl() {
         return mtl.asksFor("ofi");
     }
@@ -62,18 +74,23 @@ public final class Components {
         if (!variables.spread().spansHosts() && haveSharedMemoryBtl() && haveIntelsSharedMemory()) {
             return omniPath ? Library.PSM2 : !pml.allows("ucx") ? Library.OPENIB : ucxOrMvapich();
         }
-        fabrics.ifPresent(Components::checkFabrics);
+        if (fabrics.filter(Components::namesTcp).isPresent()) {
+            return Library.INTEL_TCP;
+        }
         return omniPath ? onOmniPath() : onInfiniBand();
     }
 
     private Library onInfiniBand() {
         if (pml.asksFor("ucx") || provider.asksFor("mlx", "MLX", "ucx")) {
-            return Library.UCX;
+            return ucx();
         }
         if (provider.asksFor("verbs", "Verbs", "verbs;ofi_rxm")) {
             return Library.LIBFABRIC_VERBS;
         }
-        refuseAnyProvider("mlx or verbs");
+        if (haveTcpProvider()) {
+            return Library.LIBFABRIC_TCP;
+        }
+        refuseAnyProvider("mlx or verbs, or tcp");
         if (fabrics.filter(named -> named.text().matches("(.*:)?(dapl|ofa)")).isPresent()) {
             return Library.DAPL_OR_OFA;
         }
@@ -85,56 +102,70 @@ public final class Components {
             if (pml.allows("ob1") && (namesOpenib || enablesOpenib)) {
                 return Library.OPENIB;
             }
-            throw otherPml(USE_UCX);
+            return underOtherPml(USE_UCX);
         }
         if (variables.tunes("UCX_")) {
-            return Library.UCX;
+            return ucx();
         }
         if (namesOpenib) {
             return Library.OPENIB;
         }
-        refuseTcpBtl(USE_UCX);
-        return ucxOrMvapich();
+        return asksForTcpBtl() ? Library.TCP_BTL : ucxOrMvapich();
     }
 
     private Library onOmniPath() {
+        if (pml.asksFor("ucx") && ucx() == Library.UCX_TCP) {
+            return Library.UCX_TCP;
+        }
         if (!pml.allows("cm")) {
-            throw otherPml(USE_PSM2);
+            return underOtherPml(USE_PSM2);
         }
         if (!mtl.allows("psm2") && !mtl.allows("ofi")) {
             throw Variables.refusal(
                     mtl.source(), "leaves out PSM2, the only transport that is modelled on Omni-Path; use psm2 or ofi");
         }
         if (!mtl.asksFor("psm2") && !provider.asksFor("psm2", "PSM2")) {
-            refuseAnyProvider("psm2");
+            if (haveTcpProvider()) {
+                return Library.LIBFABRIC_TCP;
+            }
+            refuseAnyProvider("psm2 or tcp");
         }
-        if (!pml.asksFor("cm") && mtl.excludes()) {
-            refuseTcpBtl(USE_PSM2);
-        }
-        return Library.PSM2;
+        return !pml.asksFor("cm") && mtl.excludes() && asksForTcpBtl() ? Library.TCP_BTL : Library.PSM2;
     }
 
     private Library ucxOrMvapich() {
-        return variables.tunes("MV2_") && !variables.tunes("UCX_") ? Library.MVAPICH : Library.UCX;
+        return variables.tunes("MV2_") && !variables.tunes("UCX_") ? Library.MVAPICH : ucx();
+    }
+
+    /** UCX takes TCP only where its transports or its devices leave it nothing else. */
+    private Library ucx() {
+        NameList transports = variables.list("UCX_TLS");
+        NameList devices = variables.list("UCX_NET_DEVICES", "FI_MLX_DEVICES");
+        boolean hasVerbs = Stream.of("rc", "dc", "ud")
+                .anyMatch(kind -> transports.allows("ib", kind, kind + "_x", kind + "_mlx5")
+                        || transports.allows("ib", kind, kind + "_v", kind + "_verbs"));
+        boolean hasPorts = devices.excludes() || !devices.names().stream().allMatch(Components::isNetworkInterface);
+        boolean staysInMemory = !variables.spread().spansHosts() && haveUcxSharedMemory();
+        return transports.allows("tcp") && !(hasVerbs && hasPorts) && !staysInMemory ? Library.UCX_TCP : Library.UCX;
     }
 
     /** Without a PML, what Open MPI makes of it depends on how it was built. The line's author wants sockets. */
-    private void refuseTcpBtl(String instead) {
-        if (btl.asksFor("tcp") && !btl.asksFor("openib")) {
-            throw Variables.sockets(btl.source(), "add " + instead + " if the job uses that");
-        }
+    private boolean asksForTcpBtl() {
+        return btl.asksFor("tcp") && !btl.asksFor("openib");
     }
 
-    private InputException otherPml(String instead) {
-        return pml.allows("ob1") && btl.allows("tcp") && !btl.asksFor("openib", "uct", "ofi")
-                ? Variables.sockets(btl.excludes() ? pml.source() : btl.source(), "use " + instead)
-                : Variables.refusal(pml.source(), "picks no transport that is modelled on these hosts; use " + instead);
+    private boolean haveTcpProvider() {
+        return provider.asksFor("tcp", "TCP", "tcp;ofi_rxm");
+    }
+
+    private Library underOtherPml(String instead) {
+        if (pml.allows("ob1") && btl.allows("tcp") && !btl.asksFor("openib", "uct", "ofi")) {
+            return Library.TCP_BTL;
+        }
+        throw Variables.refusal(pml.source(), "picks no transport that is modelled on these hosts; use " + instead);
     }
 
     private void refuseAnyProvider(String instead) {
-        if (provider.asksFor("tcp", "TCP", "tcp;ofi_rxm", "sockets", "net")) {
-            throw Variables.sockets(provider.source(), "use " + instead);
-        }
         if (!provider.excludes()) {
             throw Variables.refusal(
                     provider.source(), "picks no provider that is modelled on these hosts; use " + instead);
@@ -142,11 +173,11 @@ public final class Components {
     }
 
     /** Intel MPI's, as {@code WITHIN:BETWEEN} hosts. */
-    private static void checkFabrics(Setting fabrics) {
-        switch (fabrics.text().substring(fabrics.text().indexOf(':') + 1)) {
-            case "ofi", "ofa", "dapl", "tmi" -> {}
-            case "tcp" -> throw Variables.sockets(fabrics, "use shm:ofi");
+    private static boolean namesTcp(Setting fabrics) {
+        return switch (fabrics.text().substring(fabrics.text().indexOf(':') + 1)) {
+            case "ofi", "ofa", "dapl", "tmi" -> false;
+            case "tcp" -> true;
             default -> throw Variables.refusal(fabrics, "names no fabric between hosts; use shm:ofi");
-        }
+        };
     }
 }

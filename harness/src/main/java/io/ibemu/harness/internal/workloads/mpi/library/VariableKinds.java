@@ -60,6 +60,21 @@ final class VariableKinds {
             | UCX_IB_PREFER_NEAREST_DEVICE | MV2_(PROCESS_TO_RAIL_MAPPING|SM_SCHEDULING) | MPI\\w+NIC
             """, Pattern.COMMENTS);
 
+    /** They tune sockets, and so are {@link #HARMLESS} only to a job that has none. */
+    private static final Pattern FOR_SOCKETS = Pattern.compile("(UCX|FI)_TCP_");
+
+    /** Starts of {@code NAME=VALUE}, for a job over TCP. */
+    private static final Pattern HARMLESS_OVER_TCP = Pattern.compile("""
+            \\w+=(auto|default|)$
+            # Other transports.
+            | UCX_(IB|RC|DC|UD)_ | FI_(VERBS|PSM2)_ | I_MPI_(DAPL|OFA|TMI)_
+            # Ports, keep-alives, and the choice among interfaces of which one is left.
+            | UCX_TCP_(PORT_RANGE|CM_|KEEP|AF_PRIO|PREFER_DEFAULT|MAX_CONN_RETRIES) | FI_TCP_PORT_ | UCX_MAX_(RNDV|EAGER)_(RAILS|LANES)
+            | OMPI_MCA_btl_tcp_(port_|disable_family=[06]$|free_list_(num|inc)|bandwidth|latency)
+            # What the model does in any case.
+            | UCX_TCP_NODELAY=(y|on|1) | OMPI_MCA_btl_tcp_(links=1|(use_nagle|sndbuf|rcvbuf|progress_thread)=0)$
+            """, Pattern.COMMENTS);
+
     private VariableKinds() {}
 
     static boolean isForTheLauncher(String name) {
@@ -75,6 +90,11 @@ final class VariableKinds {
         return name.startsWith("UCX_DC_")
                 && !isHarmless(name.replaceFirst("DC", "RC"), value)
                 && !(name.endsWith("_TX_POLICY") && value.strip().equals("dcs_quota"));
+    }
+
+    static boolean mattersOverTcp(String name, String value) {
+        return (FOR_SOCKETS.matcher(name).lookingAt() || !isHarmless(name, value))
+                && !HARMLESS_OVER_TCP.matcher(name + "=" + value.strip()).lookingAt();
     }
 
     /** Whether a job has nothing that the variable bears on. */

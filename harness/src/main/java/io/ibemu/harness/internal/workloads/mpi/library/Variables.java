@@ -77,7 +77,9 @@ public final class Variables {
             if (asked.contains(name) || VariableKinds.isForTheLauncher(name)) {
                 continue;
             }
-            boolean matters = couldMatter(entry) || (usesDc && VariableKinds.tunesDc(name, entry.getValue()));
+            boolean matters = library.usesTcp()
+                    ? VariableKinds.mattersOverTcp(name, entry.getValue())
+                    : couldMatter(entry) || (usesDc && VariableKinds.tunesDc(name, entry.getValue()));
             if (library.heeds(name) && matters && !VariableKinds.isIdle(name, entry.getValue(), spread)) {
                 throw refusal(
                         setting(name, entry.getValue()), "may change the result, and is not modelled; " + advice(name));
@@ -93,14 +95,6 @@ public final class Variables {
 
     public static InputException refusal(Setting variable, String causeAndAdvice) {
         return new InputException(variable.origin(), variable.key() + "=" + variable.text() + " " + causeAndAdvice);
-    }
-
-    /** The refusal of a variable that sends a job's messages through sockets. */
-    public static InputException sockets(Setting variable, String advice) {
-        return refusal(
-                variable,
-                "leaves MPI only tcp sockets, which ibemu does not run it over; " + advice
-                        + ", or measure TCP with iperf3");
     }
 
     private String advice(String name) {

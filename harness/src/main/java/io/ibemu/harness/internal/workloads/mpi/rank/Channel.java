@@ -34,4 +34,13 @@ public interface Channel {
     default boolean blocksThread() {
         return false;
     }
+
+    /** How long the thread may keep its core from the kernel's work for this channel. */
+    default long longestSlicePs() {
+        return Long.MAX_VALUE;
+    }
+
+    default Steadiness watch() {
+        return Steadiness.PLAIN;
+    }
 }

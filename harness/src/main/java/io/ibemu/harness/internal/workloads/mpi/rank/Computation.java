@@ -10,9 +10,9 @@ public final class Computation {
     private long leftPs;
     private long slicePs;
 
-    public void start(long durationPs) {
+    public void start(long durationPs, long longestSlicePs) {
         leftPs = durationPs;
-        slicePs = Math.max(SHORTEST_SLICE_PS, durationPs / MOST_SLICES + 1);
+        slicePs = Math.min(longestSlicePs, Math.max(SHORTEST_SLICE_PS, durationPs / MOST_SLICES + 1));
     }
 
     /** Takes the next slice, and returns its length. */

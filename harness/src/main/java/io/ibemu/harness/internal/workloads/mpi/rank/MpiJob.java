@@ -1,11 +1,13 @@
 package io.ibemu.harness.internal.workloads.mpi.rank;
 
+import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** An MPI program on all its ranks. A subclass gives each rank its {@link Program}, and adds the rows. */
@@ -69,6 +71,23 @@ public abstract class MpiJob extends Workload {
                 .orElseThrow();
     }
 
+    /** Whether the time of a huge transfer follows from those of smaller ones. */
+    protected final boolean isForeseeable() {
+        return transport.isForeseeable();
+    }
+
+    /** Adds rows, each with what the transport has counted since the last were added. */
+    protected final void addRows(List<Row> rows) {
+        Map<String, Double> counts = transport.takeCounts();
+        for (Row row : rows) {
+            Row counted = row;
+            for (Map.Entry<String, Double> count : counts.entrySet()) {
+                counted = counted.with(count.getKey(), count.getValue());
+            }
+            addRow(counted);
+        }
+    }
+
     /** The message in flight that has an id. */
     public final Message message(int id) {
         return messages.get(id);
@@ -77,6 +96,10 @@ public abstract class MpiJob extends Workload {
     @Override
     public final void start() {
         channels = transport.open(this);
+        transport.whenUp(this, this::startRanks);
+    }
+
+    private void startRanks() {
         running = ranks.length;
         starting();
         if (Arrays.stream(ranks)
@@ -96,6 +119,7 @@ public abstract class MpiJob extends Workload {
     @Override
     protected final void kill() {
         channels.forEach(Channel::kill);
+        transport.close();
     }
 
     @Override
@@ -144,6 +168,7 @@ public abstract class MpiJob extends Workload {
     final void rankExited() {
         if (--running == 0) {
             allExited();
+            transport.close();
             finish();
         }
     }

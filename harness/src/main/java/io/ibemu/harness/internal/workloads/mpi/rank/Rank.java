@@ -82,6 +82,11 @@ public final class Rank extends Task {
         return costs;
     }
 
+    /** For a program that is about to repeat something. */
+    public Steadiness watch() {
+        return network.watch();
+    }
+
     /** For a program: {@code MPI_Isend}. Tags and cookies are not negative. */
     public void send(int destination, int tag, int bytes, int cookie) {
         askToSend(job.newMessage(number, destination, tag, bytes, Message.ANY_RAIL), Message.Mode.NON_BLOCKING, cookie);
@@ -216,7 +221,7 @@ public final class Rank extends Task {
         cookie = (int) word;
         step = STEPS[(int) (word >>> Integer.SIZE)];
         if (step == Step.COMPUTE) {
-            computation.start(operand);
+            computation.start(operand, network.longestSlicePs());
             program().started(cookie);
         }
         return step;

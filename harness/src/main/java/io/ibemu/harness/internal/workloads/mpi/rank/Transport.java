@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.workloads.mpi.rank;
 
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.List;
+import java.util.Map;
 
 /** How the ranks of one job reach each other. */
 public interface Transport {
@@ -30,4 +31,22 @@ public interface Transport {
      * @throws io.ibemu.verbs.VerbsException if other jobs hold what it needs
      */
     List<? extends Channel> open(MpiJob job);
+
+    /** Goes on once the ranks can send, unless the job fails first. */
+    default void whenUp(MpiJob job, Runnable then) {
+        then.run();
+    }
+
+    /** The job has ended. */
+    default void close() {}
+
+    /** Whether the time of a huge transfer follows from those of smaller ones. */
+    default boolean isForeseeable() {
+        return true;
+    }
+
+    /** What it has to add to a row, by JSON name: counts since it was last asked. */
+    default Map<String, Double> takeCounts() {
+        return Map.of();
+    }
 }

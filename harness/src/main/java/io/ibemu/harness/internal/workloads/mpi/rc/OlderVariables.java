@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.workloads.mpi.rc;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import io.ibemu.harness.internal.workloads.mpi.library.Components;
+import io.ibemu.harness.internal.workloads.mpi.library.Sizes;
 import io.ibemu.harness.internal.workloads.mpi.library.Variables;
 import io.ibemu.verbs.QueuePair;
 import java.util.List;
@@ -31,12 +32,9 @@ final class OlderVariables {
         settings.rails = Integer.MAX_VALUE;
         settings.slowestRailRatio = Double.POSITIVE_INFINITY;
         settings.sharesMemory = new Components(variables).haveSharedMemoryBtl();
-        settings.eagerBytes = size(variables, OPENIB + "eager_limit", OPENIB_EAGER_BYTES);
+        settings.eagerBytes = Sizes.of(variables, OPENIB + "eager_limit", OPENIB_EAGER_BYTES);
         settings.segmentBytes = Math.max(settings.eagerBytes, RcRank.LEAST_SEGMENT_BYTES);
-        settings.sharedEagerBytes = size(
-                variables,
-                "OMPI_MCA_btl_vader_eager_limit",
-                size(variables, "OMPI_MCA_btl_sm_eager_limit", RcSettings.UNSET));
+        settings.sharedEagerBytes = Sizes.ofSharedMemoryBtl(variables);
         settings.sl = variables.integer(OPENIB + "ib_service_level", 0, 0, PortQos.SLS - 1);
         int pkey = variables.integer(OPENIB + "pkey", 0, 0, 0xffff) & RcSettings.PKEY_MASK;
         settings.pkey = pkey == 0 ? RcSettings.UNSET : pkey;
@@ -61,11 +59,11 @@ final class OlderVariables {
                 .map(OlderVariables::sharesRails)
                 .orElse(adapters > 0);
         settings.rails = shares ? Integer.MAX_VALUE : settings.portsPerAdapter;
-        settings.eagerBytes = size(variables, "MV2_IBA_EAGER_THRESHOLD", RcSettings.UNSET);
-        int bufferBytes = size(variables, "MV2_VBUF_TOTAL_SIZE", settings.eagerBytes);
+        settings.eagerBytes = Sizes.of(variables, "MV2_IBA_EAGER_THRESHOLD", RcSettings.UNSET);
+        int bufferBytes = Sizes.of(variables, "MV2_VBUF_TOTAL_SIZE", settings.eagerBytes);
         settings.segmentBytes = bufferBytes < 0 ? RcSettings.UNSET : Math.max(bufferBytes, RcRank.LEAST_SEGMENT_BYTES);
         settings.sharesMemory = variables.integer("MV2_USE_SHARED_MEM", 1, 0, 1) == 1;
-        settings.sharedEagerBytes = size(variables, "MV2_SMP_EAGERSIZE", RcSettings.UNSET);
+        settings.sharedEagerBytes = Sizes.of(variables, "MV2_SMP_EAGERSIZE", RcSettings.UNSET);
         variables
                 .find("MV2_RNDV_PROTOCOL")
                 .ifPresent(protocol -> settings.writes = switch (protocol.text()) {
@@ -96,13 +94,6 @@ final class OlderVariables {
             case "ROUND_ROBIN", "USE_FIRST" -> true;
             default -> throw Variables.refusal(policy, "is not modelled; use FIXED_MAPPING, ROUND_ROBIN or USE_FIRST");
         };
-    }
-
-    private static int size(Variables variables, String name, int fallback) {
-        return variables
-                .find(name)
-                .map(size -> UcxVariables.bytes(size, size.text()))
-                .orElse(fallback);
     }
 
     private static List<String> split(Setting list, String separators) {

@@ -88,7 +88,7 @@ public final class RcSettings {
                 settings.mostDevices = library == Library.DAPL_OR_OFA ? 1 : Integer.MAX_VALUE;
                 settings.sharesMemory = new Components(variables).haveIntelsSharedMemory();
             }
-            case PSM2 -> throw new IllegalArgumentException("PSM2 does not use verbs");
+            default -> throw new IllegalArgumentException(library + " does not use verbs");
         }
         settings.sl = keys.sl() == PathChoice.FROM_PATH ? settings.sl : keys.sl();
         settings.mtuBytes = keys.mtuBytes() == PathChoice.FROM_PATH ? settings.mtuBytes : keys.mtuBytes();

@@ -3,12 +3,13 @@ package io.ibemu.harness.internal.workloads.mpi.rc;
 import io.ibemu.core.kapi.text.Hostlist;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.harness.internal.input.scenario.Setting;
+import io.ibemu.harness.internal.workloads.mpi.library.Components;
 import io.ibemu.harness.internal.workloads.mpi.library.NameList;
+import io.ibemu.harness.internal.workloads.mpi.library.Sizes;
 import io.ibemu.harness.internal.workloads.mpi.library.Variables;
 import io.ibemu.verbs.QueuePair;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,8 +43,7 @@ final class UcxVariables {
 
     private void readTransports() {
         NameList allowed = variables.list("UCX_TLS");
-        settings.sharesMemory = (allowed.excludes() && allowed.allows("sm", "shm", "mm"))
-                || allowed.asksFor("sm", "shm", "mm", "posix", "sysv", "xpmem");
+        settings.sharesMemory = new Components(variables).haveUcxSharedMemory();
         if (settings.sharesMemory && !variables.spread().spansHosts()) {
             variables.find("UCX_NET_DEVICES", "FI_MLX_DEVICES");
             return;
@@ -57,11 +57,8 @@ final class UcxVariables {
         boolean hasRc = hasMlx5Rc || allowed.allows("ib", "rc", "rc_v", "rc_verbs");
         boolean hasDc = allowed.allows("ib", "dc", "dc_x", "dc_mlx5");
         if (!hasRc && !hasDc) {
-            throw allowed.allows("tcp") && !allowed.allows("ib", "ud", "ud_x", "ud_mlx5", "ud_v", "ud_verbs")
-                    ? Variables.sockets(allowed.source(), "allow rc")
-                    : Variables.refusal(
-                            allowed.source(),
-                            "leaves out rc and dc, the only transports between hosts that are modelled; allow one");
+            throw Variables.refusal(
+                    allowed.source(), "leaves out rc and dc, and ud is not modelled; allow rc, or only tcp");
         }
         int peers = find("UCX_NUM_EPS")
                 .map(number -> count(number, 0))
@@ -86,9 +83,11 @@ final class UcxVariables {
             throw list.mustBe("all, or ports such as mlx5_0:1");
         }
         List<String> names = new ArrayList<>(Hostlist.expand(listed, list.origin()));
-        names.removeIf(name -> name.matches("(ib|eth|en|em|bond|lo)[^:]*"));
+        names.removeIf(Components::isNetworkInterface);
         if (names.isEmpty() && !excludes) {
-            throw Variables.sockets(list, "name an adapter's port, such as mlx5_0:1");
+            throw Variables.refusal(
+                    list,
+                    "names only interfaces for tcp, which UCX_TLS leaves out; allow tcp, or name an adapter's port such as mlx5_0:1");
         }
         settings.devices = new DeviceList(list, names, excludes);
     }
@@ -97,7 +96,7 @@ final class UcxVariables {
         find("UCX_MAX_RNDV_RAILS", "UCX_MAX_RNDV_LANES").ifPresent(rails -> settings.rails = count(rails, 1));
         find("UCX_MULTI_LANE_MAX_RATIO").ifPresent(ratio -> settings.slowestRailRatio = ratio.decimal(1, 1e9));
         find("UCX_MIN_RNDV_CHUNK_SIZE")
-                .ifPresent(size -> settings.leastStripeBytes = Math.max(1, bytes(size, size.text())));
+                .ifPresent(size -> settings.leastStripeBytes = Math.max(1, Sizes.bytes(size, size.text())));
         find("UCX_MAX_EAGER_RAILS", "UCX_MAX_EAGER_LANES")
                 .filter(rails -> count(rails, 1) > 1 && variables.spread().hasRails())
                 .ifPresent(rails -> settings.forOneSegmentOnly = rails);
@@ -105,7 +104,9 @@ final class UcxVariables {
 
     private void readProtocols() {
         settings.streamsWithoutCopy = true;
-        find("UCX_RNDV_THRESH").ifPresent(this::readThresholds);
+        Sizes.EagerLimits limits = Sizes.ofUcx(variables);
+        settings.eagerBytes = limits.between();
+        settings.sharedEagerBytes = limits.within();
         find("UCX_RNDV_SCHEME")
                 .ifPresent(scheme -> settings.writes = switch (scheme.text()) {
                     case "get_zcopy" -> false;
@@ -113,24 +114,13 @@ final class UcxVariables {
                     default -> throw Variables.refusal(scheme, "is not modelled; use get_zcopy or put_zcopy");
                 });
         ofRc("SEG_SIZE", true).ifPresent(size -> {
-            settings.segmentBytes = bytes(size, size.text());
+            settings.segmentBytes = Sizes.bytes(size, size.text());
             if (settings.segmentBytes < RcRank.LEAST_SEGMENT_BYTES) {
                 throw size.mustBe("at least " + RcRank.LEAST_SEGMENT_BYTES);
             }
         });
-        find("UCX_ZCOPY_THRESH").ifPresent(size -> settings.zeroCopyBytes = Math.max(1, bytes(size, size.text())));
-    }
-
-    /** One size, or {@code intra:SIZE,inter:SIZE}. A message of that size is the first to go by rendezvous. */
-    private void readThresholds(Setting thresholds) {
-        List<String> parts = new ArrayList<>(List.of(thresholds.text().split(",", -1)));
-        parts.sort((a, b) -> Boolean.compare(a.contains(":"), b.contains(":")));
-        for (String part : parts) {
-            String size = part.replaceFirst("^(intra|inter):", "");
-            int eagerBytes = size.equals("auto") ? RcSettings.UNSET : Math.max(0, bytes(thresholds, size) - 1);
-            settings.eagerBytes = part.startsWith("intra:") ? settings.eagerBytes : eagerBytes;
-            settings.sharedEagerBytes = part.startsWith("inter:") ? settings.sharedEagerBytes : eagerBytes;
-        }
+        find("UCX_ZCOPY_THRESH")
+                .ifPresent(size -> settings.zeroCopyBytes = Math.max(1, Sizes.bytes(size, size.text())));
     }
 
     private void readPath() {
@@ -181,19 +171,6 @@ final class UcxVariables {
 
     private static int retryCount(Setting number) {
         return Math.min(count(number, 0), MOST_RETRIES);
-    }
-
-    /** Its units are powers of two. */
-    static int bytes(Setting variable, String size) {
-        if (size.equalsIgnoreCase(INFINITE)) {
-            return Integer.MAX_VALUE;
-        }
-        Matcher match = Pattern.compile("(\\d{1,18})([kmgt]?)b?").matcher(size.toLowerCase(Locale.ROOT));
-        if (!match.matches()) {
-            throw variable.mustBe("a size such as 16k, or inf");
-        }
-        int exponent = match.group(2).isEmpty() ? 0 : 10 * (1 + "kmgt".indexOf(match.group(2)));
-        return (int) Math.scalb((double) Long.parseLong(match.group(1)), exponent);
     }
 
     private static double seconds(Setting time) {
