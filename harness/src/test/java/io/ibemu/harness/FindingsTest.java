@@ -248,7 +248,8 @@ class FindingsTest {
 
     @Test
     void aSmallReceiveRingIsNamedAtTheServer() {
-        RunResult result = Runs.finished(Examples.scenario("ipoib-queues"), "workload.gather.rounds=10");
+        RunResult result = Runs.finished(
+                Examples.scenario("ipoib-queues"), "revisions.ipoib-queues=before", "workload.gather.option.i=10");
         assertThat(first(result, "recv-ring").where()).isEqualTo("node0 ib0");
     }
 

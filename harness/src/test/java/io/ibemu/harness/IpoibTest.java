@@ -201,7 +201,9 @@ class IpoibTest {
 
     @Test
     void theExperimentsScenarioStallsOnlyWithSmallQueues() {
-        Scenario gather = Examples.scenario("ipoib-queues").with("workload.gather.rounds=5");
+        Scenario gather = Examples.scenario("ipoib-queues")
+                .with("hosts.ib_ipoib.recvq_size=128")
+                .with("workload.gather.option.i=10");
         RunResult small = Runs.finished(gather);
         RunResult large = Runs.finished(gather, "hosts.ib_ipoib.recvq_size=512");
         assertThat(extra(small, "timeouts")).isPositive();

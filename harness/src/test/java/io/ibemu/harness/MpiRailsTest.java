@@ -220,13 +220,10 @@ class MpiRailsTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "connectx-5|OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self|btl=tcp,self leaves MPI only tcp",
-                "connectx-5|OMPI_MCA_pml=ob1|tcp",
+                "connectx-5|OMPI_MCA_pml=ob1|spread its messages over ib0, ib1",
                 "connectx-5|OMPI_MCA_pml=ob1 OMPI_MCA_btl=vader,self|no transport",
-                "connectx-5|UCX_TLS=tcp,sm|tcp sockets",
-                "connectx-5|UCX_NET_DEVICES=ib0|tcp sockets",
-                "connectx-5|I_MPI_FABRICS=shm:tcp|tcp sockets",
-                "connectx-5|FI_PROVIDER=sockets|tcp sockets",
+                "connectx-5|UCX_TLS=rc UCX_NET_DEVICES=ib0|allow tcp",
+                "connectx-5|FI_PROVIDER=sockets|or tcp",
                 "connectx-5|FI_PROVIDER=psm3|use mlx or verbs",
                 "connectx-5|UCX_TLS=ud,sm|leaves out rc",
                 "connectx-5|UCX_NET_DEVICES=^|UCX_NET_DEVICES",
@@ -241,7 +238,6 @@ class MpiRailsTest {
                 "connectx-5|UCX_MAX_EAGER_RAILS=2 UCX_RNDV_THRESH=1M|lower UCX_RNDV_THRESH",
                 "omni-path-100|OMPI_MCA_pml=ucx|--mca mtl psm2",
                 "omni-path-100|FI_PROVIDER=opx|use psm2",
-                "omni-path-100|OMPI_MCA_btl=tcp,self|tcp sockets",
                 "omni-path-100|PSM2_FLOW_CREDITS=8|not modelled",
                 "omni-path-100|HFI_UNIT=4|it has hfi1_0, hfi1_1"
             })

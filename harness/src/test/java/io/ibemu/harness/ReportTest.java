@@ -100,7 +100,9 @@ class ReportTest {
 
     @Test
     void aTimelineCatchesBurstsThatFallBetweenItsSamples() {
-        Scenario scenario = Examples.scenario("ipoib-queues").with("workload.gather.rounds=10");
+        Scenario scenario = Examples.scenario("ipoib-queues")
+                .with("revisions.ipoib-queues=before")
+                .with("workload.gather.option.i=10");
         Simulation simulation = new Simulation(scenario);
         RunReport report = new RunReport(simulation, scenario);
         RunResult result = simulation.run(fraction -> {});

@@ -68,7 +68,12 @@ class TuneTest {
 
     @Test
     void enlargesARingThatOverflowsInTheRevisionsSpelling() throws IOException {
-        Scenario scenario = Scenario.read(example("ipoib-queues")).with("workload.gather.rounds=5");
+        Scenario scenario = Scenario.read(example("ipoib-queues"))
+                .with("hosts.ib_ipoib.sendq_size=64")
+                .with("hosts.ib_ipoib.recvq_size=128")
+                .with("workload.gather.option.m=16384:16384")
+                .with("workload.gather.option.i=5")
+                .with("workload.gather.option.x=2");
 
         Cli tune = Cli.run(
                 "tune", Files.writeString(folder.resolve("s.toml"), scenario.toToml()), "--for=p99", "--seeds=2");
