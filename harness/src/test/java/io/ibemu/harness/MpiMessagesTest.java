@@ -11,7 +11,6 @@ import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.mpi.MpiPlan;
-import io.ibemu.harness.internal.workloads.mpi.layout.Binding;
 import io.ibemu.harness.internal.workloads.mpi.layout.Job;
 import io.ibemu.harness.internal.workloads.mpi.rank.Message;
 import io.ibemu.harness.internal.workloads.mpi.rank.MpiJob;
@@ -57,7 +56,7 @@ class MpiMessagesTest {
         Shuffle(WorkloadContext context, MpiPlan mpi, List<Sent> plan, Random random) {
             super(
                     context,
-                    mpi.launch(context, jobWith(ENVIRONMENTS.get(random.nextInt(ENVIRONMENTS.size()))), RANKS),
+                    mpi.launch(context, Job.plain(ENVIRONMENTS.get(random.nextInt(ENVIRONMENTS.size()))), RANKS),
                     false);
             this.plan = plan;
             this.random = random;
@@ -152,11 +151,6 @@ class MpiMessagesTest {
     @Provide
     Arbitrary<String> devices() {
         return Arbitraries.of("ideal", "connectx-2", "connectx-6", "omni-path-100");
-    }
-
-    static Job jobWith(Map<String, String> environment) {
-        Job.Part part = new Job.Part(0, Job.PLAIN.parts().get(0).dealing(), environment, environment, Binding.NONE);
-        return new Job(List.of(), List.of(part), Job.Sharing.ALLOWED);
     }
 
     private static void exchange(Kernel kernel, long seed, String device, int receiveDepth, boolean onePair) {

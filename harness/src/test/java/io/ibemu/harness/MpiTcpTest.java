@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ibemu.core.InputException;
 import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunResult;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +58,7 @@ final class MpiTcpTest {
                 [[workload]]
                 name = "w"
                 goal = '%s'
-                env = {UCX_TLS = "tcp"}
+                variables.UCX_TLS = "tcp"
                 """, Files.writeString(folder.resolve("a.goal"), schedule));
     }
 
@@ -165,7 +166,7 @@ final class MpiTcpTest {
         Fidelities both = Fidelities.of(job(BTL + "osu_gatherv -m 8192:8192 -i 300 -x 0", 8, SMALL_RING));
         assertThat(extra(both.packet(), "retransmits")).isPositive();
         assertThat(both.fast().digest()).isEqualTo(both.packet().digest());
-        assertThat(both.fast().findings().get(0).kind()).isEqualTo("recv-ring");
+        assertThat(both.fast().findings().get(0).kind()).isEqualTo(FindingKind.RECV_RING);
     }
 
     @Test

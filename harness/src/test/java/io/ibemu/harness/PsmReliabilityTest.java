@@ -12,6 +12,7 @@ import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.mpi.MpiPlan;
+import io.ibemu.harness.internal.workloads.mpi.layout.Job;
 import io.ibemu.harness.internal.workloads.mpi.rank.Message;
 import io.ibemu.harness.internal.workloads.mpi.rank.MpiJob;
 import io.ibemu.harness.internal.workloads.mpi.rank.Program;
@@ -39,7 +40,7 @@ class PsmReliabilityTest {
         private int latestBytes;
 
         Swap(WorkloadContext context, MpiPlan mpi, Map<String, String> variables, int[] sizes) {
-            super(context, mpi.launch(context, MpiMessagesTest.jobWith(variables), 2), false);
+            super(context, mpi.launch(context, Job.plain(variables), 2), false);
             this.sizes = sizes;
         }
 

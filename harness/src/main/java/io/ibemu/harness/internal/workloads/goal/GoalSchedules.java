@@ -30,6 +30,9 @@ public final class GoalSchedules implements WorkloadKind {
                     table.section().origin("rows"),
                     "rows by destination are for at most " + MAX_DESTINATION_ROWS + " ranks; use rows = \"size\"");
         }
-        return mpi.of(Job.PLAIN, schedule.ranks(), (context, launch) -> new Replay(context, schedule, rows, launch));
+        return mpi.of(
+                MpiPlan.plainJob(table),
+                schedule.ranks(),
+                (context, launch) -> new Replay(context, schedule, rows, launch));
     }
 }

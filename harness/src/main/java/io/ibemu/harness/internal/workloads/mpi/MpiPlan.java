@@ -7,6 +7,8 @@ import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.mpi.layout.Job;
 import io.ibemu.harness.internal.workloads.mpi.layout.Placement;
 import io.ibemu.harness.internal.workloads.mpi.rank.Launch;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.BiFunction;
 
 /** The keys that every MPI job has: where its ranks run, and how their messages travel. */
@@ -17,6 +19,13 @@ public final class MpiPlan {
     public MpiPlan(WorkloadTable table) {
         placement = Placement.read(table);
         transport = new TransportPlan(table);
+    }
+
+    /** A job with no command line. Its ranks get the table {@code variables} as their environment. */
+    public static Job plainJob(WorkloadTable table) {
+        Map<String, String> environment = new LinkedHashMap<>();
+        table.section().table("variables").remaining().forEach((name, value) -> environment.put(name, value.text()));
+        return Job.plain(environment);
     }
 
     /**

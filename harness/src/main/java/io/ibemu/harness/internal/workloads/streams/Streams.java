@@ -7,7 +7,6 @@ import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.workloads.WorkloadKind;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
 import io.ibemu.harness.internal.workloads.mpi.MpiPlan;
-import io.ibemu.harness.internal.workloads.mpi.layout.Job;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -51,7 +50,7 @@ public final class Streams implements WorkloadKind {
             throw section.require("duration").mustBe("longer than 0s");
         }
         long warmupPs = section.picos("warmup", durationPs / WARMUPS_PER_DURATION);
-        return new MpiPlan(table).of(Job.PLAIN, ranks, (context, launch) -> {
+        return new MpiPlan(table).of(MpiPlan.plainJob(table), ranks, (context, launch) -> {
             if (launch.slots().size() < ranks) {
                 throw new InputException(
                         section.origin("on"),

@@ -13,12 +13,6 @@ import java.util.Map;
 public record Job(List<ToolCommand> programs, List<Part> parts, Sharing sharing) {
     public static final int MAX_RANKS = 1 << 16;
 
-    /** A job with no command line, whose ranks only the scenario places. */
-    public static final Job PLAIN = new Job(
-            List.of(),
-            List.of(new Part(0, SlotMapping.EVEN_BLOCKS, Map.of(), Map.of(), Binding.NONE)),
-            Sharing.ALLOWED);
-
     /** What the launcher makes of more ranks on a host than it has cores. */
     public enum Sharing {
         FORBIDDEN,
@@ -54,6 +48,14 @@ public record Job(List<ToolCommand> programs, List<Part> parts, Sharing sharing)
         return new Job(
                 List.of(program),
                 List.of(Part.of(ranks, SlotMapping.EVEN_BLOCKS, program, Binding.NONE)),
+                Sharing.ALLOWED);
+    }
+
+    /** A job with no command line, whose ranks only the scenario places. */
+    public static Job plain(Map<String, String> environment) {
+        return new Job(
+                List.of(),
+                List.of(new Part(0, SlotMapping.EVEN_BLOCKS, environment, environment, Binding.NONE)),
                 Sharing.ALLOWED);
     }
 
