@@ -36,11 +36,6 @@ public abstract class Task {
     }
 
     /** A task of one slice with a fixed cost. */
-    public static Task of(Cpu cpu, Priority priority, long costPs, Runnable effect) {
-        return of("task", cpu, priority, costPs, effect);
-    }
-
-    /** A task of one slice with a fixed cost. */
     public static Task of(String name, Cpu cpu, Priority priority, long costPs, Runnable effect) {
         return new Task(cpu, priority) {
             @Override

@@ -23,7 +23,7 @@ public interface Track {
     /** Ends the open slice now, if there is one. */
     void end();
 
-    /** A slice whose times are known, such as a wait that has just ended. It does not start before the last one on this track has ended. */
+    /** A slice whose times are known, ahead or afterwards. It must not start before the last one on this track has ended. */
     void slice(String name, long startPs, long endPs);
 
     /** Gives a level, such as a ring's depth, which is drawn as a graph of its own. Only changes are written. */

@@ -147,7 +147,7 @@ class EventLoopTest {
         Cpu cpu = new Machine(kernel, "host", 1, Jitter.NONE, 1).cpu(0);
         List<String> effects = new ArrayList<>();
         for (Task.Priority priority : List.of(Task.Priority.THREAD, Task.Priority.SOFTIRQ, Task.Priority.INTERRUPT)) {
-            Task.of(cpu, priority, 100, () -> effects.add(priority + "@" + kernel.nowPs()))
+            Task.of("task", cpu, priority, 100, () -> effects.add(priority + "@" + kernel.nowPs()))
                     .wake();
         }
         assertThat(effects).isEmpty();

@@ -248,7 +248,7 @@ class NetDeviceTest {
         for (int host = 0; host < 3; host++) {
             rig.testbed.wire().faults().setCorruption(rig.port(host), 0);
             // A stall waits for its core's next slice.
-            Task.of(rig.net(host).interruptCpu(), Task.Priority.THREAD, 0, () -> {})
+            Task.of("nothing", rig.net(host).interruptCpu(), Task.Priority.THREAD, 0, () -> {})
                     .wake();
         }
         rig.pass(400 * Time.SECOND);

@@ -69,9 +69,9 @@ final class Recording implements Witness {
         return loopPs + skippedPs;
     }
 
-    /** Whether any of a stretch is to be written. */
+    /** Whether any of a stretch is to be written. One that is told of afterwards counts even once the trace has ended. */
     boolean covers(long startPs, long endPs) {
-        return !ended && startPs <= toPs && (startPs >= fromPs || endPs > fromPs);
+        return fromPs <= toPs && startPs <= toPs && (startPs >= fromPs || endPs > fromPs);
     }
 
     long clipped(long timePs) {
@@ -146,8 +146,9 @@ final class Recording implements Witness {
 
     private void end(long atPs) {
         toPs = Math.max(fromPs, atPs);
+        writer.openReserve();
         writer.instant(runRow, endedAtLimit ? "the trace ends at its size limit" : "the trace ends", toPs, Map.of());
-        open.forEach(track -> track.cut(toPs, toPs));
+        open.forEach(track -> track.cut(toPs, Long.MAX_VALUE));
         ended = true;
     }
 }

@@ -101,7 +101,7 @@ public final class RunTracer implements Tracer {
         }
         if (recording.hasGaps()) {
             notes.add(
-                    "the trace marks the stretches that the run skipped; choose one with --trace-from to have it played");
+                    "the trace marks what the run skipped or only tried at smaller sizes; times chosen with --trace-from are played in full");
         }
         if (recording.hasHeldSkips()) {
             notes.add(

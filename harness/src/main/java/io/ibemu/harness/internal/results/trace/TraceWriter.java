@@ -48,21 +48,22 @@ final class TraceWriter {
         void write(JsonWriter json) throws IOException;
     }
 
-    private final long limitBytes;
+    private final long reserveBytes;
     private final StringWriter line = new StringWriter();
 
     /** What comes before there is a file. */
     private final ByteArrayOutputStream early = new ByteArrayOutputStream();
 
     private OutputStream out = early;
-    private long bytes = HEAD.length() + TAIL.length();
+    private long roomBytes;
     private long events;
     private int rows;
     private boolean hasOverflowed;
     private @Nullable IOException failure;
 
     TraceWriter(long limitBytes) {
-        this.limitBytes = limitBytes;
+        reserveBytes = limitBytes / RESERVE_SHARE;
+        roomBytes = limitBytes - reserveBytes - HEAD.length() - TAIL.length();
     }
 
     void streamTo(OutputStream file) throws IOException {
@@ -72,9 +73,15 @@ final class TraceWriter {
         early.reset();
     }
 
-    /** Whether it is time to end the trace. */
+    /** Whether it has had to leave an event out. It then takes no more. */
     boolean isFull() {
-        return hasOverflowed || failure != null || bytes > limitBytes - limitBytes / RESERVE_SHARE;
+        return hasOverflowed || failure != null;
+    }
+
+    /** Makes room, once, for the events that end the trace. */
+    void openReserve() {
+        roomBytes += reserveBytes;
+        hasOverflowed = false;
     }
 
     long events() {
@@ -111,10 +118,14 @@ final class TraceWriter {
         if (row.id == 0) {
             row.id = ++rows;
             event("M", row, row.process == null ? "process_name" : "thread_name", Map.of("name", row.name), json -> {});
+            row.id = isFull() ? 0 : row.id;
         }
     }
 
     private void event(String phase, Row row, String name, Map<String, Object> args, Fields times) {
+        if (isFull()) {
+            return;
+        }
         announce(row.process());
         announce(row);
         line.getBuffer().setLength(0);
@@ -140,10 +151,10 @@ final class TraceWriter {
     }
 
     private void append(byte[] event) throws IOException {
-        hasOverflowed |= bytes + event.length > limitBytes;
-        if (!hasOverflowed && failure == null) {
+        hasOverflowed |= event.length > roomBytes;
+        if (!isFull()) {
             out.write(event);
-            bytes += event.length;
+            roomBytes -= event.length;
             events++;
         }
     }
