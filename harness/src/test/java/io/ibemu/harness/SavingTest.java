@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Whatever stops a run that was told to replace earlier results, they stay whole. */
 class SavingTest {
-    private static final List<String> FILES = List.of("result.json", "scenario.toml", "report.html", "run.pcap");
+    private static final List<String> FILES =
+            List.of("result.json", "scenario.toml", "timelines.csv", "report.html", "run.pcap", "trace.json");
 
     @TempDir
     Path folder;
@@ -47,6 +48,8 @@ class SavingTest {
                         results,
                         "--pcap",
                         results.resolve("run.pcap"),
+                        "--trace",
+                        results.resolve("trace.json"),
                         "--force",
                         "--",
                         "ib_write_bw",
@@ -67,9 +70,9 @@ class SavingTest {
 
     /** A limit on the size of files fails a write halfway, as a full disk does, and needs no root. */
     @ParameterizedTest
-    @CsvSource({"--out,''", "--pcap,run.pcap"})
+    @CsvSource({"--out,''", "--pcap,run.pcap", "--trace,trace.json"})
     void aWriteThatFailsHalfway(String option, String name) throws Exception {
-        ProcessBuilder run = Jvm.ibemu("run", option, results.resolve(name), "--force", "--", "ib_write_bw", "-n", 10);
+        ProcessBuilder run = Jvm.ibemu("run", option, results.resolve(name), "--force", "--", "ib_write_bw", "-n", 50);
         run.command()
                 .addAll(0, List.of(Prerequisites.program("sh").toString(), "-c", "ulimit -f 64; exec \"$@\"", "sh"));
         assertThat(Programs.exitCode(Programs.start(run, folder))).isEqualTo(2);
