@@ -24,17 +24,16 @@ class TraceTest {
             fabric.generate = "star:hosts=2"
             hosts.cq.window = 4
             [[workload]]
-            command = "fio --name=j --rw=randread --ioengine=libaio --direct=1 --iodepth=16 --number_ios=300"
+            command = "fio --name=j --rw=randread --ioengine=libaio --direct=1 --iodepth=16 --number_ios=200"
             from = "node0"
             to = "node1"
             """;
 
-    /** Its rings are far too small. */
+    /** Its receive rings are far too small. */
     private static final String INCAST = """
             fabric.generate = "star:hosts=12"
-            revisions.ipoib-queues = "patch"
             hosts.device = "connectx-2"
-            hosts.ib_ipoib = {sendq_size = 2, recvq_size = 4}
+            hosts.ib_ipoib.recv_queue_size = 4
             [[workload]]
             pattern = "incast"
             transport = "tcp"
@@ -69,9 +68,9 @@ class TraceTest {
     @ParameterizedTest
     @ValueSource(strings = {FIO, INCAST, HUGE})
     void tracingChangesNothing(String scenario) throws IOException {
-        assertThat(traced(scenario, "--trace-limit", "256KiB").out())
+        assertThat(traced(scenario, "--trace-limit", "128KiB").out())
                 .isEqualTo(run(scenario).out());
-        assertThat(events().all).hasSizeGreaterThan(1000);
+        assertThat(events().all).hasSizeGreaterThan(500);
     }
 
     @Test
@@ -86,7 +85,7 @@ class TraceTest {
                         slice -> slice.endNs() - slice.startNs()))
                 .isCloseTo(counter(cli, "node0", "busy_ns"), withinPercentage(0.1));
         assertThat(sum(trace.of("node0", "receive engine", "WRITE.*"), packet -> packet.get("bytes")))
-                .isEqualTo(300 * 4096);
+                .isEqualTo(200 * 4096);
     }
 
     @Test
@@ -117,16 +116,32 @@ class TraceTest {
     }
 
     @Test
-    void ipoibsRingsShowTheirDropsAndStopsOnTheChosenHosts() throws IOException {
+    void aReceiveRingShowsItsDropsOnTheChosenHosts() throws IOException {
         Cli cli = traced(INCAST, "--trace-host", "node[0,10]");
         TraceEvents trace = events();
         assertThat(trace.hosts()).containsExactlyInAnyOrder("node0", "node10");
         assertThat(trace.of("node0", "ib0 rx0 ring", "no receive posted"))
                 .isNotEmpty()
                 .hasSize((int) counter(cli, "node0", "rx_ring_drops"));
-        assertThat(trace.of("node10", "ib0 tx0 ring", "queue stopped"))
-                .isNotEmpty()
-                .hasSize((int) counter(cli, "node10", "tx_queue_stops"));
+    }
+
+    @Test
+    void aSendRingShowsItsStops() throws IOException {
+        Cli cli = traced("""
+                fabric = {generate = "star:hosts=2", link = "4xSDR"}
+                hosts.device = "connectx-2"
+                [[workload]]
+                command = "iperf3 -u -b 0 -l 60K -w 2M -n 2M"
+                from = "node0"
+                to = "node1"
+                """);
+        TraceEvents trace = events();
+        List<Event> stops = trace.of("node0", "ib0 tx0 ring", "queue stopped");
+        assertThat(stops).isNotEmpty().hasSize((int) counter(cli, "node0", "tx_queue_stops"));
+        for (Event stop : stops) {
+            assertThat(trace.of("node0", "ib0 tx0 ring", "outstanding"))
+                    .anyMatch(level -> level.startNs() == stop.startNs() && level.get("outstanding") == 128);
+        }
     }
 
     @Test
@@ -222,7 +237,7 @@ class TraceTest {
 
     @Test
     void aPolicysGaugesReachTheTimelinesEvenBelowZero() throws IOException {
-        run(FIO.replace("=300", "=1500"), "--out", folder);
+        run(FIO.replace("=200", "=1500"), "--out", folder);
         List<String> rows = Files.readAllLines(folder.resolve("timelines.csv"));
         assertThat(rows.get(0)).isEqualTo("\"time_ns\",\"metric\",\"where\",\"value\",\"unit\"");
         assertThat(rows)
