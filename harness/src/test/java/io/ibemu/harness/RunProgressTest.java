@@ -84,7 +84,11 @@ class RunProgressTest {
     @Test
     void aBatchHearsOfItsRunsBeforeTheyEnd() {
         List<Double> reports = new ArrayList<>();
-        Batch.run(List.of(Runs.ideal("star:hosts=2", "ib_write_bw -n 2000", "node1", "node0")), reports::add);
+        Batch.map(
+                List.of(Runs.ideal("star:hosts=2", "ib_write_bw -n 2000", "node1", "node0")),
+                (scenario, own) -> new Simulation(scenario).run(own),
+                1,
+                reports::add);
         assertThat(reports).anyMatch(done -> done > 0.3 && done < 0.7).endsWith(1.0);
     }
 

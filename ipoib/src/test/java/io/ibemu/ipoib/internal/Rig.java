@@ -74,7 +74,7 @@ public final class Rig {
 
     public static ModuleParameters parameters(String... settings) {
         return new ModuleParameters(Stream.of(settings)
-                .map(setting -> setting.split("[.=]", 3))
+                .map(setting -> setting.replaceFirst("\\.", "=").split("=", 3))
                 .map(parts -> new ModuleParameters.Setting(parts[0], parts[1], parts[2], new Origin("test.conf", 1)))
                 .toList());
     }

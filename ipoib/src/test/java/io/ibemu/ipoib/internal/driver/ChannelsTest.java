@@ -68,6 +68,17 @@ class ChannelsTest {
         assertThat(interruptsOfABurst("ipoib.rx_usecs=0")).isEqualTo(3);
     }
 
+    @Test
+    void anyPolicyCanModerateTheCqsUnlessTheReceiveSettingIsFixed() {
+        assertThat(interruptsOfABurst("ipoib.cq.moderation=off")).isEqualTo(3);
+        assertThat(interruptsOfABurst("ipoib.cq.moderation=fixed", "ipoib.cq.period_us=20"))
+                .isOne();
+        assertThat(interruptsOfABurst("ipoib.cq.moderation=fixed", "ipoib.cq.period_us=4"))
+                .isEqualTo(2);
+        assertThat(interruptsOfABurst("ipoib.cq.moderation=fixed", "ipoib.rx_usecs=0"))
+                .isEqualTo(3);
+    }
+
     private static long interruptsOfABurst(String... settings) {
         Rig rig = introduced(settings);
         long before = rig.net(1).counters.interrupts;

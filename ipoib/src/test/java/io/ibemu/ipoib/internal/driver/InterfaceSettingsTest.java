@@ -97,6 +97,8 @@ class InterfaceSettingsTest {
             ib_ipoib.recv_queue_size=big | not a whole number
             ipoib.mode=fast              | neither datagram nor connected
             ipoib.rx_usecs=5000          | outside 0 to 4095
+            ipoib.cq.moderation=lean_dum | did you mean 'lean_dim'
+            ipoib.cq.windw=8             | did you mean 'window'
             ipoib.txqueuelen=0           | outside 1 to
             ipoib.gro=maybe              | neither on nor off
             ipoib.mtu=71                 | outside 72 to 65520
@@ -112,7 +114,11 @@ class InterfaceSettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ipoib.mode=connected, only datagram mode", "ipoib.rx_frames=8, no moderation"})
+    @CsvSource({
+        "ipoib.mode=connected, only datagram mode",
+        "ipoib.rx_frames=8, no moderation",
+        "ipoib.cq.moderation=fixed, no moderation"
+    })
     void whatTheDriverOf2006LacksIsRefused(String setting, String cause) {
         assertThatThrownBy(() -> read(Revision.PATCH, setting))
                 .isInstanceOf(InputException.class)

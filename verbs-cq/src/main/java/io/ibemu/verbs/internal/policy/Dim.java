@@ -69,7 +69,7 @@ abstract class Dim implements Moderator {
     private static final int LINUX_WINDOW_EVENTS = 64;
 
     /** Half the range of the event counter. */
-    private static final int MAX_WINDOW_EVENTS = 1 << 15;
+    static final int MAX_WINDOW = 1 << 15;
 
     private static final int SIGNIFICANT_PERCENT = 10;
 
@@ -83,7 +83,7 @@ abstract class Dim implements Moderator {
     Dim(List<Moderation> table, Tuning tuning, PluginParameters parameters) {
         this.table = table;
         this.tuning = tuning;
-        windowEvents = parameters.integer("window", LINUX_WINDOW_EVENTS, 1, MAX_WINDOW_EVENTS);
+        windowEvents = parameters.integer("window", LINUX_WINDOW_EVENTS, 1, MAX_WINDOW);
     }
 
     /** A table's row, in the order in which tables are usually printed. */

@@ -17,7 +17,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class KernelCqPropertiesTest {
-    private static final List<String> POLICIES = List.of("off", "fixed", "net_dim", "blk_dim", "rdma_dim", "restless");
+    private static final List<String> POLICIES =
+            List.of("off", "fixed", "net_dim", "blk_dim", "rdma_dim", "lean_dim", "restless");
     private static final List<PollContext> CONTEXTS =
             List.of(PollContext.SOFTIRQ, PollContext.WORKQUEUE, PollContext.UNBOUND_WORKQUEUE);
 

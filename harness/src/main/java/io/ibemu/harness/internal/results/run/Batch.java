@@ -1,7 +1,5 @@
 package io.ibemu.harness.internal.results.run;
 
-import io.ibemu.harness.internal.input.scenario.Scenario;
-import io.ibemu.harness.internal.results.RunResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -13,16 +11,15 @@ import java.util.function.BiFunction;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 
-/** Runs many scenarios on all cores. Each run is on its own, so the results do not depend on how they were shared out. */
+/** Does many runs on all cores. Each is on its own, so the results do not depend on how they were shared out. */
 public final class Batch {
     private Batch() {}
 
-    /** The results in the order of the scenarios. {@code progress} hears the part done, from any thread. */
-    public static List<RunResult> run(List<Scenario> scenarios, DoubleConsumer progress) {
-        return map(scenarios, (scenario, own) -> new Simulation(scenario).run(own), Integer.MAX_VALUE, progress);
-    }
-
-    /** Applies a long job to each input. The first failure, in order of the inputs, ends the batch. */
+    /**
+     * Applies a long job to each input, and keeps their order. The first failure, in that order, ends the batch.
+     *
+     * @param progress hears the part done, from any thread
+     */
     public static <I, O> List<O> map(List<I> inputs, Function<I, O> job, DoubleConsumer progress) {
         return map(inputs, (input, own) -> job.apply(input), Integer.MAX_VALUE, progress);
     }

@@ -11,9 +11,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** Measurements of NVMe over Fabrics under fio. */
-public final class NvmeComparisons {
+final class NvmeComparisons {
     /** The built-in scenario of the rdma_dim table. */
-    public static final String STEADY_SCENARIO = "nvmeof-steady";
+    private static final String STEADY_SCENARIO = "nvmeof-steady";
 
     private static final String DIM_TABLE = "nvmeof-cx5-rdma_dim";
     private static final String SSD_TABLE = "nvmeof-real-ssd-randread";
@@ -22,10 +22,10 @@ public final class NvmeComparisons {
     private static final double PCIE3_LANE_GBPS = 7.875;
 
     /** What a load gave under one policy. */
-    public record Figures(double iops, double p99Us) {}
+    record Figures(double iops, double p99Us) {}
 
     /** A line of the rdma_dim table: what it gave with moderation off and on. */
-    public record SteadyLoad(String operation, int bytes, Figures off, Figures on) {
+    record SteadyLoad(String operation, int bytes, Figures off, Figures on) {
         private static SteadyLoad of(Published.Line line) {
             return new SteadyLoad(
                     line.text("op"),
@@ -34,16 +34,16 @@ public final class NvmeComparisons {
                     new Figures(line.number("iops_on"), line.number("p99_us_on")));
         }
 
-        public String label() {
+        String label() {
             return operation + " " + Quantities.formatBytes(bytes);
         }
 
-        public double gain() {
+        double gain() {
             return on.iops / off.iops;
         }
 
         /** The same load, with ibemu's figures. */
-        public SteadyLoad emulated() {
+        SteadyLoad emulated() {
             return new SteadyLoad(operation, bytes, simulate(false), simulate(true));
         }
 
@@ -62,7 +62,7 @@ public final class NvmeComparisons {
 
     private NvmeComparisons() {}
 
-    public static List<SteadyLoad> steadyLoads() {
+    static List<SteadyLoad> steadyLoads() {
         return Published.read(DIM_TABLE).lines().stream().map(SteadyLoad::of).toList();
     }
 

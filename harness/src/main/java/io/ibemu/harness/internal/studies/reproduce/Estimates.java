@@ -13,11 +13,20 @@ final class Estimates {
 
     /** Each constant at half and at twice its value, under a label that says so. */
     static List<Variant> halvedAndDoubled(String device, List<String> keys) {
-        DeviceProfile profile = new DeviceProfiles().named(device, Origin.NONE);
         return keys.stream()
-                .flatMap(key -> Stream.of(0.5, 2.0).map(factor -> key + "=" + scaled(profile.text(key), factor)))
-                .map(setting -> Variant.of(setting, "hosts.profile." + setting))
+                .flatMap(key -> Stream.of(0.5, 2.0).map(factor -> scaled(device, List.of(key), factor)))
                 .toList();
+    }
+
+    /** Several constants at once. */
+    static Variant scaled(String device, List<String> keys, double factor) {
+        DeviceProfile profile = new DeviceProfiles().named(device, Origin.NONE);
+        List<String> settings = keys.stream()
+                .map(key -> key + "=" + scaled(profile.text(key), factor))
+                .toList();
+        return Variant.of(
+                String.join(", ", settings),
+                settings.stream().map(setting -> "hosts.profile." + setting).toArray(String[]::new));
     }
 
     /** A quantity such as {@code 400ns}, so many times as large. */

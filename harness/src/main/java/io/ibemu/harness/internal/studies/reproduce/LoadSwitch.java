@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.run.Simulation;
 import io.ibemu.harness.internal.workloads.Row;
+import io.ibemu.harness.internal.workloads.latency.Latency;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,15 +15,33 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * One run of a heavy phase and then a light one.
+ * One run of the example, watched for how long moderation lasts after the load has fallen.
  *
- * @param periodAtFallUs the longest period of any CQ when the load fell
- * @param adaptMs from the switch until no CQ's period is above {@link #SETTLED_US} any more, or else to the run's end
+ * @param adaptMs from the fall until no CQ's period is above {@link #SETTLED_US} any more, or else to the run's end
  * @param adapted false if some period was still above it at the end
  */
-record LoadSwitch(Row heavy, Row light, double periodAtFallUs, double adaptMs, boolean adapted) {
+record LoadSwitch(RunResult result, double adaptMs, boolean adapted) {
     /** Every policy's table has two rows or more up to this period, which is about half an unmoderated I/O. */
     static final int SETTLED_US = 8;
+
+    /** The example's jobs, in the order of their rows. */
+    enum Phase {
+        HEAVY,
+        FALL,
+        LIGHT;
+
+        Row of(RunResult result) {
+            return result.workloads().get(0).rows().get(ordinal());
+        }
+
+        double extra(RunResult result, String name) {
+            return Objects.requireNonNull(of(result).extras().get(name), name);
+        }
+
+        Latency latency(RunResult result) {
+            return Objects.requireNonNull(of(result).latency());
+        }
+    }
 
     /** A call of modify_cq. A CQ is known by its node and number. */
     private record Change(double timeMs, List<Integer> cq, long periodUs) {}
@@ -36,11 +55,8 @@ record LoadSwitch(Row heavy, Row light, double periodAtFallUs, double adaptMs, b
             }
         });
         RunResult result = simulation.run(fraction -> {});
-        List<Row> rows = result.workloads().get(0).rows();
-        double fallMs = extra(rows.get(1), "start_ms");
         Map<List<Integer>, Long> periodsUs = new HashMap<>();
         long longestUs = 0;
-        long periodAtFallUs = 0;
         double settledMs = 0;
         for (Change change : changes) {
             if (longestUs > SETTLED_US) {
@@ -48,41 +64,9 @@ record LoadSwitch(Row heavy, Row light, double periodAtFallUs, double adaptMs, b
             }
             periodsUs.put(change.cq(), change.periodUs());
             longestUs = Collections.max(periodsUs.values());
-            if (change.timeMs() <= fallMs) {
-                periodAtFallUs = longestUs;
-            }
         }
         boolean adapted = longestUs <= SETTLED_US;
-        double adaptMs = (adapted ? settledMs : (double) result.simulatedNs() / 1e6) - fallMs;
-        return new LoadSwitch(rows.get(0), rows.get(1), (double) periodAtFallUs, Math.max(0, adaptMs), adapted);
-    }
-
-    double heavyIops() {
-        return extra(heavy, "iops");
-    }
-
-    double lightIops() {
-        return extra(light, "iops");
-    }
-
-    double heavyP99Us() {
-        return Objects.requireNonNull(heavy.latency()).p99Ns() / 1000;
-    }
-
-    double p99Us() {
-        return Objects.requireNonNull(light.latency()).p99Ns() / 1000;
-    }
-
-    double p9999Us() {
-        return Objects.requireNonNull(light.latency()).p9999Ns() / 1000;
-    }
-
-    /** On host and target together. */
-    static double interruptsPerIo(Row row) {
-        return extra(row, "host_irq_per_io") + extra(row, "target_irq_per_io");
-    }
-
-    private static double extra(Row row, String name) {
-        return Objects.requireNonNull(row.extras().get(name), name);
+        double endMs = adapted ? settledMs : (double) result.simulatedNs() / 1e6;
+        return new LoadSwitch(result, Math.max(0, endMs - Phase.FALL.extra(result, "start_ms")), adapted);
     }
 }

@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.input.Examples;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.run.Batch;
+import io.ibemu.harness.internal.results.run.Simulation;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -29,16 +30,20 @@ final class Runs {
         return Variant.of(revision.toString(), "revisions." + mechanism.label() + "=" + revision);
     }
 
+    Scenario scenario(Variant variant) {
+        return variant.change().apply(example);
+    }
+
     /** Runs many on all cores, so that asking for them takes no time. */
     void prepare(List<Variant> variants, DoubleConsumer progress) {
         Map<String, Scenario> missing = new LinkedHashMap<>();
         for (Variant variant : variants) {
-            Scenario scenario = variant.change().apply(example);
+            Scenario scenario = scenario(variant);
             missing.put(scenario.toToml(), scenario);
         }
         missing.keySet().removeAll(byText.keySet());
-        Iterator<RunResult> results =
-                Batch.run(List.copyOf(missing.values()), progress).iterator();
+        Iterator<RunResult> results = Batch.map(List.copyOf(missing.values()), Simulation::run, progress)
+                .iterator();
         missing.keySet().forEach(text -> byText.put(text, whole(results.next(), text)));
     }
 
@@ -48,7 +53,7 @@ final class Runs {
 
     RunResult of(Variant variant) {
         prepare(List.of(variant));
-        return Objects.requireNonNull(byText.get(variant.change().apply(example).toToml()));
+        return Objects.requireNonNull(byText.get(scenario(variant).toToml()));
     }
 
     RunResult of(Variant variant, Revision revision) {

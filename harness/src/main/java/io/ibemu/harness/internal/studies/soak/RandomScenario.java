@@ -88,7 +88,7 @@ final class RandomScenario {
             set("hosts.ipoib." + dice.oneOf("tso", "gro", "rx_checksum"), dice.oneOf("on", "off"));
         }
         if (dice.flip()) {
-            set("hosts.cq.moderation", dice.oneOf("off", "fixed", "net_dim", "blk_dim", "rdma_dim"));
+            set("hosts.cq.moderation", dice.oneOf("off", "fixed", "net_dim", "blk_dim", "rdma_dim", "lean_dim"));
         }
         if (omniPath) {
             set("hosts.hfi1.num_user_contexts", dice.oneOf("16", "64", "140"));
