@@ -137,8 +137,8 @@ public enum Metric {
     SDMA_PORT_WAIT(Role.EVIDENCE, Unit.PICOSECONDS),
     SDMA_RING_SIZE(Role.EVIDENCE, Unit.ENTRIES),
     SDMA_SELECTION(Role.EVIDENCE, Unit.TEXT),
-    /** Whether that may move a destination from one engine to another. */
-    SDMA_MAY_REORDER(Role.EVIDENCE, Unit.FLAG),
+    /** The port's requests that it put in one engine while an earlier one of their flow was in another. */
+    SDMA_MOVED_REQUESTS(Role.EVIDENCE, Unit.NUMBER),
     /** Those of the port; 0 with SDMA off. */
     SDMA_ENGINES(Role.EVIDENCE, Unit.NUMBER),
     SDMA_ENGINES_OF_VL(Role.EVIDENCE, Unit.NUMBER),

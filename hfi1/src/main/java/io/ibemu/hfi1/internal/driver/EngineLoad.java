@@ -91,7 +91,7 @@ final class EngineLoad {
                 .with(Metric.SDMA_PORT_WAIT, hfi.chip.blockedPs())
                 .with(Metric.SDMA_RING_SIZE, hfi.parameters().ringDescriptors)
                 .with(Metric.SDMA_SELECTION, hfi.chooser().name())
-                .with(Metric.SDMA_MAY_REORDER, hfi.chooser().mayReorder())
+                .with(Metric.SDMA_MOVED_REQUESTS, hfi.movedRequests())
                 .with(Metric.SDMA_ENGINES, map.members())
                 .with(Metric.SDMA_ENGINES_OF_VL, map.count(map.vlOf(number)));
     }

@@ -103,6 +103,10 @@ public final class Hfi {
         return selection;
     }
 
+    long movedRequests() {
+        return selection == null ? 0 : selection.movedRequests();
+    }
+
     public VlMap engineMap() {
         return engineMap;
     }

@@ -23,6 +23,7 @@ public final class PortSelection implements Instrumented {
     private final Gauged state;
     private final @Nullable Track track;
     private final Int2ObjectHashMap<List<Engine>> enginesByMask = new Int2ObjectHashMap<>();
+    private long movedRequests;
 
     PortSelection(Hfi hfi) {
         this.hfi = hfi;
@@ -62,6 +63,15 @@ public final class PortSelection implements Instrumented {
             show(track, request, chosen);
         }
         return (SdmaEngine) chosen;
+    }
+
+    /** A request has taken one engine while an earlier one of its flow was still in another. */
+    public void countMovedRequest() {
+        movedRequests++;
+    }
+
+    long movedRequests() {
+        return movedRequests;
     }
 
     @Override

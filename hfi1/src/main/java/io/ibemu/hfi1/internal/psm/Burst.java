@@ -12,6 +12,14 @@ final class Burst {
 
     int bytes;
 
+    /** The flow of the window that it grants, or reports as complete. */
+    int windowFlow;
+
+    /** When it was last sent, and when the {@link LossWatch} next asks after it. */
+    long sentAtPs;
+
+    long dueAtPs;
+
     /** The PSN after its last packet. */
     int endPsn;
 

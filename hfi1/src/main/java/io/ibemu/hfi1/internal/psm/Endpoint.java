@@ -228,15 +228,22 @@ final class Endpoint implements PsmEndpoint {
         }
         Peer peer = peer(incoming.source());
         Link link = peer.link(rail.number);
-        if (!rail.outbox.admit(incoming, link.flow(incoming.flowNumber())) || !incoming.endsBurst()) {
+        Flow flow = incomingFlow(link);
+        if (flow == null || !rail.outbox.admit(incoming, flow) || !incoming.endsBurst()) {
             return;
         }
         int message = incoming.messageId();
         int operand = incoming.operand();
         switch (incoming.kind()) {
             case EAGER, ANNOUNCE -> arrive(peer, incoming.source(), message, operand);
-            case GRANT -> link.send(true, Header.Kind.WINDOW, message, operand, incoming.offset(), operand);
+            case GRANT -> {
+                Flow window = rail.windowsOut.open(link, incoming.source(), incoming.windowFlow());
+                rail.outbox.add(window, Header.Kind.WINDOW, message, operand, incoming.offset(), operand);
+            }
+            case COMPLETION -> rail.outbox.complete(rail.windowsOut.close(incoming.source(), incoming.windowFlow()));
             case WINDOW -> {
+                rail.windowsIn.close(incoming.source(), flow.number);
+                link.send(false, Header.Kind.COMPLETION, message, 0, 0, 0).windowFlow = flow.number;
                 freeingPs += rail.tids.arrived(link.addressOf(incoming.offset()));
                 if (rendezvous.countDown(message, operand)) {
                     client.received(message);
@@ -247,6 +254,15 @@ final class Endpoint implements PsmEndpoint {
             case PART -> {}
             case ACK, NAK, PROBE -> throw new IllegalStateException(incoming.kind() + " is part of no flow");
         }
+    }
+
+    /** Null for a late packet about a window that is over. */
+    private @Nullable Flow incomingFlow(Link link) {
+        int number = incoming.flowNumber();
+        if (number < Flow.FIRST_WINDOW) {
+            return link.flow(number);
+        }
+        return (incoming.isAnswer() ? rail.windowsOut : rail.windowsIn).find(incoming.source(), number);
     }
 
     private void arrive(Peer peer, int source, int message, int number) {

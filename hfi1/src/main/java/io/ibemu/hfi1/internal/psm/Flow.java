@@ -5,20 +5,20 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The packets to and from one peer by PIO, or by SDMA, or those of one window. They are taken only in order, and after a loss the sender goes
- * back. PSNs wrap, with {@code ackedPsn <= nextPsn <= endPsn}.
+ * The packets to and from one peer by PIO, or by SDMA, or those of one window. They are taken only in order, and after a
+ * loss the sender goes back. PSNs wrap, with {@code ackedPsn <= nextPsn <= endPsn}.
  */
 final class Flow {
     static final int PIO = 0;
     static final int SDMA = 1;
 
-    /** The numbers from here up are those of windows that have flows of their own. */
+    /** The numbers from here up are those that receivers give to their windows. */
     static final int FIRST_WINDOW = 2;
 
-    static final int LAST_WINDOW = 255;
+    private static final int NO_GENERATION = -1;
 
-    final Link link;
-    final int number;
+    Link link;
+    int number;
 
     /** Its SDMA requests that the driver has not ended, and the engine of the latest. */
     int requests;
@@ -31,10 +31,8 @@ final class Flow {
     /** Whether the peer has asked for an acknowledgement that is not yet queued. */
     boolean owesAck;
 
-    /** Whether the {@link LossWatch} has it, and when it last sent. */
+    /** Whether the {@link LossWatch} has it. */
     boolean watched;
-
-    long sentAtPs;
 
     private @Nullable Burst oldest;
     private @Nullable Burst unsent;
@@ -49,17 +47,31 @@ final class Flow {
 
     private int expectedPsn;
 
-    /** How far ahead the last packet was that came out of order, or 0 if one has come in order since. */
-    private int strayDistance;
+    /** A window's packets start a new generation whenever the sender goes back. Other flows have only one. */
+    private byte generation;
+
+    /** The generation that has had its NAK since a packet last came in order. */
+    private short refusedGeneration = NO_GENERATION;
 
     Flow(Link link, int number) {
         this.link = link;
         this.number = number;
     }
 
-    /** Whether all that it was given has been acknowledged. */
-    boolean isIdle() {
-        return oldest == null;
+    /** Starts afresh as the flow of another window. */
+    void reuse(Link newLink, int newNumber) {
+        link = newLink;
+        number = newNumber;
+        ackedPsn = 0;
+        nextPsn = 0;
+        endPsn = 0;
+        freshPsn = 0;
+        expectedPsn = 0;
+        refusedGeneration = NO_GENERATION;
+    }
+
+    boolean isWindow() {
+        return number >= FIRST_WINDOW;
     }
 
     /** Queues a burst, to go in packets with at most so much data. */
@@ -85,6 +97,11 @@ final class Flow {
         return ackedPsn != nextPsn;
     }
 
+    /** The first burst that has not been acknowledged. */
+    Burst oldest() {
+        return Objects.requireNonNull(oldest);
+    }
+
     /** The burst of the next packet. */
     Burst unsent() {
         return Objects.requireNonNull(unsent);
@@ -92,6 +109,14 @@ final class Flow {
 
     int nextPsn() {
         return nextPsn;
+    }
+
+    int endPsn() {
+        return endPsn;
+    }
+
+    int generation() {
+        return Byte.toUnsignedInt(generation);
     }
 
     int fragmentBytes() {
@@ -136,6 +161,9 @@ final class Flow {
     void goBack() {
         nextPsn = ackedPsn;
         unsent = oldest;
+        if (isWindow()) {
+            generation++;
+        }
     }
 
     int expectedPsn() {
@@ -147,23 +175,21 @@ final class Flow {
         boolean next = Header.distance(psn, expectedPsn) == 0;
         if (next) {
             expectedPsn++;
-            strayDistance = 0;
+            refusedGeneration = NO_GENERATION;
         }
         return next;
     }
 
-    /**
-     * Whether a packet that was not taken shows a loss that the sender has not been told of. PSM2 tells once, until
-     * a packet comes in order. Where packets cannot overtake, one that is no further ahead than the last shows a new loss.
-     */
-    boolean revealsLoss(int psn) {
-        int distance = Header.distance(psn, expectedPsn);
-        if (link.far.mayReorder() && (strayDistance > 0 || distance < 0)) {
-            return false;
-        }
-        boolean news = distance > 0 && (strayDistance == 0 || distance <= strayDistance);
-        strayDistance = Math.max(0, distance);
-        return news;
+    /** Whether something before that PSN has not arrived. */
+    boolean lacksBefore(int psn) {
+        return Header.distance(psn, expectedPsn) > 0;
+    }
+
+    /** Notes a loss among the packets of a generation. Returns whether it is the first since one came in order. */
+    boolean refuse(int itsGeneration) {
+        boolean first = refusedGeneration != itsGeneration;
+        refusedGeneration = (short) itsGeneration;
+        return first;
     }
 
     private int packetsOf(Burst burst) {

@@ -46,8 +46,8 @@ abstract class FlowSender {
     final void advance(int packets) {
         Flow flow = flows.element();
         boolean turnEnds = packets == flow.packetsLeft();
+        watch.sending(flow, packets);
         flow.sent(packets);
-        watch.sent(flow);
         if (turnEnds) {
             flows.remove().queued = false;
             schedule(flow);

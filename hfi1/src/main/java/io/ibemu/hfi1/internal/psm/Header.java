@@ -8,8 +8,8 @@ import org.agrona.concurrent.UnsafeBuffer;
  * A view of the library's header, which opens a packet's payload. Only the fields in use are real bytes.
  *
  * <pre>
- *  0      1         2         4             8            12        16        20       24  36
- *  | kind | flow    | job key | source rank | message id | operand | end PSN | offset | - |
+ *  0      1            2         4             8      12        16        20        24       28            32  36
+ *  | kind | generation | job key | source rank | flow | message | operand | end PSN | offset | window flow | - |
  * </pre>
  */
 final class Header {
@@ -33,6 +33,8 @@ final class Header {
         GRANT,
         /** Granted data, which the chip puts in place. */
         WINDOW,
+        /** All of a window has arrived. Unlike an ACK, this is sent again if it is lost. */
+        COMPLETION,
         /** The receiver takes no expected packets, and asks for all of so many bytes as eager ones. */
         CLEAR,
         /** The end of what it asked for. */
@@ -47,14 +49,16 @@ final class Header {
 
     private static final Kind[] KINDS = Kind.values();
     private static final int KIND = 0;
-    private static final int FLOW = 1;
+    private static final int GENERATION = 1;
     private static final int JOB_KEY = 2;
     private static final int SOURCE = 4;
-    private static final int MESSAGE = 8;
-    private static final int OPERAND = 12;
-    private static final int END_PSN = 16;
-    private static final int OFFSET = 20;
-    private static final int REAL_BYTES = 24;
+    private static final int FLOW = 8;
+    private static final int MESSAGE = 12;
+    private static final int OPERAND = 16;
+    private static final int END_PSN = 20;
+    private static final int OFFSET = 24;
+    private static final int WINDOW_FLOW = 28;
+    private static final int REAL_BYTES = 32;
 
     final Packet packet;
     private final UnsafeBuffer bytes;
@@ -82,7 +86,8 @@ final class Header {
         packet.ackRequest = false;
         packet.payloadBytes = BYTES;
         bytes.putByte(KIND, (byte) kind.ordinal());
-        bytes.putByte(FLOW, (byte) flow.number);
+        bytes.putByte(GENERATION, (byte) flow.generation());
+        bytes.putInt(FLOW, flow.number);
         bytes.putShort(JOB_KEY, flow.link.far.jobKey());
         bytes.putInt(SOURCE, source);
     }
@@ -95,6 +100,7 @@ final class Header {
         bytes.putInt(OPERAND, burst.operand);
         bytes.putInt(END_PSN, burst.endPsn);
         bytes.putInt(OFFSET, burst.offset);
+        bytes.putInt(WINDOW_FLOW, burst.windowFlow);
     }
 
     Kind kind() {
@@ -102,7 +108,20 @@ final class Header {
     }
 
     int flowNumber() {
-        return Byte.toUnsignedInt(bytes.getByte(FLOW));
+        return bytes.getInt(FLOW);
+    }
+
+    int generation() {
+        return Byte.toUnsignedInt(bytes.getByte(GENERATION));
+    }
+
+    int windowFlow() {
+        return bytes.getInt(WINDOW_FLOW);
+    }
+
+    /** Whether it comes from the receiver of its flow's packets. */
+    boolean isAnswer() {
+        return kind() == Kind.ACK || kind() == Kind.NAK;
     }
 
     short jobKey() {

@@ -2,8 +2,6 @@ package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.hfi1.internal.queue.Fragments;
 import io.ibemu.hfi1.internal.user.UserProcess;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The way to a peer by one rail. */
@@ -20,7 +18,6 @@ sealed class Link permits Peer {
 
     private @Nullable Flow pio;
     private @Nullable Flow sdma;
-    private @Nullable List<Flow> windows;
 
     Link(Rail rail, UserProcess far, Route route) {
         this.rail = rail;
@@ -28,38 +25,20 @@ sealed class Link permits Peer {
         this.route = route;
     }
 
+    /** @param number {@link Flow#PIO} or {@link Flow#SDMA} */
     Flow flow(int number) {
         if (number == Flow.PIO) {
             pio = pio != null ? pio : new Flow(this, number);
             return pio;
         }
-        if (number == Flow.SDMA) {
-            sdma = sdma != null ? sdma : new Flow(this, number);
-            return sdma;
-        }
-        windows = windows != null ? windows : new ArrayList<>();
-        while (Flow.FIRST_WINDOW + windows.size() <= number) {
-            windows.add(new Flow(this, Flow.FIRST_WINDOW + windows.size()));
-        }
-        return windows.get(number - Flow.FIRST_WINDOW);
+        sdma = sdma != null ? sdma : new Flow(this, number);
+        return sdma;
     }
 
     /** Queues a burst: by SDMA if that is wanted and the rail has it. */
     Burst send(boolean wantsSdma, Header.Kind kind, int messageId, int operand, int offset, int bytes) {
-        Flow flow = wantsSdma && rail.hasSdma ? sdmaFlow(kind) : flow(Flow.PIO);
+        Flow flow = flow(wantsSdma && rail.hasSdma ? Flow.SDMA : Flow.PIO);
         return rail.outbox.add(flow, kind, messageId, operand, offset, bytes);
-    }
-
-    /** In PSM2 each window has a flow of its own. While nothing can overtake, one stands for them all. */
-    private Flow sdmaFlow(Header.Kind kind) {
-        if (kind != Header.Kind.WINDOW || !rail.process.mayReorder()) {
-            return flow(Flow.SDMA);
-        }
-        int number = Flow.FIRST_WINDOW;
-        while (number < Flow.LAST_WINDOW && !flow(number).isIdle()) {
-            number++;
-        }
-        return flow(number);
     }
 
     /**

@@ -7,19 +7,25 @@ import io.ibemu.hfi1.kapi.psm.PsmClient;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 
-/** Finds the losses that no later packet reveals, by probing flows that have fallen silent with packets unacknowledged. */
+/** Finds the losses that no later packet reveals, by probing each flow whose oldest burst is overdue. */
 final class LossWatch {
-    /** PSM2's shortest error check. While probes go unanswered the period doubles, so that a dead peer costs little. */
-    private static final long PERIOD_PS = 160 * Time.MILLISECOND;
+    /** PSM2's default {@code PSM2_ERRCHK_TIMEOUT}. An SDMA request gets the first for each of its packets. */
+    private static final long TIMEOUT_PS = 160 * Time.MILLISECOND;
 
-    private static final long LONGEST_PERIOD_PS = 1000 * PERIOD_PS;
+    private static final long LONGEST_RETRY_PS = 640 * Time.MILLISECOND;
+
+    /** So that a dead peer costs little, probes are at least this part of its silence apart. PSM2's never slow down. */
+    private static final int PROBES_PER_SILENCE = 32;
+
+    /** Flows that fall due within so long share a check. */
+    private static final long GRAIN_PS = Time.MILLISECOND;
 
     private final PsmClient client;
     private final EventLoop loop;
     private final Consumer<Flow> probe;
     private final Timer timer;
     private final ArrayDeque<Flow> flows = new ArrayDeque<>(0);
-    private long periodPs = PERIOD_PS;
+    private long checkAtPs = Long.MAX_VALUE;
 
     LossWatch(PsmClient client, EventLoop loop, Consumer<Flow> probe) {
         this.client = client;
@@ -28,44 +34,61 @@ final class LossWatch {
         timer = new Timer(loop, this::check);
     }
 
-    void sent(Flow flow) {
-        flow.sentAtPs = loop.nowPs();
+    /** So many packets of a flow's unsent burst go out together. */
+    void sending(Flow flow, int packets) {
+        Burst burst = flow.unsent();
+        burst.sentAtPs = loop.nowPs();
+        burst.dueAtPs = burst.sentAtPs + packets * TIMEOUT_PS;
         if (!flow.watched) {
             flow.watched = true;
             flows.add(flow);
         }
-        if (!timer.isSet()) {
-            timer.setAfter(periodPs);
-        }
+        checkBy(burst.dueAtPs);
     }
 
-    /** A peer has answered. */
-    void heard() {
-        if (periodPs > PERIOD_PS) {
-            periodPs = PERIOD_PS;
-            timer.setAfter(periodPs);
+    /** An answer may have left a later burst as the oldest, which is due sooner. */
+    void answered(Flow flow) {
+        if (flow.awaitsAck()) {
+            checkBy(flow.oldest().dueAtPs);
         }
     }
 
     private void check() {
+        checkAtPs = Long.MAX_VALUE;
         if (client.hasEnded()) {
             return;
         }
-        boolean probed = false;
+        long soonestPs = Long.MAX_VALUE;
         for (int left = flows.size(); left > 0; left--) {
             Flow flow = flows.remove();
             flow.watched = flow.awaitsAck();
             if (flow.watched) {
                 flows.add(flow);
-                if (loop.nowPs() - flow.sentAtPs >= PERIOD_PS / 2) {
-                    probe.accept(flow);
-                    probed = true;
-                }
+                probeIfDue(flow);
+                soonestPs = Math.min(soonestPs, flow.oldest().dueAtPs);
             }
         }
-        if (!flows.isEmpty()) {
-            timer.setAfter(periodPs);
+        checkBy(soonestPs);
+    }
+
+    /** A probe goes by PIO, and must not overtake a burst that is still in an engine. */
+    private void probeIfDue(Flow flow) {
+        Burst burst = flow.oldest();
+        if (burst.dueAtPs > loop.nowPs()) {
+            return;
         }
-        periodPs = probed ? Math.min(2 * periodPs, LONGEST_PERIOD_PS) : PERIOD_PS;
+        long silencePs = loop.nowPs() - burst.sentAtPs;
+        burst.dueAtPs =
+                loop.nowPs() + Math.max(2 * Math.min(silencePs, LONGEST_RETRY_PS / 2), silencePs / PROBES_PER_SILENCE);
+        if (burst.requests == 0) {
+            probe.accept(flow);
+        }
+    }
+
+    private void checkBy(long duePs) {
+        if (duePs < checkAtPs) {
+            checkAtPs = duePs;
+            timer.setAfter(Math.max(GRAIN_PS, duePs - loop.nowPs()));
+        }
     }
 }

@@ -41,6 +41,7 @@ final class Outbox {
         burst.operand = operand;
         burst.offset = offset;
         burst.bytes = bytes;
+        burst.windowFlow = 0;
         burst.acknowledged = false;
         burst.keepsCopy = false;
         burst.completesSend = kind == Header.Kind.EAGER || kind == Header.Kind.WINDOW || kind == Header.Kind.CLEARED;
@@ -53,22 +54,28 @@ final class Outbox {
     boolean admit(Header header, Flow flow) {
         Header.Kind kind = header.kind();
         int psn = header.packet.psn;
-        if (kind == Header.Kind.ACK || kind == Header.Kind.NAK) {
+        if (header.isAnswer()) {
             takeAnswer(flow, psn, kind == Header.Kind.NAK);
             return false;
         }
+        boolean lacks = flow.lacksBefore(psn);
+        boolean isNewLoss = lacks && flow.refuse(header.generation());
         if (kind == Header.Kind.PROBE) {
-            pio.notify(Header.distance(psn, flow.expectedPsn()) > 0 ? Header.Kind.NAK : Header.Kind.ACK, flow);
+            pio.notify(lacks ? Header.Kind.NAK : Header.Kind.ACK, flow);
             return false;
         }
-        boolean accepted = flow.accept(psn);
-        if (!accepted && flow.revealsLoss(psn)) {
+        if (isNewLoss) {
             pio.notify(Header.Kind.NAK, flow);
         } else if (header.packet.ackRequest && !flow.owesAck) {
             flow.owesAck = true;
             owingAcks.add(flow);
         }
-        return accepted;
+        return flow.accept(psn);
+    }
+
+    /** The peer has all of a window. */
+    void complete(Flow window) {
+        window.acknowledge(window.endPsn(), burstAcknowledged);
     }
 
     /** A flow gets one acknowledgement for all that a pass over the receive queue took from it. */
@@ -96,12 +103,12 @@ final class Outbox {
     }
 
     private void takeAnswer(Flow flow, int psn, boolean lost) {
-        watch.heard();
         flow.acknowledge(psn, burstAcknowledged);
         if (lost) {
             flow.goBack();
             sdma.drain(flow);
         }
+        watch.answered(flow);
         senderOf(flow).schedule(flow);
     }
 
@@ -134,6 +141,6 @@ final class Outbox {
     }
 
     private FlowSender senderOf(Flow flow) {
-        return flow.number == Flow.PIO ? pio : sdma;
+        return flow.number == Flow.PIO || !flow.link.rail.hasSdma ? pio : sdma;
     }
 }

@@ -11,10 +11,11 @@ final class Rail {
     final int number;
     final short jobKey;
     final boolean hasSdma;
-    final UserProcess process;
     final Outbox outbox;
     final ReceiveContext inbox;
     final UserTids tids;
+    final WindowFlows windowsOut = new WindowFlows();
+    final WindowFlows windowsIn = new WindowFlows();
 
     /** @param onSent hears of each burst of data whose buffer is free again */
     Rail(
@@ -27,7 +28,6 @@ final class Rail {
         this.number = number;
         jobKey = process.jobKey();
         hasSdma = constants.usesSdma() && process.hfi().parameters().hasSdma();
-        this.process = process;
         outbox = new Outbox(client, process, onSent);
         inbox = process.openReceiveQueue(onArrival);
         tids = new UserTids(process, inbox, constants.fixed().windows());

@@ -19,6 +19,8 @@ final class Rendezvous {
     /** Matched messages that wait for their first grant, each as its number, its source, its bytes and its rail. */
     private final IntArrayQueue ungranted = new IntArrayQueue(Integer.MIN_VALUE);
 
+    private int nextFlow = Flow.FIRST_WINDOW;
+
     // The message that is being granted.
     private int message;
     private int source;
@@ -71,7 +73,10 @@ final class Rendezvous {
     }
 
     void grant() {
-        Objects.requireNonNull(link).send(false, Header.Kind.GRANT, message, bytes, offset, 0);
+        Link way = Objects.requireNonNull(link);
+        way.rail.windowsIn.open(way, source, nextFlow);
+        way.send(false, Header.Kind.GRANT, message, bytes, offset, 0).windowFlow = nextFlow;
+        nextFlow = Math.max(Flow.FIRST_WINDOW, nextFlow + 1);
         offset += bytes;
         planWindow();
     }

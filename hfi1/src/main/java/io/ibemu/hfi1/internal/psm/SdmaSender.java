@@ -2,8 +2,8 @@ package io.ibemu.hfi1.internal.psm;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.hfi1.internal.driver.Hfi;
 import io.ibemu.hfi1.internal.queue.Fragments;
-import io.ibemu.hfi1.internal.selection.EngineChooser;
 import io.ibemu.hfi1.internal.user.SdmaRequest;
 import io.ibemu.hfi1.internal.user.UserProcess;
 import io.ibemu.hfi1.internal.user.UserSdma;
@@ -22,7 +22,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
     private static final long RETRY_PS = 20 * Time.MICROSECOND;
 
     private final UserSdma driver;
-    private final EngineChooser chooser;
+    private final Hfi hfi;
     private final long callPs;
     private final SdmaRequest request = new SdmaRequest();
     private final Header header = new Header(request.template);
@@ -39,9 +39,9 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         super(client, watch);
         this.onRead = onRead;
         driver = new UserSdma(process, client.cpu().number(), this);
-        chooser = process.hfi().chooser();
-        callPs = process.hfi().costs().sdmaCallPs;
-        pause = new Timer(process.hfi().machine().loop(), client::wake);
+        hfi = process.hfi();
+        callPs = hfi.costs().sdmaCallPs;
+        pause = new Timer(hfi.machine().loop(), client::wake);
     }
 
     /** Whether the rank can do nothing else: it is in a call of the driver, or waits for a flow to drain. */
@@ -49,12 +49,9 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         return driver.isInCall() || draining != null;
     }
 
-    /**
-     * After a NAK, PSM2 waits until the driver has ended the flow's requests, and only then repeats them. Where one engine
-     * takes them all, the repeats wait in its ring instead.
-     */
+    /** After a NAK, PSM2 waits until the driver has ended the flow's requests, and only then repeats them. */
     void drain(Flow flow) {
-        if (chooser.mayReorder() && flow.requests > 0) {
+        if (flow.requests > 0) {
             draining = flow;
         }
     }
@@ -123,7 +120,7 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
 
     private void submit(Flow flow) {
         header.startNext(client.rank(), flow);
-        header.packet.ackRequest = true;
+        header.packet.ackRequest = !flow.isWindow();
         request.slot = takeSlot(flow);
         request.address = flow.link.addressOf(flow.unsent().offset);
         request.vl = flow.link.route.vl();
@@ -132,12 +129,12 @@ final class SdmaSender extends FlowSender implements UserSdma.Caller {
         request.fragmentBytes = flow.fragmentBytes();
         request.vectors.clear();
         request.vectors.addInt(flow.bytesLeft());
-        request.expected = header.kind() == Header.Kind.WINDOW;
+        request.expected = flow.isWindow();
         request.tids = Fragments.pagesOf(flow.bytesLeft());
         UserSdma.Errno answer = driver.submit(request);
         if (answer == UserSdma.Errno.OK) {
             if (flow.requests++ > 0 && flow.engine != driver.engineNumber()) {
-                chooser.flowMoved();
+                hfi.selection().countMovedRequest();
             }
             flow.engine = driver.engineNumber();
             flow.unsent().requests++;

@@ -28,7 +28,6 @@ public final class EngineChooser {
     private final PluginChoice<EngineSelection> selection;
     private final EngineSelection.Selector selector;
     private final boolean balances;
-    private boolean hasMovedFlow;
 
     /** For each CPU, a bit for each engine that is tied to it; empty if none is. */
     private int[] tiedEngines = {};
@@ -60,16 +59,6 @@ public final class EngineChooser {
 
     public Gauged selector() {
         return selector;
-    }
-
-    /** Whether packets to one destination may overtake each other: by a balancer, or a selector that has changed its answer. */
-    public boolean mayReorder() {
-        return balances || hasMovedFlow;
-    }
-
-    /** A flow has requests in two engines at once. */
-    public void flowMoved() {
-        hasMovedFlow = true;
     }
 
     /** Whether the plug-in is a {@link BalancedSelection}. */

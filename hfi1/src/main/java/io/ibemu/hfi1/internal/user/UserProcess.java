@@ -61,11 +61,6 @@ public final class UserProcess {
         return hfi.openUserQueue("ctxt" + context() + "." + subcontext, address(), onArrival);
     }
 
-    /** Whether its SDMA requests to one destination may take different engines, and so overtake each other. */
-    public boolean mayReorder() {
-        return hfi.chooser().mayReorder();
-    }
-
     boolean mayUse(int pkey) {
         for (int i = 0; i < pkeys.size(); i++) {
             if (pkeys.get(i) == pkey) {

@@ -17,14 +17,15 @@ final class Hfi1Rules {
         long blockedPs = engine.get(Metric.SDMA_PORT_WAIT);
         long asleepPs = engine.get(Metric.SDMA_ASLEEP);
         long resent = engine.get(Metric.SDMA_RESENT_PACKETS);
-        if (resent > 0 && engine.is(Metric.SDMA_MAY_REORDER)) {
+        long moved = engine.get(Metric.SDMA_MOVED_REQUESTS);
+        if (resent > 0 && moved > 0) {
             host.blame(
                     FindingKind.SDMA_ENGINE,
                     engine,
                     resent + " of this engine's " + engine.get(Metric.SDMA_PACKETS)
-                            + " packets were repeats; unless a link lost"
-                            + " them, the selection " + engine.text(Metric.SDMA_SELECTION)
-                            + " let eager requests overtake, so keep each to its pending engine");
+                            + " packets were repeats, and the selection " + engine.text(Metric.SDMA_SELECTION)
+                            + " let " + moved + " eager requests pass earlier ones to the same rank; keep each to its"
+                            + " pending engine");
         } else if (host.isNotable(sharedPs)
                 && host.isNotable(blockedPs)
                 && engine.get(Metric.SDMA_IDLEST_BUSY) < engine.get(Metric.SDMA_BUSY) / 2) {
