@@ -161,6 +161,11 @@ final class Endpoint implements PsmEndpoint {
         }
     }
 
+    @Override
+    public long naks() {
+        return Arrays.stream(rails).mapToLong(each -> each.outbox.naks).sum();
+    }
+
     private boolean isInPass() {
         for (Rail each : rails) {
             if (each.outbox.owesAcks()) {

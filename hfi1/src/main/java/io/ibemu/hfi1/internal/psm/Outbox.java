@@ -13,6 +13,7 @@ final class Outbox {
 
     final PioSender pio;
     final SdmaSender sdma;
+    long naks;
 
     private final PsmClient client;
     private final LossWatch watch;
@@ -105,6 +106,7 @@ final class Outbox {
     private void takeAnswer(Flow flow, int psn, boolean lost) {
         flow.acknowledge(psn, burstAcknowledged);
         if (lost) {
+            naks++;
             flow.goBack();
             sdma.drain(flow);
         }

@@ -29,4 +29,7 @@ public interface PsmEndpoint {
 
     /** Whether the thread is in the library for now, since packets can go out, some are to be acknowledged, or a system call has not returned. */
     boolean blocksThread();
+
+    /** The NAKs that it has had so far. */
+    long naks();
 }

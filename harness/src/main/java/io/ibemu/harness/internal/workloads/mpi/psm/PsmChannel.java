@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.harness.internal.workloads.mpi.rank.Channel;
 import io.ibemu.harness.internal.workloads.mpi.rank.Message;
 import io.ibemu.harness.internal.workloads.mpi.rank.Rank;
+import io.ibemu.harness.internal.workloads.mpi.rank.Steadiness;
 import io.ibemu.hfi1.kapi.psm.PsmClient;
 import io.ibemu.hfi1.kapi.psm.PsmEndpoint;
 import io.ibemu.hfi1.kapi.psm.PsmJob;
@@ -72,6 +73,24 @@ final class PsmChannel implements Channel, PsmClient {
     @Override
     public boolean blocksThread() {
         return endpoint.blocksThread();
+    }
+
+    /** Any loss may be a flow's last packet, and then costs as much as thousands of iterations. So a sample must have none. */
+    @Override
+    public Steadiness watch() {
+        return new Steadiness() {
+            private long markedNaks;
+
+            @Override
+            public void mark() {
+                markedNaks = endpoint.naks();
+            }
+
+            @Override
+            public boolean isSettled() {
+                return endpoint.naks() == markedNaks;
+            }
+        };
     }
 
     @Override
