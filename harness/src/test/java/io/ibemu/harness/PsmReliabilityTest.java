@@ -1,6 +1,7 @@
 package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
@@ -8,6 +9,7 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.WorkloadPlan;
@@ -27,6 +29,8 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Messages by PIO, by SDMA and by rendezvous keep their order through lost packets and halted engines, on one rail or two. */
 class PsmReliabilityTest {
@@ -97,6 +101,19 @@ class PsmReliabilityTest {
         try (Kernel kernel = CoreModule.liveKernel()) {
             swap(kernel, 1, 0.001);
         }
+    }
+
+    /** The link drops all for a while, and so the sender hears of the loss only by a probe. */
+    @ParameterizedTest
+    @CsvSource({"1000, 1ms, 160", "1000, 200ms, 480", "1000, 1200ms, 1760", "63000, 1ms, 1280", "63000, 1300ms, 1920"})
+    void aSilentLossCostsPsm2sTimeOut(int bytes, String outage, double expectedMs) {
+        RunResult result = Runs.finished(Runs.scenario("""
+                fabric.generate = "star:hosts=2"
+                hosts.device = "omni-path-100"
+                fault = [{ link = "node1", action = "corrupt", share = 1, for = "%s" }]
+                workload = [{ duration = "1us", stream = [{ size = %d }] }]
+                """, outage, bytes));
+        assertThat(result.simulatedNs() / 1e6).isCloseTo(expectedMs, within(2.0));
     }
 
     private static void swap(Kernel kernel, long seed, double lossShare) {

@@ -2,7 +2,6 @@ package io.ibemu.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.PluginException;
@@ -154,11 +153,8 @@ public class SdmaSelectionTest {
     @ParameterizedTest
     @CsvSource({"1, 17000, 64, 0", "8, 63000, 2048, 0.02", "1, 300000, 64, 0.02", "4, 300000, 2048, 0"})
     void noOrderOfEnginesLosesAMessage(int vls, int bytes, int descriptors, double lossShare) {
-        Scenario lossy = Scenario.parse(
-                Examples.text("sdma-dlid") + "[[fault]]\nlink = 'node0'\naction = 'corrupt'\nshare = " + lossShare,
-                "lossy.toml");
         RunResult result = Runs.finished(
-                lossy,
+                lossy(lossShare),
                 LEAST_LOADED,
                 CARELESS,
                 "workload.fan.duration=1ms",
@@ -171,10 +167,14 @@ public class SdmaSelectionTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"63000", "256KiB"})
-    void aBalancerThatStaysAtHomeGivesItsSelectorsFigures(String size) {
-        String[] load = {"revisions.sdma-dlid=before", STREAM + "slow.size=" + size, STREAM + "slow.window=4"};
-        Scenario balanced = example().with("hosts.sdma.selection=homely");
-        assertThat(worstOtherNs(Runs.finished(balanced, load))).isCloseTo(worstOtherNs(run(load)), withinPercentage(2));
+    void onALossyLinkABalancerThatStaysAtHomeGivesItsSelectorsRunAndIsNotBlamed(String size) {
+        Scenario scenario = lossy(0.01).with("workload.fan.duration=5ms").with(STREAM + "slow.size=" + size);
+        RunResult balanced = Runs.finished(scenario, "hosts.sdma.selection=homely");
+        assertThat(resent(balanced)).isPositive();
+        assertThat(balanced.digest())
+                .isEqualTo(
+                        Runs.finished(scenario, "hosts.sdma.selection=context").digest());
+        assertThat(balanced.findings()).noneMatch(finding -> finding.message().contains("pending"));
     }
 
     @Test
@@ -208,6 +208,12 @@ public class SdmaSelectionTest {
 
     private static Scenario example() {
         return Examples.scenario("sdma-dlid").with("workload.fan.duration=10ms");
+    }
+
+    private static Scenario lossy(double share) {
+        return Scenario.parse(
+                Examples.text("sdma-dlid") + "[[fault]]\nlink = 'node0'\naction = 'corrupt'\nshare = " + share,
+                "lossy.toml");
     }
 
     private static RunResult run(String... assignments) {

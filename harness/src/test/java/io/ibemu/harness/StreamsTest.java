@@ -9,10 +9,14 @@ import io.ibemu.harness.internal.input.Examples;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.workloads.Row;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -69,7 +73,34 @@ class StreamsTest {
         List<Row> colliding = rows(withLids(wide, 0x003, 0x102));
         assertThat(meanNs(apart.get(1))).isLessThan(meanNs(apart.get(0)) / 2);
         assertThat(meanNs(colliding.get(1))).isGreaterThan(meanNs(colliding.get(0)) / 2);
-        assertThatThrownBy(() -> rows(withLids(wide, 7, 7))).hasMessageContainingAll("free", "node1");
+        assertThatThrownBy(() -> rows(withLids(wide, 7, 7))).hasMessageContainingAll("free", "node2");
+    }
+
+    @Test
+    void portsCanTradeTheLidsOfATopologyFile(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("pair.txt"), """
+                Ca 1 "H-0000000000000010" # "node1 HCA-1"
+                [1](11) "H-0000000000000020"[1] # lid 1 lmc 0 "node2 HCA-1" lid 2 4xEDR
+
+                Ca 1 "H-0000000000000020" # "node2 HCA-1"
+                [1](21) "H-0000000000000010"[1] # lid 2 lmc 0 "node1 HCA-1" lid 1 4xEDR
+                """);
+        Scenario pair = Runs.scenario("fabric.topology = '%s'%n[[workload]]%nduration = '50us'%nstream = [{}]", file);
+        assertThat(rows(withLids(pair, 2, 1))).hasSize(1);
+        assertThatThrownBy(() -> rows(withLids(pair, 2, 2))).hasMessageContaining("free");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"omni-path-100", "connectx-5"})
+    void aMessageThatIsHeldUpAtTheEndShowsInItsRowsTail(String device) {
+        RunResult result = Runs.finished(
+                Runs.scenario("%s[[fault]]%nlink = 'node2'%nat = '5ms'%nfor = '1ms'", FAN.toToml()),
+                "hosts.device=" + device);
+        assertThat(Objects.requireNonNull(
+                                result.workloads().get(0).rows().get(1).latency())
+                        .maxNs())
+                .isGreaterThan(7e6);
+        assertThat(result.notes()).filteredOn(note -> note.contains("held up")).hasSize(1);
     }
 
     @ParameterizedTest

@@ -12,6 +12,7 @@ import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +43,7 @@ public final class PortTables {
 
     private final Edits edits;
     private final Map<Port, Long> delaysPs = new HashMap<>();
+    private final Map<Port, Setting> lidSettings = new LinkedHashMap<>();
 
     PortTables(Section fabric, Topology topology, Notes notes) {
         edits = new Edits(
@@ -54,6 +56,7 @@ public final class PortTables {
         if (!tables.isEmpty()) {
             PortSelector selector = new PortSelector(topology, notes);
             tables.forEach(table -> read(table, selector));
+            lidSettings.forEach(this::refuseTakenLid);
         }
     }
 
@@ -106,8 +109,13 @@ public final class PortTables {
         if (ports.size() > 1 || port.node().isSwitch()) {
             throw new InputException(setting.origin(), "a LID is for one port of an adapter; name only one");
         }
-        int lid = (int) setting.integer(1, Subnet.FIRST_MULTICAST_LID - 1);
-        edits.lids().put(port, lid);
+        edits.lids().put(port, (int) setting.integer(1, Subnet.FIRST_MULTICAST_LID - 1));
+        lidSettings.put(port, setting);
+    }
+
+    /** Once all tables are read, so that ports can trade their LIDs. */
+    private void refuseTakenLid(Port port, Setting setting) {
+        int lid = edits.lids().getOrDefault(port, 0);
         for (Port other : edits.topology().ports()) {
             if (!other.equals(port) && edits.lids().getOrDefault(other, other.recordedLid()) == lid) {
                 throw setting.mustBe("a LID that is free, and " + other + " has this one");

@@ -206,7 +206,7 @@ final class LinkLosses {
                         + "; its flows stand still until it is back or a sweep finds another way, and then until their senders time out";
             case CORRUPT ->
                 "this link corrupted " + packets
-                        + " (PortRcvErrors at its far end), and RC resends all that follows each; replace the cable";
+                        + " (PortRcvErrors at its far end), and senders resend all that follows each; replace the cable";
             case HEAD_OF_QUEUE ->
                 "this port discarded " + packets
                         + " that waited out the head-of-queue lifetime; 'ibemu check' tells whether the routes hold a credit loop";

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.workloads.streams;
 
+import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
@@ -16,8 +17,37 @@ import java.util.List;
  * senders stop are counted, so that each row is measured under the full load of all the others.
  */
 final class Streaming extends MpiJob {
+    /** A message that is still under way at the end is held up if it is so many times older than its row's slowest. */
+    private static final int HELD_UP_FACTOR = 2;
+
     /** The messages of one row. */
-    private record Tally(StreamPlan stream, int receiver, LatencyRecorder latency) {}
+    private static final class Tally {
+        final StreamPlan stream;
+        final int receiver;
+        final LatencyRecorder latency = new LatencyRecorder();
+        long messages;
+        long slowestPs;
+        long heldUpPs;
+
+        Tally(StreamPlan stream, int receiver) {
+            this.stream = stream;
+            this.receiver = receiver;
+        }
+
+        void arrived(long latencyPs) {
+            messages++;
+            slowestPs = Math.max(slowestPs, latencyPs);
+            latency.record(latencyPs);
+        }
+
+        /** One that is held up counts with its age, or else the row's tail would hide the worst that happened. */
+        void stillUnderWay(long agePs) {
+            if (messages > 0 && agePs > HELD_UP_FACTOR * slowestPs) {
+                heldUpPs = Math.max(heldUpPs, agePs);
+                latency.record(agePs);
+            }
+        }
+    }
 
     private final long warmupPs;
     private final long durationPs;
@@ -38,7 +68,7 @@ final class Streaming extends MpiJob {
         this.durationPs = durationPs;
         for (StreamPlan stream : streams) {
             for (int receiver : stream.receivers()) {
-                Tally tally = new Tally(stream, receiver, new LatencyRecorder());
+                Tally tally = new Tally(stream, receiver);
                 int before = pairs.size();
                 stream.senders().stream()
                         .filter(sender -> sender != receiver)
@@ -85,9 +115,10 @@ final class Streaming extends MpiJob {
             public String waitingFor() {
                 return pairs.stream()
                         .filter(pair -> pair.inFlight() > 0)
+                        .filter(pair -> pair.sender == rank.number() || pair.tally.receiver == rank.number())
                         .findFirst()
-                        .map(pair -> "the messages from rank " + pair.sender + " to rank " + pair.tally.receiver())
-                        .orElse("the streams to start");
+                        .map(pair -> "the messages from rank " + pair.sender + " to rank " + pair.tally.receiver)
+                        .orElse("the other ranks");
             }
         };
     }
@@ -95,13 +126,13 @@ final class Streaming extends MpiJob {
     @Override
     protected void received(Message message) {
         if (!stopped && nowPs() - startPs >= warmupPs) {
-            pairs.get(message.tag()).tally.latency().record(nowPs() - message.postedPs());
+            pairs.get(message.tag()).tally.arrived(nowPs() - message.postedPs());
         }
     }
 
     private void begin() {
         for (Pair pair : pairs) {
-            for (int i = 0; i < pair.tally.stream().window(); i++) {
+            for (int i = 0; i < pair.tally.stream.window(); i++) {
                 pair.postReceive();
             }
         }
@@ -113,25 +144,30 @@ final class Streaming extends MpiJob {
             return;
         }
         stopped = true;
-        for (Tally tally : tallies) {
-            long messages = tally.latency().count();
-            int bytes = tally.stream().sizeBytes();
-            String label = tally.stream().name() + " to " + tally.receiver();
-            addRow(new Row(
-                            bytes,
-                            messages,
-                            gbps((double) messages * bytes, durationPs),
-                            tally.latency().summary())
-                    .labelled(label));
-            if (messages < 2L * tally.stream().window()) {
-                context.notes()
-                        .add(
-                                context.origin(),
-                                "stream " + label + " delivered " + messages
-                                        + " messages, less than two windows, so its figures are rough; raise duration");
-            }
+        for (Message message : underWay()) {
+            pairs.get(message.tag()).tally.stillUnderWay(nowPs() - message.postedPs());
         }
+        tallies.forEach(this::report);
         measured();
+    }
+
+    private void report(Tally tally) {
+        int bytes = tally.stream.sizeBytes();
+        String label = tally.stream.name() + " to " + tally.receiver;
+        double rateGbps = gbps((double) tally.messages * bytes, durationPs);
+        addRow(new Row(bytes, tally.messages, rateGbps, tally.latency.summary()).labelled(label));
+        if (tally.heldUpPs > 0) {
+            note(
+                    label,
+                    "ended with a message held up for " + Quantities.formatPicos((double) tally.heldUpPs)
+                            + ", so its latencies are lower bounds");
+        } else if (tally.messages < 2L * tally.stream.window()) {
+            note(label, "delivered less than two windows of messages, so its figures are rough");
+        }
+    }
+
+    private void note(String label, String text) {
+        context.notes().add(context.origin(), "stream " + label + " " + text + "; raise duration");
     }
 
     /** One sender and one receiver. A place in the window is free once its send has completed and its message has arrived. */
@@ -154,14 +190,14 @@ final class Streaming extends MpiJob {
         }
 
         void postReceive() {
-            rank(tally.receiver()).receive(sender, tag, 2 * tag + 1);
+            rank(tally.receiver).receive(sender, tag, 2 * tag + 1);
         }
 
         void fill() {
-            while (!stopped && inFlight() < tally.stream().window()) {
+            while (!stopped && inFlight() < tally.stream.window()) {
                 posted++;
                 open += 2;
-                rank(sender).stream(tally.receiver(), tag, tally.stream().sizeBytes(), 2 * tag);
+                rank(sender).stream(tally.receiver, tag, tally.stream.sizeBytes(), 2 * tag);
             }
         }
 

@@ -28,6 +28,10 @@ public final class Message {
     int rail;
     Mode mode = Mode.NON_BLOCKING;
     long postedPs;
+
+    /** Whether its send has begun, and its receive is not complete. */
+    boolean underWay;
+
     int sendCookie;
     int receiveCookie;
 

@@ -93,6 +93,13 @@ public abstract class MpiJob extends Workload {
         return messages.get(id);
     }
 
+    /** The messages of data whose sends have begun, and whose receives are not complete. */
+    protected final List<Message> underWay() {
+        return messages.stream()
+                .filter(message -> message.underWay && message.isData())
+                .toList();
+    }
+
     @Override
     public final void start() {
         channels = transport.open(this);
@@ -152,6 +159,7 @@ public abstract class MpiJob extends Workload {
     }
 
     final void messageReceived(Message message) {
+        message.underWay = false;
         if (message.isData()) {
             delivered(message.bytes);
             received(message);

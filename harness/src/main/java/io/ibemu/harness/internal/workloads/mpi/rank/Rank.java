@@ -169,6 +169,7 @@ public final class Rank extends Task {
             case SEND -> {
                 Message message = job.message((int) operand);
                 message.postedPs = job.nowPs();
+                message.underWay = true;
                 yield costs.sendPs + channelTo(message.destination).sendPs(message);
             }
             case RECEIVE -> costs.receivePs;
