@@ -14,7 +14,8 @@ import java.util.List;
 
 /**
  * Runs streams for a time, with a row for each receiver of each. Only messages that arrive after the warm-up and before the
- * senders stop are counted, so that each row is measured under the full load of all the others.
+ * senders stop are counted, so that each row is measured under the full load of all the others. Those that are held up
+ * beyond that add to its latencies.
  */
 final class Streaming extends MpiJob {
     /** A message that is still under way at the end is held up if it is so many times older than its row's slowest. */
