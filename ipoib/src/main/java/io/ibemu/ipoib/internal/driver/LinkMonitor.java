@@ -36,9 +36,13 @@ final class LinkMonitor implements Instrumented {
         return stalledPs > 0 && stalledUntilPs - STALL_PS <= ps && ps < stalledUntilPs;
     }
 
+    void noteCrowding() {
+        lastCrowdedPs = net.loop.nowPs();
+    }
+
     void reposted(ReceiveRing ring) {
         if (2 * ring.filled() > ring.entries()) {
-            lastCrowdedPs = net.loop.nowPs();
+            noteCrowding();
         }
         long portDrops = net.device.outOfBuffer();
         ranDry |= ring.unfilled() <= 1 || (!ranDry && portDrops > dropsOfOthers && isDry());

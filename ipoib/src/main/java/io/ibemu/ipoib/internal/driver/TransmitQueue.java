@@ -78,6 +78,7 @@ final class TransmitQueue {
             show();
         } else {
             net.counters.txQueueDrops++;
+            net.monitor.noteCrowding();
             net.traceDrop(DropCause.TX_QUEUE);
             net.buffers.free(packet);
             if (track != null) {

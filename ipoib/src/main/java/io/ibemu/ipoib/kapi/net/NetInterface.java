@@ -47,7 +47,7 @@ public interface NetInterface {
     /** Whether a past moment came after its last drop for want of a receive, yet counts as stalled by that. */
     boolean isAftermath(long ps);
 
-    /** When a receive ring was last more than half full, so that a little more delay might have overflowed it; or -1. */
+    /** When a receive ring was last more than half full, or a transmit queue overflowed; or -1. */
     long lastCrowdedPs();
 
     /** Binds a UDP socket. A datagram's mark travels in the first 8 bytes of its data. */
