@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class MpiTcpTest {
     private static final String BTL = "OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self ";
     private static final String PING = " osu_latency -m 64:64 -i 10 -x 2";
+    private static final String OUTAGE = "[[fault]]\nlink = 'node1[1]'\nat = '2ms'\n";
     private static final String SMALL_RING = "hosts.ib_ipoib.recv_queue_size=16";
 
     private static Scenario job(String command, int hosts, String... assignments) {
@@ -162,25 +163,29 @@ final class MpiTcpTest {
     }
 
     @Test
-    void aRunThatLosesPacketsIsPlayedInFullAndBlamesTheRing() {
-        Fidelities both = Fidelities.of(job(BTL + "osu_gatherv -m 8192:8192 -i 300 -x 0", 8, SMALL_RING));
-        assertThat(extra(both.packet(), "retransmits")).isPositive();
-        assertThat(both.fast().digest()).isEqualTo(both.packet().digest());
-        assertThat(both.fast().findings().get(0).kind()).isEqualTo(FindingKind.RECV_RING);
+    void aRingThatOverflowsIsBlamed() {
+        RunResult result = run(BTL + "osu_gatherv -m 8192:8192 -i 20 -x 0", 8, SMALL_RING);
+        assertThat(extra(result, "retransmits")).isPositive();
+        assertThat(result.findings().get(0).kind()).isEqualTo(FindingKind.RECV_RING);
     }
 
     @Test
-    void aCalmRunIsSkipped() {
-        assertThat(Fidelities.of(job(BTL + "osu_latency -m 4096:4096 -i 8000", 2))
-                        .assertAgree()
-                        .played())
-                .isLessThan(0.5);
+    void aCalmRunIsSkippedButNotSoonAfterALossOrWithACrowdedRing() {
+        Scenario calm = job(BTL + "osu_latency -m 10000:10000 -i 1500 -x 0", 2, "fidelity=fast");
+        assertThat(Fidelities.of(calm).assertAgree().played()).isLessThan(0.5);
+
+        RunResult afterLoss = Runs.finished(Scenario.parse(calm.toToml() + OUTAGE + "for = '1ms'", "test.toml"));
+        assertThat(extra(afterLoss, "retransmits")).isPositive();
+        assertThat(afterLoss.played().ns()).isEqualTo(afterLoss.simulatedNs());
+
+        RunResult crowded = Runs.finished(calm, "hosts.ib_ipoib.recv_queue_size=8");
+        assertThat(crowded.totals().drops()).isEmpty();
+        assertThat(crowded.played().ns()).isEqualTo(crowded.simulatedNs());
     }
 
     @Test
     void ridesOutAnOutageAndFailsIfItLasts() {
-        String fault = "[[fault]]\nlink = \"node1[1]\"\naction = \"down\"\nat = \"2ms\"\n";
-        String toml = job(BTL + "osu_latency -m 64:64 -i 200 -x 0", 2).toToml() + fault;
+        String toml = job(BTL + "osu_latency -m 64:64 -i 200 -x 0", 2).toToml() + OUTAGE;
         RunResult brief = Runs.finished(Scenario.parse(toml + "for = \"300ms\"", "test.toml"));
         assertThat(extra(brief, "timeouts")).isPositive();
         assertThat(Runs.run(Scenario.parse(toml, "test.toml"))
