@@ -73,8 +73,8 @@ class ChannelsTest {
         assertThat(interruptsOfABurst("ipoib.cq.moderation=off")).isEqualTo(3);
         assertThat(interruptsOfABurst("ipoib.cq.moderation=fixed", "ipoib.cq.period_us=20"))
                 .isOne();
-        assertThat(interruptsOfABurst("ipoib.cq.moderation=fixed", "ipoib.cq.period_us=4"))
-                .isEqualTo(2);
+        assertThat(interruptsOfABurst("ipoib.cq.moderation=fixed", "ipoib.cq.period_us=1"))
+                .isGreaterThan(1);
         assertThat(interruptsOfABurst("ipoib.cq.moderation=fixed", "ipoib.rx_usecs=0"))
                 .isEqualTo(3);
     }

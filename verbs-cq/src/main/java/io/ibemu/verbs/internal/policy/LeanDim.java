@@ -9,31 +9,23 @@ import java.util.List;
  * few completions however bad its row is. Like rdma_dim, it sees only the time of each run and its number of completions.
  */
 final class LeanDim implements Moderator {
-    /** A row suits a queue that is a third deeper than its count. */
     private static final List<Moderation> TABLE =
-            List.of(Moderation.NONE, Dim.row(2, 2), Dim.row(8, 3), Dim.row(12, 6), Dim.row(24, 12), Dim.row(64, 32));
-
-    /** When no run has gathered a batch for this long, the load is light. */
-    private static final long LIGHT_AFTER_NS = 400_000;
-
-    private static final int LONGEST_REST_WINDOWS = 16;
+            List.of(Moderation.NONE, Dim.row(2, 2), Dim.row(8, 3), Dim.row(12, 6), Dim.row(28, 12), Dim.row(64, 24));
+    private static final long STARVED_AFTER_NS = 300_000;
+    private static final int LONGEST_REST = 16;
 
     private final int window;
     private int row;
-    /** The step that is on trial, +1 or -1; 0 while it rests. */
-    private int trial;
-
-    private int nextTrial = 1;
-    private int restWindows = 1;
-    private int nextRestWindows = 1;
-    private long ratePerMs;
-    /** Four times the mean by which windows at rest miss {@link #ratePerMs}, in completions; -1 until it is known. */
-    private long scatter = -1;
-
-    private long batchNs;
+    private int trial; // the step that is being tried, +1 or -1; 0 at rest
+    private int heading = 1; // the step to try next
+    private int rest = 1; // windows until then
+    private int nextRest = 1; // and after it has failed
+    private long ratePerMs; // of the last whole window; 0 if unknown
+    private long scatter = -1; // 4 times the mean by which windows at rest miss that rate; -1 if unknown
+    private long gathered; // completions in this window
     private long openedNs;
-    private long gathered;
-    private boolean changing;
+    private long filledNs; // when a run last reached the row's count
+    private boolean changing; // the run after a change pays for it, and is left out
 
     LeanDim(int window) {
         this.window = window;
@@ -41,11 +33,11 @@ final class LeanDim implements Moderator {
 
     @Override
     public boolean afterRun(long nowNs, int completions, long bytes, boolean unfinished) {
-        // One request alone gives two completions, which a long period can gather.
-        batchNs = completions >= (row < 2 ? 2 : 3) ? nowNs : batchNs;
-        gathered += completions;
         int before = row;
-        if (changing || judge(nowNs)) {
+        int count = Math.max(2, TABLE.get(row).count());
+        filledNs = changing || completions >= count ? nowNs : filledNs;
+        gathered += completions;
+        if (changing || endsWindow(nowNs, TABLE.get(row).count())) {
             changing = row != before;
             gathered = 0;
             openedNs = nowNs;
@@ -53,44 +45,40 @@ final class LeanDim implements Moderator {
         return changing;
     }
 
-    /** Returns true if the window is over. */
-    private boolean judge(long nowNs) {
-        int count = TABLE.get(row).count();
+    private boolean endsWindow(long nowNs, int count) {
         long lead = gathered - ratePerMs * (nowNs - openedNs) / 1_000_000;
-        long noise = Math.max(0, scatter / 2 - 4);
-        boolean behind = lead < -(4 + count + noise) * (trial == 0 ? 3 : 1);
-        boolean full = gathered >= window + 8L * count;
-        if (nowNs - batchNs > LIGHT_AFTER_NS) {
-            row = trial = 0;
-            nextTrial = restWindows = nextRestWindows = 1;
-            ratePerMs = 0;
-            scatter = -1;
-        } else if (trial != 0 && (behind || (full && lead < trial * (gathered / 128 - noise)))) {
-            // The higher row must win by 1%, less the noise: where CQs share a bottleneck, none gains alone.
+        long noise = Math.max(0, scatter * 3 / 4 - 10);
+        boolean whole = gathered >= window + 8L * count;
+        boolean failing = lead < -(4 + count + noise) * (trial == 0 ? 3 : 1) || nowNs - filledNs > STARVED_AFTER_NS;
+        // The higher row must win by 1%, less the noise: CQs that share a bottleneck gain only together.
+        if (trial != 0 && (failing || (whole && lead < trial * (gathered / 128 - noise)))) {
             row -= trial;
-            nextTrial = -trial;
+            heading = -trial;
             trial = 0;
-            restWindows = nextRestWindows;
-            nextRestWindows = Math.min(2 * nextRestWindows, LONGEST_REST_WINDOWS);
-        } else if (behind && row > 0) {
-            row--;
-            nextTrial = 1;
-            restWindows = 0;
-        } else if (full) {
+            rest = nextRest;
+            nextRest = Math.min(3 * nextRest, LONGEST_REST);
+        } else if (failing) { // the load has fallen
+            row = 0;
+            ratePerMs = 0;
+            rest = nextRest = 1;
+        } else if (whole) {
             if (trial != 0) {
-                nextRestWindows = 1;
+                nextRest = 1;
             } else if (ratePerMs > 0) {
-                scatter += scatter < 0 ? 4 * Math.abs(lead) + 1 : Math.abs(lead) - scatter / 4;
+                long miss = 4 * Math.min(Math.abs(lead), 12);
+                scatter = scatter < 0 ? miss : scatter + (miss - scatter) / 3;
+                if (lead > gathered / 8 + noise) { // the load has risen
+                    rest = 0;
+                    heading = 1;
+                }
             }
             ratePerMs = gathered * 1_000_000 / Math.max(1, nowNs - openedNs);
-            nextTrial = row == 0 ? 1 : row == TABLE.size() - 1 ? -1 : nextTrial;
-            trial = restWindows == 0 ? nextTrial : 0;
-            restWindows = Math.max(0, restWindows - 1);
+            heading = row == 0 ? 1 : row == TABLE.size() - 1 ? -1 : heading;
+            trial = rest == 0 ? heading : 0;
+            rest = Math.max(0, rest - 1);
             row += trial;
-        } else {
-            return false;
         }
-        return true;
+        return whole || failing;
     }
 
     @Override
@@ -108,6 +96,6 @@ final class LeanDim implements Moderator {
         out.put("row", row);
         out.put("trial", trial);
         out.put("completions_per_ms", ratePerMs);
-        out.put("scatter", Math.max(0, scatter) / 4);
+        out.put("scatter", scatter);
     }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Prints the tables of lean_dim in docs/lean-dim.md. It takes minutes, so it runs only when asked for by name. */
 class LeanDimReport {
-    /** No load that the policy was tuned on is here: those had blocks of 4, 16 and 64 KiB, and 1, 8 or 16 jobs. */
+    /** The policy was tuned on none of these loads, but on reads of 4, 16 and 64 KiB by 1, 8 or 16 jobs. */
     private static final List<Integer> DEPTHS = List.of(1, 2, 3, 5, 7, 12, 24, 64, 256);
 
     private static final List<IntFunction<Load>> SHAPES = List.of(
@@ -35,15 +35,16 @@ class LeanDimReport {
             depth -> new Load(depth, 6, "4k", "write"));
 
     private static final List<Load> STEP_ENDS = List.of(
-            new Load(2, 2, "8k"),
-            new Load(5, 2, "512"),
-            new Load(12, 2, "32k"),
-            new Load(256, 2, "2k"),
+            new Load(2, 1, "8k"),
+            new Load(5, 1, "512"),
+            new Load(12, 1, "32k"),
+            new Load(256, 1, "2k"),
+            new Load(7, 4, "8k"),
             new Load(64, 12, "64k"));
 
     private static final List<Load> LIGHT =
             List.of(new Load(1, 1, "512"), new Load(1, 2, "64k"), new Load(1, 2, "32k", "write"));
-    private static final List<String> POLICIES = List.of("lean_dim", "rdma_dim", "off");
+    private static final List<String> POLICIES = List.of("lean_dim", "rdma_dim");
 
     private record Step(Load from, Load to) {}
 
