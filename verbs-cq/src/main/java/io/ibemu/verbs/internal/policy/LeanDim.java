@@ -34,10 +34,10 @@ final class LeanDim implements Moderator {
     @Override
     public boolean afterRun(long nowNs, int completions, long bytes, boolean unfinished) {
         int before = row;
-        int count = Math.max(2, TABLE.get(row).count());
-        filledNs = changing || completions >= count ? nowNs : filledNs;
+        int count = TABLE.get(row).count();
+        filledNs = completions >= Math.max(2, count) ? nowNs : filledNs;
         gathered += completions;
-        if (changing || endsWindow(nowNs, TABLE.get(row).count())) {
+        if (changing || endsWindow(nowNs, count)) {
             changing = row != before;
             gathered = 0;
             openedNs = nowNs;
