@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of a scenario on the virtual kernel. */
 public final class Simulation {
     /** Raise this with any change that alters a digest. */
-    public static final int MODEL_VERSION = 6;
+    public static final int MODEL_VERSION = 7;
 
     private static final int EVENTS_PER_BATCH = 1 << 12;
 
