@@ -4,7 +4,6 @@ import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.internal.packet.Tcp;
 import io.ibemu.ipoib.kapi.net.PolledSocket;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
-import org.hipparchus.util.Pair;
 
 /**
  * A {@link PolledSocket} whose peer is on its own host. Nothing reaches an adapter, is summed or is lost. As on Linux's

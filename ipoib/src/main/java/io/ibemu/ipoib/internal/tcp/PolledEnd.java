@@ -5,7 +5,6 @@ import io.ibemu.ipoib.internal.ip.IpStack;
 import io.ibemu.ipoib.internal.packet.Ipv4;
 import io.ibemu.ipoib.kapi.net.PolledSocket;
 import io.ibemu.ipoib.kapi.net.TcpConnection;
-import org.hipparchus.util.Pair;
 
 /** The buffers of a {@link PolledSocket} whose peer is on another host. */
 public final class PolledEnd implements PolledSocket {

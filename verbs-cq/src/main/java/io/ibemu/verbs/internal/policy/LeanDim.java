@@ -1,5 +1,7 @@
 package io.ibemu.verbs.internal.policy;
 
+import static io.ibemu.verbs.internal.policy.Dim.row;
+
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.Moderator;
 import java.util.List;
@@ -10,7 +12,7 @@ import java.util.List;
  */
 final class LeanDim implements Moderator {
     private static final List<Moderation> TABLE =
-            List.of(Moderation.NONE, Dim.row(2, 2), Dim.row(8, 3), Dim.row(12, 6), Dim.row(28, 12), Dim.row(64, 24));
+            List.of(Moderation.NONE, row(2, 2), row(8, 3), row(12, 6), row(20, 9), row(36, 14), row(64, 28));
     private static final long STARVED_AFTER_NS = 300_000;
     private static final int LONGEST_REST = 16;
 
