@@ -1,7 +1,7 @@
 package io.ibemu.hfi1;
 
+import io.ibemu.hfi1.PioAllocation.ContextType;
 import io.ibemu.hfi1.PioAllocation.Driver;
-import io.ibemu.hfi1.PioAllocation.Type;
 import java.util.OptionalInt;
 
 /**
@@ -26,12 +26,12 @@ public class LinuxPioDivision implements PioAllocation.Division {
     }
 
     @Override
-    public int credits(Type type, int index) {
+    public int credits(ContextType type, int index) {
         return fixedCredits(type).orElseGet(this::share);
     }
 
     @Override
-    public int returnThreshold(Type type, int index, int mtuBytes) {
+    public int returnThreshold(ContextType type, int index, int mtuBytes) {
         int credits = credits(type, index);
         return switch (type) {
             case KERNEL, VL15 -> {
@@ -44,7 +44,7 @@ public class LinuxPioDivision implements PioAllocation.Division {
     }
 
     /** The size of each context of a type, or nothing if they share the rest. */
-    protected OptionalInt fixedCredits(Type type) {
+    protected OptionalInt fixedCredits(ContextType type) {
         return switch (type) {
             case KERNEL ->
                 driver.hasSdma()
@@ -64,7 +64,7 @@ public class LinuxPioDivision implements PioAllocation.Division {
     private int share() {
         int blocksLeft = driver.blocks();
         int sharers = 0;
-        for (Type type : Type.values()) {
+        for (ContextType type : ContextType.values()) {
             OptionalInt fixed = fixedCredits(type);
             blocksLeft -= driver.contexts(type) * fixed.orElse(0);
             sharers += fixed.isEmpty() ? driver.contexts(type) : 0;

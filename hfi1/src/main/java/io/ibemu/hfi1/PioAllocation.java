@@ -23,7 +23,7 @@ public interface PioAllocation {
     Division divide(Driver driver, PluginParameters parameters);
 
     /** What a send context is for. */
-    enum Type {
+    enum ContextType {
         /** Verbs on a data VL. */
         KERNEL,
         /** Management packets. */
@@ -45,10 +45,10 @@ public interface PioAllocation {
         int blocks();
 
         /** The contexts of a type, which may be none. */
-        int contexts(Type type);
+        int contexts(ContextType type);
 
         /** The fewest credits with which a context of a type can send its packets. */
-        int leastCredits(Type type);
+        int leastCredits(ContextType type);
 
         int cores();
 
@@ -75,7 +75,7 @@ public interface PioAllocation {
          *
          * @param index its place among the contexts of its type, from 0
          */
-        int credits(Type type, int index);
+        int credits(ContextType type, int index);
 
         /**
          * The chip reports a context's freed credits once so many are unreturned: from 1 to its credits, or 0 for only when
@@ -83,6 +83,6 @@ public interface PioAllocation {
          *
          * @param mtuBytes that of the context's VL
          */
-        int returnThreshold(Type type, int index, int mtuBytes);
+        int returnThreshold(ContextType type, int index, int mtuBytes);
     }
 }

@@ -146,7 +146,7 @@ class LoadingTest {
                 "piothreshold=" + threshold);
         int blocks = 0;
         Set<Integer> numbers = new HashSet<>();
-        for (PioAllocation.Type type : PioAllocation.Type.values()) {
+        for (PioAllocation.ContextType type : PioAllocation.ContextType.values()) {
             for (int i = 0; i < layout.demand().contexts(type); i++) {
                 assertThat(layout.credits(type, i)).isBetween(1, 1024);
                 assertThat(layout.demand().hardwareNumber(type, i)).isBetween(0, 159);

@@ -7,7 +7,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.PluginException;
 import io.ibemu.core.Revision;
 import io.ibemu.core.plugin.PluginParameters;
-import io.ibemu.hfi1.PioAllocation.Type;
+import io.ibemu.hfi1.PioAllocation.ContextType;
 import io.ibemu.hfi1.internal.driver.SendContext;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,13 +28,13 @@ class PioAllocationTest {
             int large = parameters.integer("large_contexts", 8, 0, 160);
             return new LinuxPioDivision(driver) {
                 @Override
-                public int credits(Type type, int index) {
-                    return type != Type.USER ? super.credits(type, index) : index < large ? 768 : 64;
+                public int credits(ContextType type, int index) {
+                    return type != ContextType.USER ? super.credits(type, index) : index < large ? 768 : 64;
                 }
 
                 @Override
-                public int returnThreshold(Type type, int index, int mtuBytes) {
-                    return type == Type.USER ? 16 : super.returnThreshold(type, index, mtuBytes);
+                public int returnThreshold(ContextType type, int index, int mtuBytes) {
+                    return type == ContextType.USER ? 16 : super.returnThreshold(type, index, mtuBytes);
                 }
             };
         }
@@ -49,17 +49,17 @@ class PioAllocationTest {
 
         @Override
         public Division divide(Driver driver, PluginParameters parameters) {
-            Type told = Type.values()[parameters.integer("type", 0, 0, 4)];
+            ContextType told = ContextType.values()[parameters.integer("type", 0, 0, 4)];
             int credits = parameters.integer("credits", 100, -1, 2000);
             int threshold = parameters.integer("threshold", 1, -1, 2000);
             return new Division() {
                 @Override
-                public int credits(Type type, int index) {
+                public int credits(ContextType type, int index) {
                     return type == told ? credits : driver.leastCredits(type);
                 }
 
                 @Override
-                public int returnThreshold(Type type, int index, int mtuBytes) {
+                public int returnThreshold(ContextType type, int index, int mtuBytes) {
                     return type == told ? threshold : 1;
                 }
             };
@@ -78,11 +78,12 @@ class PioAllocationTest {
 
     @Test
     void aBuiltInIsChosenByNameInAnyRevision() {
-        assertThat(Rig.layout(Revision.PATCH, "pio.allocation=even-pool").credits(Type.USER, 0))
+        assertThat(Rig.layout(Revision.PATCH, "pio.allocation=even-pool").credits(ContextType.USER, 0))
                 .isEqualTo(332);
-        assertThat(Rig.layout(Revision.BEFORE, "pio.allocation=small-kernel").credits(Type.USER, 0))
+        assertThat(Rig.layout(Revision.BEFORE, "pio.allocation=small-kernel").credits(ContextType.USER, 0))
                 .isEqualTo(496);
-        assertThat(Rig.layout(Revision.PATCH, "pio.kernel_return_percent=100").returnThreshold(Type.VL15, 0, 2048))
+        assertThat(Rig.layout(Revision.PATCH, "pio.kernel_return_percent=100")
+                        .returnThreshold(ContextType.VL15, 0, 2048))
                 .isEqualTo(68);
     }
 
@@ -96,7 +97,7 @@ class PioAllocationTest {
             ACK    | 32   | 33  | gave ACK context 0 a return threshold of 33, outside 0 to its 32 credits
             USER   | 32   | -1  | gave USER context 0 a return threshold of -1
             """)
-    void anAnswerThatTheChipCannotTakeNamesThePlugIn(Type type, int credits, int threshold, String deed) {
+    void anAnswerThatTheChipCannotTakeNamesThePlugIn(ContextType type, int credits, int threshold, String deed) {
         assertThatThrownBy(() -> Rig.layout(
                         Revision.CURRENT,
                         "pio.allocation=as-told",

@@ -7,7 +7,7 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.testing.Prerequisites;
 import io.ibemu.core.testing.Tsv;
-import io.ibemu.hfi1.PioAllocation.Type;
+import io.ibemu.hfi1.PioAllocation.ContextType;
 import io.ibemu.hfi1.internal.config.EvenPool;
 import io.ibemu.hfi1.internal.config.Parameters;
 import io.ibemu.hfi1.internal.config.PioDemand;
@@ -72,7 +72,7 @@ class VectorsTest {
                     .divide(demand, (name, fallback, min, max) -> fallback);
             int mtuBytes = row.intValue("max_mtu");
             Map<String, Integer> actual = new HashMap<>();
-            for (Type type : List.of(Type.KERNEL, Type.VL15, Type.ACK, Type.USER)) {
+            for (ContextType type : List.of(ContextType.KERNEL, ContextType.VL15, ContextType.ACK, ContextType.USER)) {
                 String name = type.name().toLowerCase(Locale.ROOT);
                 boolean exists = demand.contexts(type) > 0;
                 actual.put(name + "_count", demand.contexts(type));
@@ -85,10 +85,10 @@ class VectorsTest {
             }
             if (revision == Revision.BEFORE) {
                 // Linux then counted the context of VL15 among the kernel's.
-                actual.put("kernel_count", demand.contexts(Type.KERNEL) + demand.contexts(Type.VL15));
+                actual.put("kernel_count", demand.contexts(ContextType.KERNEL) + demand.contexts(ContextType.VL15));
                 actual.put("vl15_count", 0);
             }
-            actual.put("vl15_thresh_2048", unasked.returnThreshold(Type.VL15, 0, 2048));
+            actual.put("vl15_thresh_2048", unasked.returnThreshold(ContextType.VL15, 0, 2048));
             actual.put("contexts", demand.contexts());
             actual.put("unused_blocks", layout.unusedBlocks());
             actual.forEach((column, value) ->

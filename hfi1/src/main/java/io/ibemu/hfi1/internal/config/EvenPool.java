@@ -18,8 +18,8 @@ public final class EvenPool implements PioAllocation {
     public Division divide(Driver driver, PluginParameters parameters) {
         return new LinuxPioDivision(driver) {
             @Override
-            protected OptionalInt fixedCredits(Type type) {
-                return type == Type.ACK ? super.fixedCredits(type) : OptionalInt.empty();
+            protected OptionalInt fixedCredits(ContextType type) {
+                return type == ContextType.ACK ? super.fixedCredits(type) : OptionalInt.empty();
             }
 
             @Override

@@ -3,7 +3,7 @@ package io.ibemu.hfi1.internal.config;
 import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.hfi1.PioAllocation;
-import io.ibemu.hfi1.PioAllocation.Type;
+import io.ibemu.hfi1.PioAllocation.ContextType;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -20,17 +20,17 @@ public final class PioDemand implements PioAllocation.Driver {
     private static final int LARGEST_VERBS_BYTES = 4096;
 
     private final Parameters parameters;
-    private final Map<Type, Integer> counts = new EnumMap<>(Type.class);
-    private final Map<Type, Integer> firstPositions = new EnumMap<>(Type.class);
+    private final Map<ContextType, Integer> counts = new EnumMap<>(ContextType.class);
+    private final Map<ContextType, Integer> firstPositions = new EnumMap<>(ContextType.class);
     private int total;
 
     /** Types are served in order while contexts last. The patch put VL15 last, and a month later it was moved back up. */
     public PioDemand(Revision revision, Parameters parameters) {
         this.parameters = parameters;
-        List<Type> order = revision == Revision.PATCH
-                ? List.of(Type.KERNEL, Type.ACK, Type.USER, Type.NETDEV, Type.VL15)
-                : List.of(Type.values());
-        for (Type type : order) {
+        List<ContextType> order = revision == Revision.PATCH
+                ? List.of(ContextType.KERNEL, ContextType.ACK, ContextType.USER, ContextType.NETDEV, ContextType.VL15)
+                : List.of(ContextType.values());
+        for (ContextType type : order) {
             int count = Math.min(wanted(type), ChipSize.CONTEXTS - total);
             counts.put(type, count);
             firstPositions.put(type, total);
@@ -44,7 +44,7 @@ public final class PioDemand implements PioAllocation.Driver {
     }
 
     @Override
-    public int contexts(Type type) {
+    public int contexts(ContextType type) {
         return Objects.requireNonNull(counts.get(type));
     }
 
@@ -54,7 +54,7 @@ public final class PioDemand implements PioAllocation.Driver {
     }
 
     @Override
-    public int leastCredits(Type type) {
+    public int leastCredits(ContextType type) {
         return switch (type) {
             case KERNEL ->
                 blocksOf(hasSdma() ? Math.min(pioThresholdBytes(), LARGEST_VERBS_BYTES) : LARGEST_VERBS_BYTES);
@@ -90,21 +90,22 @@ public final class PioDemand implements PioAllocation.Driver {
     }
 
     /** The place of a context among all. */
-    public int position(Type type, int index) {
+    public int position(ContextType type, int index) {
         return Objects.requireNonNull(firstPositions.get(type)) + Objects.checkIndex(index, contexts(type));
     }
 
     /** The chip numbers its contexts from the top down. */
-    public int hardwareNumber(Type type, int index) {
+    public int hardwareNumber(ContextType type, int index) {
         return ChipSize.CONTEXTS - 1 - position(type, index);
     }
 
     /** The most user contexts that the chip has room for beside the kernel's, with one for VL15. */
     public int mostUserContexts() {
-        return Math.max(0, ChipSize.CONTEXTS - wanted(Type.KERNEL) - wanted(Type.VL15) - wanted(Type.ACK));
+        return Math.max(
+                0, ChipSize.CONTEXTS - wanted(ContextType.KERNEL) - wanted(ContextType.VL15) - wanted(ContextType.ACK));
     }
 
-    private int wanted(Type type) {
+    private int wanted(ContextType type) {
         return switch (type) {
             case KERNEL -> KERNEL_CONTEXTS_PER_VL * parameters.dataVls;
             case VL15 -> 1;

@@ -7,7 +7,7 @@ import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.module.PluginChoice;
 import io.ibemu.hfi1.PioAllocation;
-import io.ibemu.hfi1.PioAllocation.Type;
+import io.ibemu.hfi1.PioAllocation.ContextType;
 import java.util.Arrays;
 import java.util.Locale;
 
@@ -34,7 +34,7 @@ public final class PioLayout {
                 notes);
         division = allocation.plugin().get().divide(demand, allocation);
         creditsByPosition = new int[demand.contexts()];
-        for (Type type : Type.values()) {
+        for (ContextType type : ContextType.values()) {
             for (int index = 0; index < demand.contexts(type); index++) {
                 creditsByPosition[demand.position(type, index)] = askCredits(type, index);
                 returnThreshold(type, index, parameters.maxMtuBytes);
@@ -57,12 +57,12 @@ public final class PioLayout {
         return allocation.name();
     }
 
-    public int credits(Type type, int index) {
+    public int credits(ContextType type, int index) {
         return creditsByPosition[demand.position(type, index)];
     }
 
     /** The chip reports freed credits once so many are unreturned; 0 for never. */
-    public int returnThreshold(Type type, int index, int mtuBytes) {
+    public int returnThreshold(ContextType type, int index, int mtuBytes) {
         int threshold = division.returnThreshold(type, index, mtuBytes);
         if (threshold < 0 || threshold > credits(type, index)) {
             throw fault(
@@ -74,8 +74,8 @@ public final class PioLayout {
     }
 
     /** Shows what the plug-in knew about a context, and what it decided. */
-    public void show(Track track, Type type, int index, int mtuBytes) {
-        for (Type each : Type.values()) {
+    public void show(Track track, ContextType type, int index, int mtuBytes) {
+        for (ContextType each : ContextType.values()) {
             track.with(each.name().toLowerCase(Locale.ROOT) + "_contexts", demand.contexts(each));
         }
         track.with("allocation", allocation())
@@ -94,7 +94,7 @@ public final class PioLayout {
         return demand.blocks() - Arrays.stream(creditsByPosition).sum();
     }
 
-    private int askCredits(Type type, int index) {
+    private int askCredits(ContextType type, int index) {
         int credits = division.credits(type, index);
         if (credits < demand.leastCredits(type)) {
             throw fault(type, index, credits + " credits, and its packets need " + demand.leastCredits(type));
@@ -105,7 +105,7 @@ public final class PioLayout {
         return credits;
     }
 
-    private PluginException fault(Type type, int index, String what) {
+    private PluginException fault(ContextType type, int index, String what) {
         return allocation.plugin().fault("gave " + type + " context " + index + " " + what);
     }
 }

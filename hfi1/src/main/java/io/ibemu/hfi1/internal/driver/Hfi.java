@@ -7,7 +7,7 @@ import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Port;
-import io.ibemu.hfi1.PioAllocation.Type;
+import io.ibemu.hfi1.PioAllocation.ContextType;
 import io.ibemu.hfi1.internal.chip.Chip;
 import io.ibemu.hfi1.internal.config.Costs;
 import io.ibemu.hfi1.internal.config.Parameters;
@@ -54,7 +54,7 @@ public final class Hfi {
         chip = kernel.query(kernel.deviceLoop(), () -> new Chip(end, pcie, costs, parameters.kernelContexts));
         int vls = vlsInOperation(chip.end(), parameters.dataVls);
         engineMap = new VlMap(parameters.engines, parameters.dataVls, vls);
-        kernelMap = new VlMap(layout.demand().contexts(Type.KERNEL), parameters.dataVls, vls);
+        kernelMap = new VlMap(layout.demand().contexts(ContextType.KERNEL), parameters.dataVls, vls);
         engines = new SdmaEngine[parameters.engines];
         sendContexts = new SendContext[layout.demand().contexts()];
     }
@@ -131,20 +131,22 @@ public final class Hfi {
 
     /** One of the kernel's contexts for a VL. */
     public SendContext kernelContext(int vl, int selector) {
-        return context(Type.KERNEL, kernelMap.pick(vl, selector));
+        return context(ContextType.KERNEL, kernelMap.pick(vl, selector));
     }
 
     public SendContext managementContext() {
-        return context(Type.VL15, 0);
+        return context(ContextType.VL15, 0);
     }
 
     /** The context that acknowledges for a kernel receive context, or null if the chip had none left for it. */
     public @Nullable SendContext ackContext(int receiveContext) {
-        return receiveContext < layout.demand().contexts(Type.ACK) ? context(Type.ACK, receiveContext) : null;
+        return receiveContext < layout.demand().contexts(ContextType.ACK)
+                ? context(ContextType.ACK, receiveContext)
+                : null;
     }
 
     public SendContext userContext(int index) {
-        return context(Type.USER, index);
+        return context(ContextType.USER, index);
     }
 
     public ReceiveContext openKernelQueue(int context, Runnable onInterrupt) {
@@ -184,7 +186,7 @@ public final class Hfi {
                 .orElse(0);
     }
 
-    private SendContext context(Type type, int index) {
+    private SendContext context(ContextType type, int index) {
         int position = layout.demand().position(type, index);
         SendContext context = sendContexts[position];
         if (context == null) {

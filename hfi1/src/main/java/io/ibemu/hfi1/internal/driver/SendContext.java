@@ -9,7 +9,7 @@ import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.packet.Packet;
-import io.ibemu.hfi1.PioAllocation.Type;
+import io.ibemu.hfi1.PioAllocation.ContextType;
 import io.ibemu.hfi1.internal.chip.SendBuffer;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Parameters;
@@ -29,7 +29,7 @@ public final class SendContext implements Instrumented {
 
     private final Hfi hfi;
     private final String where;
-    private final Type type;
+    private final ContextType type;
     private final int capacity;
     private final int returnThreshold;
     private final PacketRing ring;
@@ -45,12 +45,12 @@ public final class SendContext implements Instrumented {
     private long stalls;
     private int peakBlocks;
 
-    SendContext(Hfi hfi, Type type, int index) {
+    SendContext(Hfi hfi, ContextType type, int index) {
         this.hfi = hfi;
         this.type = type;
         PioLayout layout = hfi.layout();
         capacity = layout.credits(type, index);
-        int mtuBytes = type == Type.VL15 ? ChipSize.VL15_MTU_BYTES : hfi.mtuBytes();
+        int mtuBytes = type == ContextType.VL15 ? ChipSize.VL15_MTU_BYTES : hfi.mtuBytes();
         returnThreshold = layout.returnThreshold(type, index, mtuBytes);
         where = hfi.name() + " " + type.name().toLowerCase(Locale.ROOT) + " sc"
                 + layout.demand().hardwareNumber(type, index);
@@ -183,7 +183,7 @@ public final class SendContext implements Instrumented {
     }
 
     private boolean isPolled() {
-        return type == Type.USER;
+        return type == ContextType.USER;
     }
 
     private void checkFits(int blocks) {

@@ -39,7 +39,7 @@ public final class LoadedModule {
         parameters = new Parameters(given, cores, pioRevision, host.notes());
         layout = new PioLayout(pioRevision, parameters, given, host.notes());
         chooser = new EngineChooser(given, revisions.of(Mechanism.SDMA_DLID), parameters.engines, cores, host.notes());
-        if (layout.demand().contexts(PioAllocation.Type.VL15) == 0) {
+        if (layout.demand().contexts(PioAllocation.ContextType.VL15) == 0) {
             int most = layout.demand().mostUserContexts();
             throw new InputException(
                     given.find("hfi1", "num_user_contexts")

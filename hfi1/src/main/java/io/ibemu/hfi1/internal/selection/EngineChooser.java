@@ -68,7 +68,7 @@ public final class EngineChooser {
 
     /** That of one port. A selection that has none leaves each request at its home. */
     public Balancer newBalancer() {
-        return newBalancer(selection.plugin().get(), selection::integer);
+        return newBalancer(selection.plugin().get(), selection);
     }
 
     /** The error for a wrong answer of the plug-in. */

@@ -31,7 +31,7 @@ public final class UserContexts {
 
     /** A process needs a receive context and a send context. */
     public int capacity() {
-        return hfi.layout().demand().contexts(PioAllocation.Type.USER);
+        return hfi.layout().demand().contexts(PioAllocation.ContextType.USER);
     }
 
     public int free() {

@@ -48,7 +48,11 @@ public final class PathRules {
         return chain.isEmpty();
     }
 
-    /** @param carries whether an SL gets through on the query's route */
+    /**
+     * The routed record, after each rule in turn.
+     *
+     * @param carries whether an SL gets through on the query's route
+     */
     public PathRecord adjust(PathQuery query, IntPredicate carries) {
         PathRecord record = query.routed();
         for (Rule rule : chain) {

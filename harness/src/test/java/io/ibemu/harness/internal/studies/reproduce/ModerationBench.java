@@ -16,7 +16,7 @@ import java.util.Map;
  *
  * @param interruptScale times every cost of an interrupt: the adapter's, the bus's and the core's
  */
-record ModerationBench(double interruptScale, String... settings) {
+record ModerationBench(double interruptScale, List<String> settings) {
     record Load(int depth, int jobs, String size, String direction) {
         Load(int depth, int jobs, String size) {
             this(depth, jobs, size, "read");
@@ -39,31 +39,36 @@ record ModerationBench(double interruptScale, String... settings) {
     private static final List<Integer> COUNTS = List.of(2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128);
     private static final List<Integer> PERIODS_US = List.of(1, 2, 4, 8, 16, 32, 64, 256);
 
+    ModerationBench(double interruptScale, String... settings) {
+        this(interruptScale, List.of(settings));
+    }
+
     /** From a cold start, so the time that a policy takes to climb counts. */
     double iops(String policy, Load load) {
-        return iops(last(load.job("steady", 0, RUN_MS), "moderation=" + policy));
+        return iops(last(load.job("steady", 0, RUN_MS), List.of("moderation=" + policy)));
     }
 
     /** From the moment of the step. */
     double iopsAfter(String policy, Load from, Load to) {
-        return iops(last(from.job("from", 0, BEFORE_STEP_MS) + to.job("to", 0, RUN_MS), "moderation=" + policy));
+        return iops(
+                last(from.job("from", 0, BEFORE_STEP_MS) + to.job("to", 0, RUN_MS), List.of("moderation=" + policy)));
     }
 
     /** Of the 10 ms that start 1 ms after the step. */
     double p99NsAfter(String policy, Load from, Load to) {
-        return last(from.job("from", 0, BEFORE_STEP_MS) + to.job("to", 1, 10), "moderation=" + policy)
+        return last(from.job("from", 0, BEFORE_STEP_MS) + to.job("to", 1, 10), List.of("moderation=" + policy))
                 .latency()
                 .p99Ns();
     }
 
     /** Short runs choose two of the settings near the load's depth, and those and off then run as a policy does. */
     double bestFixedIops(Load load) {
-        Map<String[], Double> trials = new LinkedHashMap<>();
+        Map<List<String>, Double> trials = new LinkedHashMap<>();
         for (int count : COUNTS) {
             for (int periodUs : PERIODS_US) {
                 boolean near = count <= 2 * load.depth && count >= Math.min(32, load.depth / 3);
                 if (near && (load.depth < 16 || periodUs >= 8)) {
-                    String[] keys = {"moderation=fixed", "count=" + count, "period_us=" + periodUs};
+                    List<String> keys = List.of("moderation=fixed", "count=" + count, "period_us=" + periodUs);
                     trials.put(keys, iops(last(load.job("trial", 1, 3), keys)));
                 }
             }
@@ -79,7 +84,7 @@ record ModerationBench(double interruptScale, String... settings) {
         return row.extras().get("iops");
     }
 
-    private Row last(String jobs, String... cqKeys) {
+    private Row last(String jobs, List<String> cqKeys) {
         Scenario scenario = Scenario.parse("""
                 fidelity = "packet"
                 fabric = { generate = "star:hosts=2", link = "4xEDR" }
