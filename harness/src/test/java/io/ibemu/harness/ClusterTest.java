@@ -170,7 +170,7 @@ class ClusterTest {
             connectx-5    | ib_core.use_am           | 0    | acts only on NVMe over Fabrics
             connectx-5    | hfi1.num_sdma            | 8    | nothing in this cluster used hfi1.num_sdma
             omni-path-100 | hfi1.num_smda            | 8    | did you mean 'num_sdma'?
-            omni-path-100 | sdma.selektion           | dlid | nothing in this cluster used sdma.selektion
+            omni-path-100 | sdma.selektion           | dlid | did you mean 'selection'?
             """)
     void noParameterIsPassedOverInSilence(String device, String key, String value, String message) {
         for (boolean live : List.of(false, true)) {
