@@ -20,8 +20,6 @@ import io.ibemu.opensm.SubnetManager;
 import io.ibemu.opensm.paths.PathQuery;
 import io.ibemu.opensm.paths.PathRule;
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -101,22 +99,17 @@ public class PathRulesTest {
     @TempDir
     Path folder;
 
-    private URLClassLoader loader;
+    private PluginFolder plugins;
 
     @BeforeEach
     void plugIn() throws IOException {
-        Files.write(
-                Files.createDirectories(folder.resolve("META-INF/services")).resolve(PathRule.class.getName()),
-                List.of(Throttle.class.getName(), Halve.class.getName()));
-        loader = new URLClassLoader(
-                new URL[] {folder.toUri().toURL()}, Thread.currentThread().getContextClassLoader());
-        Thread.currentThread().setContextClassLoader(loader);
+        plugins = new PluginFolder(folder);
+        plugins.list(PathRule.class, List.of(Throttle.class.getName(), Halve.class.getName()));
     }
 
     @AfterEach
     void unplug() throws IOException {
-        Thread.currentThread().setContextClassLoader(loader.getParent());
-        loader.close();
+        plugins.close();
     }
 
     @Test

@@ -26,8 +26,6 @@ import io.ibemu.verbs.moderation.ModerationPolicy;
 import io.ibemu.verbs.moderation.Moderator;
 import io.ibemu.verbs.moderation.PollContext;
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.channels.Selector;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -221,22 +219,19 @@ public class PluginsTest {
     @TempDir
     Path folder;
 
-    private URLClassLoader loader;
+    private PluginFolder plugins;
 
     @BeforeEach
     void plugIn() throws IOException {
+        plugins = new PluginFolder(folder);
         list(ModerationPolicy.class, "Policy");
         list(EngineSelection.class, "Selection");
         list(RoutingEngine.class, "Engine", "Idle");
-        loader = new URLClassLoader(
-                new URL[] {folder.toUri().toURL()}, Thread.currentThread().getContextClassLoader());
-        Thread.currentThread().setContextClassLoader(loader);
     }
 
     @AfterEach
     void unplug() throws IOException {
-        Thread.currentThread().setContextClassLoader(loader.getParent());
-        loader.close();
+        plugins.close();
     }
 
     @ParameterizedTest
@@ -408,9 +403,7 @@ public class PluginsTest {
     }
 
     private void list(Class<?> kind, String... classes) throws IOException {
-        Files.write(
-                Files.createDirectories(folder.resolve("META-INF/services")).resolve(kind.getName()),
-                List.of(classes).stream().map(name -> OWN + name).toList());
+        plugins.list(kind, List.of(classes).stream().map(name -> OWN + name).toList());
     }
 
     private static Cli cli(String line) {

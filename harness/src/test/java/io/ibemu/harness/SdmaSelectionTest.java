@@ -16,10 +16,7 @@ import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.hfi1.BalancedSelection;
 import io.ibemu.hfi1.EngineSelection;
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.channels.Selector;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -100,22 +97,19 @@ public class SdmaSelectionTest {
         }
     }
 
-    private URLClassLoader loader;
+    private PluginFolder plugins;
 
     @BeforeEach
     void plugIn(@TempDir Path folder) throws IOException {
-        Files.write(
-                Files.createDirectories(folder.resolve("META-INF/services")).resolve(EngineSelection.class.getName()),
+        plugins = new PluginFolder(folder);
+        plugins.list(
+                EngineSelection.class,
                 List.of(LeastLoaded.class.getName(), Homely.class.getName(), InTurn.class.getName()));
-        loader = new URLClassLoader(
-                new URL[] {folder.toUri().toURL()}, Thread.currentThread().getContextClassLoader());
-        Thread.currentThread().setContextClassLoader(loader);
     }
 
     @AfterEach
     void unplug() throws IOException {
-        Thread.currentThread().setContextClassLoader(loader.getParent());
-        loader.close();
+        plugins.close();
     }
 
     @Test

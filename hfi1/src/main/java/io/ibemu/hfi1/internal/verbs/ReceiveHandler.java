@@ -33,6 +33,11 @@ final class ReceiveHandler extends Task {
     }
 
     @Override
+    protected String name() {
+        return "verbs receive";
+    }
+
+    @Override
     protected long begin() {
         if (tids.hasWork() || queue.isEmpty()) {
             return tids.begin();

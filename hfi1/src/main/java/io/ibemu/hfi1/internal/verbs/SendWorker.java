@@ -22,6 +22,11 @@ final class SendWorker extends Task {
     }
 
     @Override
+    protected String name() {
+        return "verbs send";
+    }
+
+    @Override
     protected long begin() {
         return ready.element().prepare();
     }
