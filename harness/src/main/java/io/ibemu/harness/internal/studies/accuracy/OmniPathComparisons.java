@@ -77,7 +77,7 @@ final class OmniPathComparisons {
                 [hosts]
                 device = "omni-path-100"
                 hfi1.num_vls = 2
-                profile = { hfi1.contiguous_pages = 1, psm.grant = "10.8us" }
+                profile = { hfi1.contiguous_pages = 1, psm.grant = "11.3us" }
                 [[group]]
                 on = "node%d"
                 cores = 64
