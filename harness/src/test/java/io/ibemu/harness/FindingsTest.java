@@ -232,6 +232,23 @@ class FindingsTest {
     }
 
     @Test
+    void moderationOfIpoibIsNamedUntilItsAdviceIsTaken() {
+        Scenario scenario =
+                Runs.ideal(STAR, "iperf3 -t 0.05 -w 64K", "node0", "node1").with("hosts.device=connectx-5");
+        RunFinding adaptive = first(Runs.finished(scenario), "moderation");
+        assertThat(adaptive.where()).matches("node[01] ib0");
+        assertThat(adaptive.message()).contains("net_dim", "hosts.ipoib.rx_usecs = 0");
+        Scenario ping = scenario.with("workload.w.command=ping -c 3");
+        assertThat(first(Runs.finished(ping, "hosts.ipoib.rx_usecs=200", "hosts.ipoib.rx_frames=64"), "moderation")
+                        .message())
+                .contains("each interrupt for 200 us", "lower hosts.ipoib.rx_usecs");
+        assertThat(Runs.finished(scenario, "hosts.ipoib.rx_usecs=0").findings())
+                .extracting(RunFinding::kind)
+                .containsExactly(FindingKind.DELAY);
+        assertThat(Runs.finished(scenario, "workload.w.option.b=5G").findings()).noneMatch(RunFinding::isWarning);
+    }
+
+    @Test
     void moderationIsNamedWhenItHoldsALoneRequest() {
         Scenario scenario = Runs.ideal(
                         STAR,

@@ -113,6 +113,25 @@ public class PathRulesTest {
     }
 
     @Test
+    void aFindingNamesTheRateOnlyOfThoseWhomItHoldsBack() {
+        Scenario scenario = Runs.ideal("star:hosts=2", "ib_write_bw -R -n 50", "node0", "node1")
+                .with("opensm.path_rules=throttle")
+                .with("opensm.throttle.host=node1");
+
+        assertThat(Runs.finished(scenario).findings().get(0).message()).contains("opensm.path_rules", "10 Gb/s");
+        assertThat(Runs.finished(scenario, "workload.w.command=ib_write_bw -R -n 50 -s 8 -t 1")
+                        .findings())
+                .noneMatch(finding -> finding.message().contains("path_rules"));
+    }
+
+    @Test
+    void datagramsKeepTheMtuOfTheirPorts() {
+        Scenario scenario = Runs.ideal("star:hosts=2", "ib_send_bw -R -c UD -n 50", "node0", "node1");
+        Row row = Runs.row(Runs.finished(scenario, "opensm.path_rules=halve"), 0);
+        assertThat(row.extras()).containsEntry("mtu_bytes", (double) row.sizeBytes());
+    }
+
+    @Test
     void aRuleChangesTheTrafficOfThoseWhoAskForItsPaths() {
         Scenario scenario = Runs.ideal("star:hosts=3", "ib_write_bw -R -n 50", "node0", "node1")
                 .with("opensm.path_rules=throttle,halve")

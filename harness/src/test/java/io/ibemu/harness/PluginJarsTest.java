@@ -75,6 +75,15 @@ class PluginJarsTest {
     }
 
     @Test
+    void aJarIsNotReplacedEvenByForce() throws Exception {
+        byte[] jar = Files.readAllBytes(folder.resolve("late.jar"));
+        assertThat(run("late.jar", "run", "--trace", "./late.jar", "--force", "--", "ib_write_bw", "-n", "20"))
+                .isEqualTo(2);
+        assertThat(folder.resolve("err")).content().contains("an input of the run");
+        assertThat(folder.resolve("late.jar")).hasBinaryContent(jar);
+    }
+
+    @Test
     void aJarBesideAPlugInIsItsLibrary() throws Exception {
         assertThat(run("classes:bare.jar:./classes:", "route", "star:hosts=2")).isZero();
         assertThat(folder.resolve("err")).content().startsWith("note: IBEMU_PLUGINS: bare.jar names no plug-in");

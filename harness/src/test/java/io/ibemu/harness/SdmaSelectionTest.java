@@ -8,6 +8,7 @@ import io.ibemu.core.PluginException;
 import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.plugin.PluginParameters;
 import io.ibemu.harness.internal.input.Examples;
+import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.report.RunReport;
@@ -110,6 +111,14 @@ public class SdmaSelectionTest {
     @AfterEach
     void unplug() throws IOException {
         plugins.close();
+    }
+
+    @Test
+    void nothingIsSkippedUnderAUsersSelection() {
+        Scenario stream = Runs.ideal("star:hosts=2", "osu_bw -m 1048576:1048576 -i 130", "node0", "node1")
+                .with("hosts.device=omni-path-100");
+        assertThat(Runs.finished(stream).played().fidelity()).isEqualTo(Fidelity.FAST);
+        assertThat(Runs.finished(stream, LEAST_LOADED).played().fidelity()).isEqualTo(Fidelity.PACKET);
     }
 
     @Test

@@ -91,10 +91,10 @@ class StreamsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"omni-path-100", "connectx-5"})
-    void aMessageThatIsHeldUpAtTheEndShowsInItsRowsTail(String device) {
+    @CsvSource({"omni-path-100, 5ms, 1ms", "connectx-5, 5ms, 1ms", "omni-path-100, 100us, 20ms"})
+    void aMessageThatIsHeldUpAtTheEndShowsInItsRowsTail(String device, String at, String length) {
         RunResult result = Runs.finished(
-                Runs.scenario("%s[[fault]]%nlink = 'node2'%nat = '5ms'%nfor = '1ms'", FAN.toToml()),
+                Runs.scenario("%s[[fault]]%nlink = 'node2'%nat = '%s'%nfor = '%s'", FAN.toToml(), at, length),
                 "hosts.device=" + device);
         assertThat(Objects.requireNonNull(
                                 result.workloads().get(0).rows().get(1).latency())

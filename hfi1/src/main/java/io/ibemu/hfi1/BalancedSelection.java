@@ -67,7 +67,7 @@ public interface BalancedSelection extends EngineSelection {
         /** From 0 to 15, as in the names of its counters. */
         int number();
 
-        /** The payload in its ring, from all processes and from verbs. */
+        /** The payload in its ring, from all processes and from verbs. That of PSM's packets includes PSM's own header. */
         long queuedBytes();
 
         /** The slots in use in its ring. A packet takes one, and one more for each page. */

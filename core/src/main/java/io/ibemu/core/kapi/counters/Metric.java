@@ -61,6 +61,8 @@ public enum Metric {
     CQ_OVERHEAD(Role.EVIDENCE, Unit.PICOSECONDS),
     /** The most that one CQ has held its events after their last completion had come. */
     CQ_HELD_IN_VAIN(Role.EVIDENCE, Unit.PICOSECONDS),
+    /** The interrupts of that CQ, where a part has only one that counts. */
+    CQ_EVENTS(Role.EVIDENCE, Unit.EVENTS),
     CQ_CAN_MODERATE(Role.EVIDENCE, Unit.FLAG),
     CQ_POLICY(Role.EVIDENCE, Unit.TEXT),
     MODERATION_PERIOD_US(Role.GAUGE, Unit.MICROSECONDS),

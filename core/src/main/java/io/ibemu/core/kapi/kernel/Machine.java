@@ -39,6 +39,7 @@ public final class Machine implements Instrumented {
     private int fewestThreads;
 
     private int cursor;
+    private @Nullable String usersPolicy;
 
     public Machine(Kernel kernel, String name, int cores, Jitter jitter, long seed) {
         this.kernel = kernel;
@@ -141,6 +142,16 @@ public final class Machine implements Instrumented {
 
     public List<LogLine> logLines() {
         return log.isEmpty() ? List.of() : List.copyOf(log);
+    }
+
+    /** Records that a user's plug-in now decides about this host's traffic, such as "the moderation policy mine". */
+    public void runUsersPolicy(String title) {
+        usersPolicy = title;
+    }
+
+    /** The latest of {@link #runUsersPolicy}; null if all that decides here is built in. */
+    public @Nullable String usersPolicy() {
+        return usersPolicy;
     }
 
     /** Adds a component's counters and gauges to the host's own. */

@@ -35,6 +35,11 @@ public final class Plugin<T> {
         return className.startsWith(OURS) && className.contains(".internal.");
     }
 
+    /** Whether something that a provider has returned is a user's code. */
+    public static boolean isUsers(Object part) {
+        return Proxy.isProxyClass(part.getClass());
+    }
+
     public boolean isBuiltIn() {
         return isBuiltIn(provider.getName());
     }

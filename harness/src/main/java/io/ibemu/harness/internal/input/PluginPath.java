@@ -43,6 +43,20 @@ public record PluginPath(String text) {
         return List.copyOf(byRealPath.values());
     }
 
+    /** Whether a file is one of the jars, under this name or through a link. */
+    public boolean includes(Path file) {
+        try {
+            for (Path entry : entries()) {
+                if (Files.isRegularFile(entry) && Files.isSameFile(entry, file)) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException absent) {
+            return false;
+        }
+    }
+
     /** The jars, and all files in the folders. */
     public List<Path> files() {
         List<Path> files = new ArrayList<>();

@@ -3,6 +3,7 @@ package io.ibemu.hfi1.internal.config;
 import io.ibemu.core.Notes;
 import io.ibemu.core.PluginException;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Track;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.module.PluginChoice;
@@ -88,6 +89,11 @@ public final class PioLayout {
                 .with("return_threshold", returnThreshold(type, index, mtuBytes))
                 .instant("allocate");
         track.gauges(allocation(), division);
+    }
+
+    /** Adds the plug-in's gauges to those of a context. */
+    public Readings withGauges(Readings context) {
+        return context.withGauges(allocation(), division);
     }
 
     public int unusedBlocks() {

@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.counters.Instrumented;
 import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Track;
+import io.ibemu.core.kapi.module.Plugin;
 import io.ibemu.core.plugin.Gauged;
 import io.ibemu.hfi1.BalancedSelection.Balancer;
 import io.ibemu.hfi1.BalancedSelection.Engine;
@@ -38,6 +39,9 @@ public final class PortSelection implements Instrumented {
         };
         track = hfi.machine().track(this::where);
         hfi.machine().register(this);
+        if (Plugin.isUsers(chooser.selector()) || Plugin.isUsers(balancer)) {
+            hfi.machine().runUsersPolicy("the SDMA engine selection " + chooser.name());
+        }
     }
 
     /** Those that a process on a CPU may take. Listing them brings them into being. */

@@ -170,7 +170,7 @@ public final class SendContext implements Instrumented {
 
     @Override
     public void gauges(Consumer<Readings> out) {
-        out.accept(readings().with(Metric.PIO_BLOCKS_IN_USE, blocksInUse()));
+        out.accept(hfi.layout().withGauges(readings()).with(Metric.PIO_BLOCKS_IN_USE, blocksInUse()));
     }
 
     private Readings readings() {

@@ -85,7 +85,8 @@ final class LinkMonitor implements Instrumented {
                 .with(Metric.IPOIB_ALLOWED_MTU, allowedMtuBytes)
                 .with(Metric.IPOIB_PORT_MTU, portMtuBytes));
         for (Channel channel : net.channels.open) {
-            out.accept(new Readings(Part.IPOIB_CHANNEL, net.where()).with(Metric.CORE, channel.cpu.number()));
+            Readings readings = new Readings(Part.IPOIB_CHANNEL, net.where()).with(Metric.CORE, channel.cpu.number());
+            out.accept(channel.pollers.get(0).withWait(readings));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.ibemu.ipoib.internal.driver;
 
+import io.ibemu.core.kapi.counters.Metric;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.kernel.Track;
@@ -53,6 +54,9 @@ abstract sealed class Poller extends Task {
 
     void gauges(Consumer<Readings> out) {}
 
+    /** Adds what moderation has made its completions wait. */
+    abstract Readings withWait(Readings channel);
+
     /** Handles all that the CQ holds at once, unless a batch that must come first is still on its way. */
     final void drain() {
         if (polled == 0) {
@@ -105,12 +109,14 @@ abstract sealed class Poller extends Task {
     static final class Napi extends Poller {
         private final ModeratedCq moderation;
         private final String queueName;
+        private long interrupts;
 
         Napi(Channel channel, IbCq cq, int weight, boolean receives) {
             super(channel, cq, weight, receives, Priority.SOFTIRQ);
             queueName = channel.name(receives ? "rx" : "tx");
             Task interrupt = Task.of(queueName, cpu(), Priority.INTERRUPT, net.costs.interruptPs(), () -> {
                 net.counters.interrupts++;
+                interrupts++;
                 wake();
             });
             cq.onInterrupt(interrupt::wake);
@@ -126,6 +132,11 @@ abstract sealed class Poller extends Task {
         @Override
         void gauges(Consumer<Readings> out) {
             out.accept(moderation.gauges());
+        }
+
+        @Override
+        Readings withWait(Readings channel) {
+            return moderation.withWait(channel).with(Metric.CQ_EVENTS, interrupts);
         }
 
         @Override
@@ -160,6 +171,11 @@ abstract sealed class Poller extends Task {
                 pending = true;
                 wake();
             });
+        }
+
+        @Override
+        Readings withWait(Readings channel) {
+            return channel.with(Metric.CQ_HELD_IN_VAIN, 0).with(Metric.CQ_EVENTS, 0);
         }
 
         @Override

@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.core.kapi.kernel.Track;
+import io.ibemu.core.kapi.module.Plugin;
 import io.ibemu.verbs.internal.driver.VerbsCq;
 import io.ibemu.verbs.kapi.device.ModeratedCq;
 import io.ibemu.verbs.kapi.device.NamedModerator;
@@ -32,6 +33,9 @@ public final class ModerationWork implements ModeratedCq {
         moderator = named.moderator();
         track = cq.device().machine().track(() -> cq.name() + " policy");
         this.onChange = onChange;
+        if (Plugin.isUsers(moderator)) {
+            cq.device().machine().runUsersPolicy("the moderation policy " + policy);
+        }
         long modifyPs = cq.device().profile().constants(PollCosts.class, PollCosts::new).modifyPs;
         work = Task.of("modify_cq", cpu, Task.Priority.WORK_QUEUE, modifyPs, this::applyNext);
         apply("initial", moderator.initial());
@@ -57,6 +61,11 @@ public final class ModerationWork implements ModeratedCq {
     @Override
     public void stop() {
         stopped = true;
+    }
+
+    @Override
+    public Readings withWait(Readings part) {
+        return part.with(Metric.CQ_POLICY, policy).with(Metric.CQ_HELD_IN_VAIN, cq.heldInVainPs());
     }
 
     @Override

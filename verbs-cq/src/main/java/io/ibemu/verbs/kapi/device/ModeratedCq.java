@@ -10,5 +10,8 @@ public interface ModeratedCq {
     /** The CQ is about to be freed: work that is under way comes to nothing. */
     void stop();
 
+    /** Adds its policy's name, and for how long that has held events in vain. */
+    Readings withWait(Readings part);
+
     Readings gauges();
 }

@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.results.files;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Inputs;
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.input.PluginPath;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ public record Overwrite(boolean force, Inputs inputs) {
      * @param kind what would be there, such as "result"
      */
     public void check(Path file, String option, String kind) {
-        if (inputs.includes(file)) {
+        if (inputs.includes(file) || PluginPath.ofEnvironment().includes(file)) {
             throw new InputException(
                     Origin.of(file), "this is an input of the run, so it is never replaced; choose another " + option);
         }

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.results.findings;
 
+import io.ibemu.core.kapi.counters.Part;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.results.FindingKind;
@@ -74,7 +75,8 @@ final class Diagnosis {
         }
         List<RunFinding> findings = culprits.findings();
         if (findings.isEmpty() && longest != null) {
-            findings.add(wording.delay(workload, longest, busiestLink, busiestResource));
+            findings.add(
+                    wording.delay(workload, longest, traffic.throttledGbps(longest), busiestLink, busiestResource));
         }
         return findings;
     }
@@ -126,6 +128,10 @@ final class Diagnosis {
     private boolean matters(Limit limit, double hostBusy, double wireBusy) {
         if (limit.kind().isCapacity()) {
             return wireBusy == 0 && limit.share() >= Math.max(Link.FULL, hostBusy - UNHINDERED);
+        }
+        if (limit.place().part() == Part.IPOIB_CHANNEL) {
+            // Late interrupts slow only a sender that waits for answers, and for nothing else.
+            return workload.measuresLatency() || (!workload.isPaced() && wireBusy == 0 && hostBusy < Link.FULL);
         }
         double busyBeyond = limit.kind() == FindingKind.SEND_RING ? Math.max(wireBusy, hostBusy) : wireBusy;
         return limit.kind().isLoss() || busyBeyond < SATURATED || workload.measuresLatency();

@@ -96,7 +96,7 @@ final class HardwareRules {
                     busyPs,
                     evidence + ", on " + engine.get(Metric.SLOW_PACKETS) + " packets above "
                             + engine.get(Metric.SLOW_ABOVE)
-                            + " bytes, whose cost is an estimate; set enable_quirks TRUE in opensm.conf and give perftest -R, or ask for a smaller MTU");
+                            + " bytes, whose cost is an estimate; ask for a smaller MTU, or for connections set enable_quirks TRUE in opensm.conf and give perftest -R");
         } else {
             String advice = 2 * engine.get(Metric.CONNECTS_BUSY) > busyPs
                     ? ", mostly turning DC initiators to other peers; set UCX_TLS=rc,sm, or raise UCX_DC_MLX5_NUM_DCI to a rank's peers"

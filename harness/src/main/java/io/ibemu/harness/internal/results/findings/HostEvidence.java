@@ -119,7 +119,10 @@ final class HostEvidence {
             case DISK -> HardwareRules.disk(part, this);
             case COMPLETION_VECTOR -> ModerationRules.vector(part, this);
             case IPOIB_INTERFACE -> IpoibRules.netDevice(part, this);
-            case IPOIB_CHANNEL -> IpoibRules.channel(part, this);
+            case IPOIB_CHANNEL -> {
+                IpoibRules.channel(part, this);
+                ModerationRules.channel(part, this);
+            }
             case SOCKETS -> IpoibRules.sockets(part, this);
             case SDMA_ENGINE -> Hfi1Rules.engine(part, this);
             // PioStalls judges these, row by row.

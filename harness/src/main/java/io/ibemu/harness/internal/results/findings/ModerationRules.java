@@ -7,11 +7,15 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.harness.internal.results.FindingKind;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** When a completion vector takes too many interrupts, or holds them for too long. */
 final class ModerationRules {
     /** A wait this long at each interrupt, on both hosts, rivals the rest of a round trip. */
     private static final long NOTABLE_WAIT_PS = 4 * Time.MICROSECOND;
+
+    /** Twice the period at which net_dim starts. */
+    private static final long LONG_WAIT_PS = 16 * Time.MICROSECOND;
 
     /** A core this busy loses nothing by waiting for an interrupt, and gains from taking fewer. */
     private static final double SATURATED = 0.9;
@@ -30,7 +34,7 @@ final class ModerationRules {
         long busyPs = core.get(Metric.BUSY);
         if (host.share(busyPs) < SATURATED) {
             if (host.besides(vector, Part.PACKET_ENGINE).noneMatch(engine -> raisesNoMore(engine, host))) {
-                tooMuch(vector, host);
+                tooMuch(vector, Metric.CQ_INTERRUPTS, host, ModerationRules::towardsShorterWaits);
             }
             return;
         }
@@ -41,6 +45,17 @@ final class ModerationRules {
                 "this core was busy " + host.percent(busyPs) + " of the time, and took all " + completions
                         + " completions of its vector; spread the load over more queues and cores (numjobs, queues, hosts.cores)");
         tooLittleForCore(vector, host);
+    }
+
+    /**
+     * Only the receive CQ counts, since nobody waits for a send to complete while its ring has room. Linux's default holds
+     * every lone packet a little, which is no fault unless it adds up.
+     */
+    static void channel(Readings channel, HostEvidence host) {
+        long waitPs = channel.get(Metric.CQ_HELD_IN_VAIN);
+        if (host.share(waitPs) >= Findings.COSTLY_SHARE || waitPs > LONG_WAIT_PS * channel.get(Metric.CQ_EVENTS)) {
+            tooMuch(channel, Metric.CQ_EVENTS, host, ModerationRules::towardsShorterWaitsOfIpoib);
+        }
     }
 
     private static void tooLittleForCore(Readings vector, HostEvidence host) {
@@ -98,22 +113,33 @@ final class ModerationRules {
                         : "hosts.cq.moderation = \"fixed\" with a larger hosts.cq.count and hosts.cq.period_us gathers more, at a cost in latency under light load");
     }
 
-    private static void tooMuch(Readings vector, HostEvidence host) {
-        long waitPs = vector.get(Metric.CQ_HELD_IN_VAIN);
-        long interrupts = Math.max(1, vector.get(Metric.CQ_INTERRUPTS));
+    private static String towardsShorterWaits(String policy) {
+        return policy.equals("fixed")
+                ? "lower hosts.cq.period_us, or set hosts.cq.moderation = \"rdma_dim\""
+                : "for the lowest latency set hosts.cq.moderation = \"off\"";
+    }
+
+    private static String towardsShorterWaitsOfIpoib(String policy) {
+        return policy.equals("ethtool")
+                ? "lower hosts.ipoib.rx_usecs"
+                : "for the lowest latency set hosts.ipoib.rx_usecs = 0, as by 'ethtool -C ib0 adaptive-rx off rx-usecs 0'";
+    }
+
+    /** @param adviceFor gives the advice for a policy's name */
+    private static void tooMuch(Readings part, Metric counted, HostEvidence host, UnaryOperator<String> adviceFor) {
+        long waitPs = part.get(Metric.CQ_HELD_IN_VAIN);
+        long interrupts = Math.max(1, part.get(counted));
         if (waitPs < NOTABLE_WAIT_PS * interrupts) {
             return;
         }
-        String policy = vector.text(Metric.CQ_POLICY);
-        String knob = policy.equals("fixed")
-                ? "lower hosts.cq.period_us, or set hosts.cq.moderation = \"rdma_dim\""
-                : "for the lowest latency set hosts.cq.moderation = \"off\"";
+        String policy = part.text(Metric.CQ_POLICY);
         host.blame(
                 FindingKind.MODERATION,
-                vector,
+                part,
                 waitPs,
                 policy + " moderation held each interrupt for "
                         + Quantities.formatPicos((double) waitPs / (double) interrupts)
-                        + " after its last completion had come, " + host.percent(waitPs) + " of the time; " + knob);
+                        + " after its last completion had come, " + host.percent(waitPs) + " of the time; "
+                        + adviceFor.apply(policy));
     }
 }

@@ -1,6 +1,8 @@
 package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.findings.Crossings.Crossing;
@@ -67,6 +69,20 @@ final class Traffic {
             }
         }
         return link(route.way().toPort).wasDown;
+    }
+
+    /** The rate in a flow's PathRecord, if a rule has put it below that of every link on the way; otherwise 0. */
+    double throttledGbps(Route route) {
+        Subnet subnet = wire.subnet();
+        Port from = route.flow().from();
+        return subnet.pkeys(from).stream()
+                .flatMap(pkey ->
+                        subnet.path(subnet.lid(from), subnet.lid(route.flow().to()), pkey).stream())
+                .mapToDouble(PathRecord::rateGbps)
+                .limit(1)
+                .filter(gbps -> route.links().stream()
+                        .allMatch(link -> gbps < link.port.rate().nominalGbps()))
+                .sum();
     }
 
     /** How busy the cable of a flow's port was, in its busier direction. */

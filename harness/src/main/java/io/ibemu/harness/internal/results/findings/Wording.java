@@ -99,8 +99,17 @@ final class Wording {
                         : "");
     }
 
-    /** The finding of a workload that filled nothing. */
-    RunFinding delay(Workload workload, Traffic.Route longest, @Nullable Link link, @Nullable Limit resource) {
+    /**
+     * The finding of a workload that filled nothing.
+     *
+     * @param throttledGbps as of {@link Traffic#throttledGbps}
+     */
+    RunFinding delay(
+            Workload workload,
+            Traffic.Route longest,
+            double throttledGbps,
+            @Nullable Link link,
+            @Nullable Limit resource) {
         double linkBusy = link == null ? 0 : link.busy;
         boolean hostIsBusier = resource != null && resource.share() > linkBusy;
         String evidence = "nothing on its way was full (the busiest link was sending " + Share.percent(linkBusy)
@@ -113,14 +122,12 @@ final class Wording {
                 + (longest.links().isEmpty()
                         ? "the host itself"
                         : "crossing the hosts and " + count(longest.links().size(), "link"));
-        int rows = workload.separableRows();
-        String advice = rows > 1
-                ? "; that is the mean of " + rows + " rows, so run one alone to see its own limit"
-                : workload.measuresLatency()
-                        ? ""
-                        : workload.isPaced()
-                                ? "; the workload has a rate limit of its own"
-                                : "; the workload keeps too little in flight, or ends too soon, to fill anything";
+        boolean isThrottled = throttledGbps > 0 && link != null && link.busy * link.gbps() >= Link.FULL * throttledGbps;
+        String advice = isThrottled
+                ? "; a rule of opensm.path_rules gives its path a static rate of "
+                        + Quantities.formatExactly(throttledGbps)
+                        + " Gb/s, which holds back each connection that follows its PathRecord"
+                : whyNothingIsFull(workload);
         return new RunFinding(
                 FindingKind.DELAY,
                 names.name(longest.flow().from()) + " -> "
@@ -129,6 +136,19 @@ final class Wording {
                 RunFinding.Severity.INFO,
                 rounded(resource != null && hostIsBusier ? resource.share() : linkBusy),
                 List.of(workload.name()));
+    }
+
+    private static String whyNothingIsFull(Workload workload) {
+        int rows = workload.separableRows();
+        if (rows > 1) {
+            return "; that is the mean of " + rows + " rows, so run one alone to see its own limit";
+        }
+        if (workload.measuresLatency()) {
+            return "";
+        }
+        return workload.isPaced()
+                ? "; the workload has a rate limit of its own"
+                : "; the workload keeps too little in flight, or ends too soon, to fill anything";
     }
 
     static double headerShare(Link link) {

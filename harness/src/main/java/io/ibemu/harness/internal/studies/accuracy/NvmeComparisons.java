@@ -15,7 +15,7 @@ final class NvmeComparisons {
     /** The built-in scenario of the rdma_dim table. */
     private static final String STEADY_SCENARIO = "nvmeof-steady";
 
-    private static final String DIM_TABLE = "nvmeof-cx5-rdma_dim";
+    static final String DIM_TABLE = "nvmeof-cx5-rdma_dim";
     private static final String SSD_TABLE = "nvmeof-real-ssd-randread";
 
     private static final int PAGE_BYTES = 4096;
@@ -26,7 +26,7 @@ final class NvmeComparisons {
 
     /** A line of the rdma_dim table: what it gave with moderation off and on. */
     record SteadyLoad(String operation, int bytes, Figures off, Figures on) {
-        private static SteadyLoad of(Published.Line line) {
+        static SteadyLoad of(Published.Line line) {
             return new SteadyLoad(
                     line.text("op"),
                     line.bytes(),
@@ -61,10 +61,6 @@ final class NvmeComparisons {
     }
 
     private NvmeComparisons() {}
-
-    static List<SteadyLoad> steadyLoads() {
-        return Published.read(DIM_TABLE).lines().stream().map(SteadyLoad::of).toList();
-    }
 
     /** The rdma_dim table. Constants were fitted to its reads, and not to its writes. */
     static List<Comparison> moderation() {

@@ -55,7 +55,7 @@ final class CqModerationExperiment implements Experiment {
             new Figure("IOPS before the fall", true, result -> Phase.HEAVY.extra(result, "iops"));
 
     private static final Figure LIGHT_LATENCY = new Figure(
-            "Median latency, in us, of the light load",
+            "Median latency, in us, of the 3,000 reads after that",
             false,
             result -> Phase.LIGHT.latency(result).p50Ns() / 1000);
 

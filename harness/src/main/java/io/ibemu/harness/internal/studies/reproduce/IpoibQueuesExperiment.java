@@ -182,7 +182,8 @@ final class IpoibQueuesExperiment implements Experiment {
                 String.format(
                         Locale.ROOT,
                         "The send queue matters in the all-to-all whose ranks share ports. Their ACKs overflow the transmit queue,"
-                                + " which is twice as long, and the patch gains %.0f times.",
+                                + " which is twice as long, and the patch gains %.0f times. That figure is the least certain:"
+                                + " here data waits for room in that queue, while Linux drops it too.",
                         runs.gain(THROUGHPUT, SHARED_PORTS)),
                 String.format(
                         Locale.ROOT,

@@ -42,7 +42,11 @@ final class Runs {
             missing.put(scenario.toToml(), scenario);
         }
         missing.keySet().removeAll(byText.keySet());
-        Iterator<RunResult> results = Batch.map(List.copyOf(missing.values()), Simulation::run, progress)
+        Iterator<RunResult> results = Batch.map(
+                        List.copyOf(missing.values()),
+                        (scenario, own) -> new Simulation(scenario).run(own),
+                        Integer.MAX_VALUE,
+                        progress)
                 .iterator();
         missing.keySet().forEach(text -> byText.put(text, whole(results.next(), text)));
     }

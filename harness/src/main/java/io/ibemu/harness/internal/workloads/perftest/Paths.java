@@ -93,7 +93,7 @@ final class Paths {
         }
     }
 
-    /** Takes the QPs of two sides to RTS, and returns their MTU. */
+    /** Takes the QPs of two sides to RTS, and returns their MTU. A UD QP has no path, and so keeps that of the ports. */
     int connect(Side client, Side server, QueuePair.Type type) {
         if (rdmaCm && type == QueuePair.Type.RC) {
             return connectByManager(client, server);
@@ -106,7 +106,7 @@ final class Paths {
         int commonMtuBytes = Math.min(Math.min(there.mtuBytes(), back.mtuBytes()), IbCm.LARGEST_QP_MTU_BYTES);
         open(client, server, with(there, rdmaCm || dlid == 0 ? there.dlid() : dlid, commonMtuBytes), type);
         open(server, client, with(back, back.dlid(), commonMtuBytes), type);
-        return commonMtuBytes;
+        return type == QueuePair.Type.UD ? agreedMtuBytes(client.device(), server.device()) : commonMtuBytes;
     }
 
     /** perftest gives rdma_cm its {@code -u}, and {@code --retry_count} for both kinds of retry. */

@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.verbs.kapi.Testbed;
+import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -55,6 +56,7 @@ public final class Skipper {
     private final Set<Strand> strands = new LinkedHashSet<>();
     private int workloadsLeft;
     private int holds;
+    private boolean metUsersPolicy;
     private long windows;
     private @Nullable Strand awaited;
     private @Nullable Settling settling;
@@ -92,7 +94,9 @@ public final class Skipper {
 
     /** A guess, for progress bars, at how much of a stretch will be played if it turns steady. */
     public double likelyPlayed(double work, double turnWork) {
-        return fidelity == Fidelity.PACKET || holds > 0 ? work : Math.min(work, AMPLE_WORK + USUAL_TURNS * turnWork);
+        return fidelity == Fidelity.PACKET || holds > 0 || metUsersPolicy
+                ? work
+                : Math.min(work, AMPLE_WORK + USUAL_TURNS * turnWork);
     }
 
     void add(Strand strand) {
@@ -165,7 +169,23 @@ public final class Skipper {
 
     /** Whether the fidelity lets so much work be skipped. */
     private boolean maySkip(double work) {
-        return fidelity == Fidelity.FAST || (double) (work() + skippedWork) + work >= LONG_RUN_WORK;
+        return fidelity == Fidelity.FAST
+                || ((double) (work() + skippedWork) + work >= LONG_RUN_WORK && !hasUsersPolicy());
+    }
+
+    /** Such a policy may count or wait for anything, so no window shows what it will do next. */
+    private boolean hasUsersPolicy() {
+        for (IbHost host : testbed.hostsInUse()) {
+            String policy = host.machine().usersPolicy();
+            if (policy != null && !metUsersPolicy) {
+                metUsersPolicy = true;
+                host.notes()
+                        .add("every packet is played, since " + policy
+                                + " is not built in, and may change course at any"
+                                + " time; fidelity = \"fast\" takes it to go on as it did, and skips ahead");
+            }
+        }
+        return metUsersPolicy;
     }
 
     private long leastSliceWork() {

@@ -43,7 +43,7 @@ final class Streaming extends MpiJob {
 
         /** One that is held up counts with its age, or else the row's tail would hide the worst that happened. */
         void stillUnderWay(long agePs) {
-            if (messages > 0 && agePs > HELD_UP_FACTOR * slowestPs) {
+            if (agePs > HELD_UP_FACTOR * slowestPs) {
                 heldUpPs = Math.max(heldUpPs, agePs);
                 latency.record(agePs);
             }

@@ -83,7 +83,8 @@ class AccuracyTest {
     @Test
     void aModelInWhichModerationGainsNothingMissesThatAim() {
         Catalogue.Entry gain = entry("nvmeof-cx5-dim-gain");
-        List<Point> points = NvmeComparisons.steadyLoads().stream()
+        List<Point> points = Published.read(NvmeComparisons.DIM_TABLE).lines().stream()
+                .map(NvmeComparisons.SteadyLoad::of)
                 .map(load -> Point.of(load.label(), load.bytes(), load.gain(), 1))
                 .toList();
         assertThat(new Agreement(gain.comparison(), gain.aim(), points).meetsAim())
