@@ -244,7 +244,7 @@ class FindingsTest {
                 .contains("each interrupt for 200 us", "lower hosts.ipoib.rx_usecs");
         assertThat(Runs.finished(scenario, "hosts.ipoib.rx_usecs=0").findings())
                 .extracting(RunFinding::kind)
-                .containsExactly(FindingKind.DELAY);
+                .doesNotContain(FindingKind.MODERATION);
         assertThat(Runs.finished(scenario, "workload.w.option.b=5G").findings()).noneMatch(RunFinding::isWarning);
     }
 

@@ -115,7 +115,7 @@ public class SdmaSelectionTest {
 
     @Test
     void nothingIsSkippedUnderAUsersSelection() {
-        Scenario stream = Runs.ideal("star:hosts=2", "osu_bw -m 1048576:1048576 -i 130", "node0", "node1")
+        Scenario stream = Runs.scenario("[[workload]]%ncommand = '%s'", "osu_bw -m 1048576:1048576 -i 130")
                 .with("hosts.device=omni-path-100");
         assertThat(Runs.finished(stream).played().fidelity()).isEqualTo(Fidelity.FAST);
         assertThat(Runs.finished(stream, LEAST_LOADED).played().fidelity()).isEqualTo(Fidelity.PACKET);

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 public class UsersPolicyFidelityTest {
     /** Looks steady for a while, and then holds every interrupt for as long as it can. */
     public static final class Sleeper implements ModerationPolicy {
-        private static final long WAKES_AT_NS = 200_000_000;
+        private static final long WAKES_AT_NS = 500_000_000;
 
         @Override
         public String name() {
