@@ -11,8 +11,8 @@ import java.util.List;
  * few completions however bad its row is. Like rdma_dim, it sees only the time of each run and its number of completions.
  */
 final class LeanDim implements Moderator {
-    private static final List<Moderation> TABLE =
-            List.of(Moderation.NONE, row(2, 2), row(8, 3), row(12, 6), row(20, 9), row(36, 14), row(64, 28));
+    private static final List<Moderation> TABLE = List.of(
+            Moderation.NONE, row(2, 2), row(10, 3), row(18, 5), row(24, 7), row(32, 10), row(44, 16), row(64, 28));
     private static final long STARVED_AFTER_NS = 300_000;
     private static final int LONGEST_REST = 16;
 
@@ -51,7 +51,8 @@ final class LeanDim implements Moderator {
         long lead = gathered - ratePerMs * (nowNs - openedNs) / 1_000_000;
         long noise = Math.max(0, scatter * 3 / 4 - 10);
         boolean whole = gathered >= window + 8L * count;
-        boolean failing = lead < -(4 + count + noise) * (trial == 0 ? 3 : 1) || nowNs - filledNs > STARVED_AFTER_NS;
+        boolean starved = nowNs - filledNs > STARVED_AFTER_NS;
+        boolean failing = starved || lead < -(4 + count + noise) * (trial == 0 ? 3 : 1);
         // The higher row must win by 1%, less the noise: CQs that share a bottleneck gain only together.
         if (trial != 0 && (failing || (whole && lead < trial * (gathered / 128 - noise)))) {
             row -= trial;
@@ -60,7 +61,8 @@ final class LeanDim implements Moderator {
             rest = nextRest;
             nextRest = Math.min(3 * nextRest, LONGEST_REST);
         } else if (failing) { // the load has fallen
-            row = 0;
+            row = starved ? 0 : row;
+            heading = -1;
             ratePerMs = 0;
             rest = nextRest = 1;
         } else if (whole) {

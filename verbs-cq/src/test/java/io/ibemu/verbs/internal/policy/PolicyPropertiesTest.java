@@ -64,7 +64,7 @@ class PolicyPropertiesTest {
             timeNsByCount.merge(count, runNs, Long::sum);
             dim.afterRun(nowNs, completions, 0, false);
         }
-        int best = IntStream.of(2, 3, 6, 9, 14, 28)
+        int best = IntStream.of(2, 3, 5, 7, 10, 16, 28)
                 .filter(count -> count <= depth)
                 .max()
                 .orElseThrow();

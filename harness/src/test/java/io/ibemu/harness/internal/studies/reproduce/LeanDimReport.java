@@ -21,29 +21,29 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Prints the tables of lean_dim in docs/lean-dim.md. It takes minutes, so it runs only when asked for by name. */
 class LeanDimReport {
-    private static final List<Integer> DEPTHS = List.of(1, 2, 3, 4, 8, 11, 16, 48, 256);
+    private static final List<Integer> DEPTHS = List.of(1, 2, 3, 4, 7, 12, 20, 64, 256);
 
     /** The policy was not tuned on any of these. */
     private static final List<IntFunction<Load>> SHAPES = List.of(
-            depth -> new Load(depth, 1, "1k"),
-            depth -> new Load(depth, 2, "64k"),
-            depth -> new Load(depth, 3, "24k"),
-            depth -> new Load(depth, 5, "512"),
-            depth -> new Load(depth, 10, "8k"),
-            depth -> new Load(depth, 16, "2k"),
-            depth -> new Load(depth, 1, "64k", "write"),
-            depth -> new Load(depth, 14, "512", "write"));
+            depth -> new Load(depth, 1, "512"),
+            depth -> new Load(depth, 2, "32k"),
+            depth -> new Load(depth, 4, "2k"),
+            depth -> new Load(depth, 7, "12k"),
+            depth -> new Load(depth, 13, "6k"),
+            depth -> new Load(depth, 16, "1k"),
+            depth -> new Load(depth, 3, "64k", "write"),
+            depth -> new Load(depth, 11, "8k", "write"));
 
     private static final List<Load> STEP_ENDS = List.of(
-            new Load(2, 1, "1k"),
-            new Load(4, 1, "12k"),
-            new Load(16, 1, "24k"),
-            new Load(256, 1, "1k"),
-            new Load(8, 5, "512"),
-            new Load(48, 14, "48k"));
+            new Load(2, 1, "512"),
+            new Load(4, 1, "12k", "write"),
+            new Load(20, 2, "32k"),
+            new Load(256, 1, "512"),
+            new Load(7, 4, "2k"),
+            new Load(64, 13, "6k"));
 
     private static final List<Load> LIGHT =
-            List.of(new Load(1, 1, "1k"), new Load(1, 4, "64k"), new Load(1, 1, "24k", "write"));
+            List.of(new Load(1, 1, "512"), new Load(1, 5, "48k"), new Load(1, 1, "24k", "write"));
     private static final List<String> POLICIES = List.of("lean_dim", "rdma_dim");
 
     private record Step(Load from, Load to) {}
