@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The links of the fabric over the time that one workload ran. Each is read when the diagnosis first comes to it. */
@@ -75,14 +76,18 @@ final class Traffic {
     double throttledGbps(Route route) {
         Subnet subnet = wire.subnet();
         Port from = route.flow().from();
-        return subnet.pkeys(from).stream()
-                .flatMap(pkey ->
-                        subnet.path(subnet.lid(from), subnet.lid(route.flow().to()), pkey).stream())
-                .mapToDouble(PathRecord::rateGbps)
-                .limit(1)
-                .filter(gbps -> route.links().stream()
-                        .allMatch(link -> gbps < link.port.rate().nominalGbps()))
-                .sum();
+        for (int pkey : subnet.pkeys(from)) {
+            Optional<PathRecord> path =
+                    subnet.path(subnet.lid(from), subnet.lid(route.flow().to()), pkey);
+            if (path.isPresent()) {
+                double gbps = path.get().rateGbps();
+                return route.links().stream()
+                                .allMatch(link -> gbps < link.port.rate().nominalGbps())
+                        ? gbps
+                        : 0;
+            }
+        }
+        return 0;
     }
 
     /** How busy the cable of a flow's port was, in its busier direction. */

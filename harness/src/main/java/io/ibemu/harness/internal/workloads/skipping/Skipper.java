@@ -175,17 +175,19 @@ public final class Skipper {
 
     /** Such a policy may count or wait for anything, so no window shows what it will do next. */
     private boolean hasUsersPolicy() {
-        for (IbHost host : testbed.hostsInUse()) {
-            String policy = host.machine().usersPolicy();
-            if (policy != null && !metUsersPolicy) {
-                metUsersPolicy = true;
-                host.notes()
-                        .add("every packet is played, since " + policy
-                                + " is not built in, and may change course at any"
-                                + " time; fidelity = \"fast\" takes it to go on as it did, and skips ahead");
-            }
-        }
+        metUsersPolicy = metUsersPolicy || testbed.hostsInUse().stream().anyMatch(Skipper::noteUsersPolicy);
         return metUsersPolicy;
+    }
+
+    /** Returns whether the host has one. */
+    private static boolean noteUsersPolicy(IbHost host) {
+        String policy = host.machine().usersPolicy();
+        if (policy != null) {
+            host.notes()
+                    .add("every packet is played, since " + policy + " is not built in, and may change course at any"
+                            + " time; fidelity = \"fast\" takes it to go on as it did, and skips ahead");
+        }
+        return policy != null;
     }
 
     private long leastSliceWork() {

@@ -16,7 +16,7 @@ import java.util.Map;
  *
  * @param interruptScale times every cost of an interrupt: the adapter's, the bus's and the core's
  */
-record ModerationBench(double interruptScale, List<String> settings) {
+record ModerationBench(double interruptScale) {
     record Load(int depth, int jobs, String size, String direction) {
         Load(int depth, int jobs, String size) {
             this(depth, jobs, size, "read");
@@ -38,10 +38,6 @@ record ModerationBench(double interruptScale, List<String> settings) {
     private static final int BEFORE_STEP_MS = 30;
     private static final List<Integer> COUNTS = List.of(2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128);
     private static final List<Integer> PERIODS_US = List.of(1, 2, 4, 8, 16, 32, 64, 256);
-
-    ModerationBench(double interruptScale, String... settings) {
-        this(interruptScale, List.of(settings));
-    }
 
     /** From a cold start, so the time that a policy takes to climb counts. */
     double iops(String policy, Load load) {
@@ -97,9 +93,6 @@ record ModerationBench(double interruptScale, List<String> settings) {
                 CqModerationExperiment.interruptCosts(interruptScale).change().apply(scenario);
         for (String key : cqKeys) {
             scenario = scenario.with("hosts.cq." + key);
-        }
-        for (String setting : settings) {
-            scenario = scenario.with(setting);
         }
         RunResult result = Simulation.run(scenario);
         assertThat(result.failed()).isFalse();
