@@ -123,6 +123,16 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- The library of exec is compiled where it runs. -->
+        <directory>src/main/c</directory>
+        <targetPath>META-INF/ibemu/c</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -1,5 +1,6 @@
 package io.ibemu.harness;
 
+import io.ibemu.harness.internal.cli.commands.ExecCommand;
 import io.ibemu.harness.internal.cli.CompletionCommand;
 import io.ibemu.harness.internal.cli.Dispatcher;
 import io.ibemu.harness.internal.cli.Terminal;
@@ -53,6 +54,7 @@ public final class Main {
         commands.add("soak", "Run random load and faults under invariants.", () -> new SoakCommand());
         commands.add("replay", "Print the events of a journal, and verify its run.", () -> new ReplayCommand());
         commands.add("serve", "Answer real infiniband-diags on 127.0.0.1.", () -> new ServeCommand());
+        commands.add("exec", "Run an unmodified libibverbs program on a live cluster.", () -> new ExecCommand());
         commands.add("example", "List or print the built-in scenarios.", () -> new ExampleCommand());
         commands.add(
                 "completion",

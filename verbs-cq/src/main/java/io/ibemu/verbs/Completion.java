@@ -23,6 +23,15 @@ public final class Completion {
     /** Receives: the sender's LID. */
     public int slid;
 
+    /** Receives: the service level that the message came on. */
+    public int sl;
+
+    /** Receives: whether it had a GRH, which on a UD QP fills the first 40 bytes of the receive. */
+    public boolean hasGrh;
+
+    /** Receives: whether the sender marked it as solicited. */
+    public boolean solicited;
+
     /** Receives: whether the sender gave {@link #immediate}. */
     public boolean hasImmediate;
 

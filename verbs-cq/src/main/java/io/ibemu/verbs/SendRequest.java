@@ -46,6 +46,9 @@ public final class SendRequest extends WorkRequest {
     /** UD: the service level. */
     public int sl;
 
+    /** UD: whether the datagram has a GRH, as one to a multicast LID always does. */
+    public boolean global;
+
     /** UD: the destination QP; 0xffffff for multicast. */
     public int remoteQp;
 

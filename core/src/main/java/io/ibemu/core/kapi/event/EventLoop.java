@@ -151,6 +151,11 @@ public final class EventLoop {
         tickEndPs = (Tick.numberOf(nowPs) + 1) * Tick.LENGTH_PS;
     }
 
+    /** No event is due before this time. {@link Long#MAX_VALUE} if there is none. */
+    public long quietUntilPs() {
+        return isTickSpent() ? wheel.nextStartPs() : nowPs;
+    }
+
     public boolean isIdle() {
         return isTickSpent() && wheel.isEmpty();
     }

@@ -60,6 +60,11 @@ final class TimingWheel {
         return usedWords == 0 && distant.isEmpty();
     }
 
+    /** When the next tick that has events starts; {@link Long#MAX_VALUE} if there is none. */
+    long nextStartPs() {
+        return isEmpty() ? NEVER : nextNumber() * Tick.LENGTH_PS;
+    }
+
     /** Files an entry, or an object in its place, for a time after the current tick. Returns its batch, or a closed one. */
     Batch add(long timePs, long entry, @Nullable Event event) {
         long number = Tick.numberOf(timePs);
@@ -76,7 +81,7 @@ final class TimingWheel {
 
     /** Drops the current tick for the next that has events, unless that starts after the limit. */
     boolean turn(long limitPs) {
-        long number = usedWords == 0 ? firstDistantNumber : nextUsed();
+        long number = nextNumber();
         if (number > Tick.numberOf(limitPs)) {
             return false;
         }
@@ -106,6 +111,10 @@ final class TimingWheel {
         usedTicks[index / Long.SIZE] |= 1L << index;
         usedWords |= 1L << (index / Long.SIZE);
         return tick;
+    }
+
+    private long nextNumber() {
+        return usedWords == 0 ? firstDistantNumber : nextUsed();
     }
 
     /** The number of the first tick in the ring. */

@@ -70,13 +70,7 @@ public final class Headers {
         int at = put(out, offset, vl << 28 | packet.sl << 20 | next << 16 | packet.dlid);
         at = put(out, at, (toIcrcBytes / Integer.BYTES) << 16 | packet.slid);
         if (packet.hasGrh()) {
-            at = put(out, at, GRH_VERSION << 28);
-            at = put(out, at, (toIcrcBytes - LRH_BYTES - GRH_BYTES) << 16 | GRH_NEXT_IS_BTH << 8);
-            at = putLong(out, putLong(out, at, LINK_LOCAL_PREFIX), sourceGuid);
-            // The only groups are IPoIB's broadcast groups, whose GID follows from the P_Key.
-            at = packet.isMulticast()
-                    ? putLong(out, putLong(out, at, IPOIB_MGID_PREFIX | (packet.pkey | 0x8000L) << 16), 0xffff_ffffL)
-                    : putLong(out, putLong(out, at, LINK_LOCAL_PREFIX), destinationGuid);
+            at = writeGrh(packet, LINK_LOCAL_PREFIX, sourceGuid, destinationGuid, out, at);
         }
         int padBytes = -packet.payloadBytes & 3;
         at = put(
@@ -109,6 +103,19 @@ public final class Headers {
             put(out, endOfExtensions - IMMEDIATE_BYTES, packet.immediate);
         }
         return endOfExtensions;
+    }
+
+    /** Writes the GRH alone, and returns the offset after it. */
+    public static int writeGrh(
+            Packet packet, long gidPrefix, long sourceGuid, long destinationGuid, MutableDirectBuffer out, int offset) {
+        int toIcrcBytes = packet.wireBytes() - VCRC_BYTES;
+        int at = put(out, offset, GRH_VERSION << 28);
+        at = put(out, at, (toIcrcBytes - LRH_BYTES - GRH_BYTES) << 16 | GRH_NEXT_IS_BTH << 8);
+        at = putLong(out, putLong(out, at, gidPrefix), sourceGuid);
+        // The only groups are IPoIB's broadcast groups, whose GID follows from the P_Key.
+        return packet.isMulticast()
+                ? putLong(out, putLong(out, at, IPOIB_MGID_PREFIX | (packet.pkey | 0x8000L) << 16), 0xffff_ffffL)
+                : putLong(out, putLong(out, at, gidPrefix), destinationGuid);
     }
 
     /** Fills a packet's header fields and payload length from bytes, and returns the offset of the payload. */

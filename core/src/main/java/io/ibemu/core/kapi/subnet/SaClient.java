@@ -1,5 +1,8 @@
 package io.ibemu.core.kapi.subnet;
 
+import java.util.Arrays;
+import io.ibemu.core.topology.Node;
+import org.jspecify.annotations.Nullable;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
@@ -29,6 +32,7 @@ public final class SaClient {
     private final Subnet subnet;
     private final GeneralServices generalServices;
     private long freeAtPs;
+    private volatile long @Nullable [] guidByLid;
 
     public SaClient(Kernel kernel, Wire wire, long seed) {
         this.kernel = kernel;
@@ -58,9 +62,30 @@ public final class SaClient {
         return kernel.query(kernel.deviceLoop(), () -> subnet.path(slid, dlid, pkey));
     }
 
+    /** The GUID of the adapter's port that answers to a LID; 0 if none does. Either loop may ask. */
+    public long guidOf(int lid) {
+        long[] guids = guidByLid;
+        if (guids == null) {
+            guids = kernel.query(kernel.deviceLoop(), this::listGuids);
+            guidByLid = guids;
+        }
+        return lid < guids.length ? guids[lid] : 0;
+    }
+
     /** A port's P_Key table. */
     public List<Integer> pkeys(Port port) {
         return kernel.query(kernel.deviceLoop(), () -> wire.endPort(port).pkeys());
+    }
+
+    private long[] listGuids() {
+        long[] guids = new long[Subnet.FIRST_MULTICAST_LID];
+        for (Node adapter : wire.topology().adapters()) {
+            for (Port port : adapter.cabledPorts()) {
+                int lid = subnet.lid(port);
+                Arrays.fill(guids, lid, lid + (1 << subnet.lmc(port)), port.guid());
+            }
+        }
+        return guids;
     }
 
     private <T> void ask(Supplier<T> question, Consumer<T> answer) {

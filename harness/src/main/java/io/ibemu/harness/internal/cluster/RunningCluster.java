@@ -65,10 +65,20 @@ public final class RunningCluster {
         kernel.command(loop, () -> faults.start(clock, testbed.wire().faults()));
     }
 
+    /** Schedules the faults on a clock of their own, which the wire's thread moves. */
+    public void scheduleFaults(EventLoop clock) {
+        faults.start(new ScenarioClock(clock, Long.MAX_VALUE), testbed.wire().faults());
+    }
+
     /** What was passed over, clamped or assumed. What nothing read, and what never happened, is known only after the run. */
     public List<String> finalNotes() {
+        return finalNotes(ledger.nowPs());
+    }
+
+    /** The same after so long on the clock of the faults. */
+    public List<String> finalNotes(long runPs) {
         plan.hosts().noteUnreadParameters();
-        faults.noteIdle(ledger.nowPs(), testbed.notes());
+        faults.noteIdle(runPs, testbed.notes());
         return testbed.notes().list();
     }
 }

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.cm;
 
+import io.ibemu.verbs.kapi.cm.IbConnection;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.RandomStream;
@@ -69,6 +70,15 @@ public final class CmAgent implements IbCm {
     }
 
     @Override
+    public IbConnection connect(
+            PathRecord path, int service, int qpNumber, ConnectionParameters parameters, CmHandler handler) {
+        CmConnection connection = CmConnection.calling(this, path.dlid(), service, handler);
+        connection.prepare(qpNumber, parameters);
+        connection.request(path, null);
+        return connection;
+    }
+
+    @Override
     public Connection connectBeforehand(
             IbDevice peer,
             PathRecord path,
@@ -84,7 +94,7 @@ public final class CmAgent implements IbCm {
 
     /** The ACK time-out that a QP gets which is connected to this port over a path. */
     public long ackTimeoutPs(PathRecord path) {
-        return Time.ofExponent(ManagedQp.ackTimeout(ackDelay, path.packetLife()));
+        return Time.ofExponent(Terms.ackTimeout(ackDelay, path.packetLife()));
     }
 
     Optional<CmListener> listenerOf(int service) {

@@ -1,5 +1,7 @@
 package io.ibemu.verbs.internal.cm;
 
+import io.ibemu.verbs.kapi.cm.IbConnection;
+import io.ibemu.verbs.kapi.cm.QpSetup;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.QueuePair;
@@ -21,12 +23,13 @@ import org.jspecify.annotations.Nullable;
  * One end of a connection, with the states of Linux's cm.c. A peer may answer, and a handler may call back, before a send
  * returns, so each step sets its state first.
  */
-final class CmConnection implements Connection {
+final class CmConnection implements IbConnection {
     private enum State {
         RESOLVING("has no path yet"),
         REQUEST_SENT("waits for its peer's answer"),
         REQUEST_RECEIVED("waits for an answer"),
         REPLY_SENT("is accepted"),
+        REPLY_RECEIVED("waits for its QP"),
         ESTABLISHED("is established"),
         DISCONNECT_SENT("is being disconnected"),
         DISCONNECT_RECEIVED("is disconnected"),
@@ -46,10 +49,17 @@ final class CmConnection implements Connection {
     private final int peerLid;
     private final int service;
     private final Repeater repeater;
+    private final Terms terms;
     private State state = State.RESOLVING;
     private int callerPort;
     private @Nullable Message request;
+
+    /** The peer's request or reply. */
+    private @Nullable Message answer;
+
+    /** Null also if its owner sets it up. */
     private @Nullable ManagedQp qp;
+
     private @Nullable Call call;
     private volatile @Nullable PathRecord path;
 
@@ -59,6 +69,7 @@ final class CmConnection implements Connection {
         this.listener = listener;
         this.peerLid = peerLid;
         this.service = service;
+        terms = new Terms(agent);
         repeater = new Repeater(agent.device.machine().loop(), this::unanswered);
     }
 
@@ -71,7 +82,7 @@ final class CmConnection implements Connection {
         CmConnection end = new CmConnection(listener.agent, listener.handler, listener, call.path.slid(), call.service);
         end.state = State.REQUEST_RECEIVED;
         end.callerPort = call.callerPort;
-        end.request = request;
+        end.answer = request;
         end.call = call;
         end.path = listener.agent.reverse(call.path);
         call.join(end);
@@ -80,9 +91,15 @@ final class CmConnection implements Connection {
 
     /** Checks what a caller gives, and takes its QP and a port. */
     void prepare(QueuePair given, ConnectionParameters parameters, int pkey) {
-        qp = new ManagedQp(agent, given, parameters);
-        request = Message.offering(Kind.REQUEST, parameters, qp.offer);
+        qp = new ManagedQp(given, agent.device);
+        request = terms.offer(Kind.REQUEST, given.number(), parameters);
         qp.toInit(pkey);
+        callerPort = agent.ports.takeForCaller();
+    }
+
+    /** The same for a QP that its owner sets up. */
+    void prepare(int qpNumber, ConnectionParameters parameters) {
+        request = terms.offer(Kind.REQUEST, qpNumber, parameters);
         callerPort = agent.ports.takeForCaller();
     }
 
@@ -131,20 +148,37 @@ final class CmConnection implements Connection {
     public void accept(QueuePair given, ConnectionParameters parameters) {
         agent.command(() -> {
             allowIf(state == State.REQUEST_RECEIVED, "accepted");
-            PathRecord back = Objects.requireNonNull(path);
-            ManagedQp taken = new ManagedQp(agent, given, parameters);
-            Message reply = Message.offering(Kind.REPLY, parameters, taken.offer);
-            taken.toInit(back.pkey());
-            taken.toReadyToSend(back, Objects.requireNonNull(request));
+            ManagedQp taken = new ManagedQp(given, agent.device);
+            Message reply = terms.offer(Kind.REPLY, given.number(), parameters);
+            taken.toInit(Objects.requireNonNull(path).pkey());
+            taken.toReadyToSend(setup().orElseThrow());
             qp = taken;
             ask(State.REPLY_SENT, reply);
         });
     }
 
     @Override
+    public void accept(int qpNumber, ConnectionParameters parameters) {
+        allowIf(state == State.REQUEST_RECEIVED, "accepted");
+        ask(State.REPLY_SENT, terms.offer(Kind.REPLY, qpNumber, parameters));
+    }
+
+    @Override
+    public Optional<QpSetup> setup() {
+        return Optional.ofNullable(answer).map(peer -> terms.setup(Objects.requireNonNull(path), peer));
+    }
+
+    @Override
+    public void establish() {
+        allowIf(state == State.REPLY_RECEIVED, "established");
+        enter(State.ESTABLISHED);
+        send(Message.of(Kind.READY));
+    }
+
+    @Override
     public void reject(byte[] privateData) {
         agent.command(() -> {
-            allowIf(state == State.REQUEST_RECEIVED, "rejected");
+            allowIf(state == State.REQUEST_RECEIVED || state == State.REPLY_RECEIVED, "rejected");
             leave(State.ENDED, Message.rejection(Reason.REFUSED, privateData));
         });
     }
@@ -228,16 +262,21 @@ final class CmConnection implements Connection {
         if (state != State.REQUEST_SENT) {
             return;
         }
+        answer = reply;
+        enter(State.REPLY_RECEIVED);
+        if (qp == null) {
+            handler.replied(this, reply.parameters());
+            return;
+        }
         try {
-            Objects.requireNonNull(qp).toReadyToSend(Objects.requireNonNull(path), reply);
+            qp.toReadyToSend(setup().orElseThrow());
         } catch (VerbsException unfit) {
             failQp();
             send(Message.rejection(Reason.REFUSED));
             end(ConnectionEvent.Type.CONNECT_ERROR, Reason.INVALID);
             return;
         }
-        enter(State.ESTABLISHED);
-        send(Message.of(Kind.READY));
+        establish();
         report(ConnectionEvent.Type.ESTABLISHED, reply);
     }
 
@@ -251,7 +290,7 @@ final class CmConnection implements Connection {
     private @Nullable Message farewell() {
         return switch (state) {
             case REQUEST_SENT -> Message.rejection(Reason.WITHDRAWN);
-            case REQUEST_RECEIVED, REPLY_SENT -> Message.rejection(Reason.REFUSED);
+            case REQUEST_RECEIVED, REPLY_SENT, REPLY_RECEIVED -> Message.rejection(Reason.REFUSED);
             case ESTABLISHED -> Message.of(Kind.DISCONNECT_REQUEST);
             case DISCONNECT_RECEIVED -> Message.of(Kind.DISCONNECT_REPLY);
             case RESOLVING, DISCONNECT_SENT, ENDED, CLOSED -> null;

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.cm;
 
+import io.ibemu.verbs.kapi.cm.QpSetup;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.verbs.Access;
 import io.ibemu.verbs.QueuePair;
@@ -9,29 +10,13 @@ import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbQp;
 import io.ibemu.verbs.kapi.device.QpAttributes;
 
-/** The QP of a connection, which is set up from the path and from what the two ends have told each other. */
+/** A QP that its connection sets up, and fails when it ends. */
 final class ManagedQp {
-    /** Linux gives every managed QP this code, whose wait is the longest: 655 ms. */
-    private static final int MIN_RNR_TIMER = 0;
-
-    private static final int MAX_TIMEOUT = 31;
-
-    private final IbDevice device;
     private final IbQp qp;
-    private final ConnectionParameters own;
-    final Message.Offer offer;
     private boolean failed;
 
-    ManagedQp(CmAgent agent, QueuePair given, ConnectionParameters own) {
-        this.own = own;
-        device = agent.device;
+    ManagedQp(QueuePair given, IbDevice device) {
         qp = fit(given, device);
-        int reads = Math.max(own.initiatorDepth(), own.responderResources());
-        int mostReads = device.limits().maxReadsInFlight();
-        if (reads > mostReads) {
-            throw invalid("a QP of " + device.name() + " has up to " + mostReads + " reads in flight, not " + reads);
-        }
-        offer = new Message.Offer(qp.number(), agent.drawPsn(), agent.ackDelay);
     }
 
     static IbQp fit(QueuePair given, IbDevice device) {
@@ -55,25 +40,14 @@ final class ManagedQp {
         }
     }
 
-    /** @param peer its request or its reply */
-    void toReadyToSend(PathRecord path, Message peer) {
-        boolean accepts = peer.kind() == Message.Kind.REQUEST;
-        ConnectionParameters reads = accepts ? own : peer.parameters();
-        QueuePair.Retries retries = new QueuePair.Retries(
-                own.ackTimeout().orElse(ackTimeout(peer.offer().ackDelay(), path.packetLife())),
-                (accepts ? peer.parameters() : own).retryCount(),
-                peer.parameters().rnrRetryCount(),
-                MIN_RNR_TIMER);
-        boolean slowerPath = path.rateGbps() < device.port().rate().nominalGbps();
+    void toReadyToSend(QpSetup setup) {
+        PathRecord path = setup.path();
+        boolean slowerPath = path.rateGbps() < qp.device().port().rate().nominalGbps();
         qp.set(new QpAttributes(QpAttributes.MAX_READS, slowerPath ? path.rateGbps() : 0, false));
-        qp.limitReads(reads.initiatorDepth(), reads.responderResources());
-        if (reads.responderResources() > 0) {
-            qp.allow(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC);
-        } else {
-            qp.allow(Access.REMOTE_WRITE);
-        }
-        qp.toReadyToReceive(path, peer.offer().qpNumber(), offer.receivePsn(), retries);
-        qp.toReadyToSend(peer.offer().receivePsn());
+        qp.limitReads(setup.readsAsRequester(), setup.readsAsResponder());
+        qp.allow(setup.access());
+        qp.toReadyToReceive(path, setup.remoteQp(), setup.receivePsn(), setup.retries());
+        qp.toReadyToSend(setup.sendPsn());
     }
 
     /** Acts only once, since the QP's owner may then reset it for another connection. */
@@ -87,12 +61,6 @@ final class ManagedQp {
         } catch (VerbsException closed) {
             // Its owner may close a QP before its connection, and then there is nothing left to flush.
         }
-    }
-
-    /** The exponent of a round trip plus the peer's delay. It is the larger one's, or one more if the two are close. */
-    static int ackTimeout(int ackDelay, int packetLife) {
-        int roundTrip = packetLife + 1;
-        return Math.min(MAX_TIMEOUT, Math.max(roundTrip, ackDelay) + (Math.abs(roundTrip - ackDelay) <= 1 ? 1 : 0));
     }
 
     private static VerbsException invalid(String why) {

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.driver;
 
+import java.util.function.Consumer;
 import io.ibemu.core.kapi.kernel.Callers;
 import io.ibemu.core.kapi.kernel.Guard;
 import io.ibemu.verbs.VerbsException;
@@ -17,6 +18,7 @@ public final class EventQueue<T> {
     private final Callers callers;
     private final Guard guard;
     private final ArrayDeque<T> events = new ArrayDeque<>(0);
+    private volatile @Nullable Consumer<T> diversion;
     private volatile boolean closed;
 
     public EventQueue(IbHost host) {
@@ -25,7 +27,17 @@ public final class EventQueue<T> {
         guard = callers.newGuard();
     }
 
+    /** Gives each later event to a handler, in place of queueing it. */
+    void divert(Consumer<T> handler) {
+        diversion = handler;
+    }
+
     public void add(T event) {
+        Consumer<T> handler = diversion;
+        if (handler != null) {
+            handler.accept(event);
+            return;
+        }
         guard.enter();
         try {
             events.add(event);

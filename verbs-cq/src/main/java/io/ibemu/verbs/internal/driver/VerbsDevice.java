@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.driver;
 
+import io.ibemu.verbs.internal.transport.GrhWriter;
 import io.ibemu.core.kapi.counters.Instrumented;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Trace;
@@ -70,6 +71,7 @@ public final class VerbsDevice implements IbDevice {
                 port,
                 end.lmc(),
                 profile().constants(PortTransport.Constants.class, PortTransport.Constants::of),
+                new GrhWriter(() -> end.subnetInfo().gidPrefix(), host().sa()::guidOf),
                 seed);
         transport.showOn(machine().track(() -> name() + " transport"));
         regions = transport.regions();
@@ -160,6 +162,11 @@ public final class VerbsDevice implements IbDevice {
     @Override
     public Optional<AsyncEvent> awaitEvent(Duration timeout) {
         return events.await(timeout);
+    }
+
+    @Override
+    public void onEvent(Consumer<AsyncEvent> handler) {
+        events.divert(handler);
     }
 
     @Override

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A memory region. One key serves as both the L_Key and the R_Key. */
 public final class VerbsMr implements MemoryRegion {
     private final VerbsPd pd;
-    private final Region region;
+    final Region region;
     private final @Nullable ByteBuffer memory;
 
     // Copies, so that building a request reads no cache line that the device writes.

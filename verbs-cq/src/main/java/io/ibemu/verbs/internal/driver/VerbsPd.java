@@ -1,5 +1,7 @@
 package io.ibemu.verbs.internal.driver;
 
+import io.ibemu.verbs.kapi.device.ForeignMemory;
+import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.verbs.Access;
@@ -66,6 +68,20 @@ public final class VerbsPd implements IbPd {
         return register(bytes, null, Region.ALL_ACCESS, () -> {
             landed.incrementAndGet();
             line.raise();
+        });
+    }
+
+    @Override
+    public VerbsMr registerForeign(
+            ForeignMemory memory, long address, long bytes, @Nullable MemoryRegion replaced, Access... access) {
+        int flags = checked(Region.flagsOf(access));
+        Region former = replaced == null ? null : ((VerbsMr) replaced).region;
+        return device.query(() -> {
+            users.add();
+            if (replaced != null) {
+                replaced.close();
+            }
+            return new VerbsMr(this, device.regions.register(number, address, bytes, flags, memory, former), null);
         });
     }
 
@@ -139,10 +155,15 @@ public final class VerbsPd implements IbPd {
                 sendDepth, receiveDepth, limits.maxSegments(), limits.maxSegments(), limits.maxInlineBytes());
     }
 
-    private VerbsMr register(long bytes, @Nullable ByteBuffer memory, int flags, @Nullable Signal written) {
+    private static int checked(int flags) {
         if ((flags & WRITING) != 0 && (flags & Region.LOCAL_WRITE) == 0) {
             throw Checks.invalid("REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE as well");
         }
+        return flags;
+    }
+
+    private VerbsMr register(long bytes, @Nullable ByteBuffer memory, int flags, @Nullable Signal written) {
+        checked(flags);
         Region region = device.query(() -> {
             users.add();
             return device.regions.register(number, bytes, flags, memory, written);

@@ -211,6 +211,18 @@ public final class VerbsQp implements IbQp, SlotLedger.Owner, QpQueues.Events {
     }
 
     @Override
+    public void setKeys(int pkey, int qkey) {
+        int own = device.ownPkey(pkey);
+        modify(() -> context.setKeys(own, qkey));
+    }
+
+    @Override
+    public void set(Retries retries) {
+        checkType(Type.RC, "only an RC QP has retries");
+        modify(() -> ((ConnectedContext) context).set(retries));
+    }
+
+    @Override
     public void offload(DatagramOffloads offloads) {
         checkType(Type.UD, "only a UD QP has offloads");
         modify(() -> ((UdContext) context).offload(offloads));

@@ -36,6 +36,11 @@ public final class VerbsSrq implements IbSrq {
     }
 
     @Override
+    public int room() {
+        return receives.queue.room();
+    }
+
+    @Override
     public boolean postReceive(ReceiveRequest request) {
         device.callers.checkRunning();
         receives.guard.enter();

@@ -12,7 +12,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A registered stretch of addresses. It may have no bytes behind it, when only lengths matter. */
-public final class Region {
+public sealed class Region permits ForeignRegion {
     public static final int LOCAL_READ = 0;
     public static final int LOCAL_WRITE = 1 << Access.LOCAL_WRITE.ordinal();
     public static final int REMOTE_WRITE = 1 << Access.REMOTE_WRITE.ordinal();
@@ -64,6 +64,24 @@ public final class Region {
     public boolean isRegistered() {
         return registered;
     }
+
+    /** Whether its memory is another process's, which is reached only through packets. */
+    public boolean isForeign() {
+        return false;
+    }
+
+    /** Whether a read has found its memory gone, and so has brought nothing of use. */
+    public boolean isLost() {
+        return false;
+    }
+
+    /** See {@link ForeignMemory#isOrphaned}. */
+    public boolean isOrphaned() {
+        return false;
+    }
+
+    /** See {@link ForeignMemory#willRead}; the end is an address. */
+    public void willRead(long end, boolean begins) {}
 
     /** The payload that packets have brought so far. Another loop than the device's may see an earlier figure. */
     public long placedBytes() {

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.memory;
 
+import io.ibemu.verbs.kapi.device.ForeignMemory;
 import io.ibemu.core.kapi.kernel.Signal;
 import java.nio.ByteBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -36,10 +37,25 @@ public final class RegionTable {
         return region;
     }
 
+    /**
+     * Registers another process's memory at the address that it names.
+     *
+     * @param former a deregistered region, whose key it takes over
+     */
+    public Region register(
+            int domain, long address, long length, int access, ForeignMemory memory, @Nullable Region former) {
+        Region region =
+                new ForeignRegion(former == null ? nextKey++ : former.key, address, length, domain, access, memory);
+        regions.put(region.key, region);
+        return region;
+    }
+
     public void deregister(Region region) {
         regions.remove(region.key);
         region.release();
-        addresses.closed();
+        if (!region.isForeign()) {
+            addresses.closed();
+        }
         recent = null;
     }
 

@@ -88,9 +88,13 @@ public final class ScatterList {
                 return false;
             }
             if (access == Region.LOCAL_READ) {
+                region.willRead(words[at] + bytesAt(at), skippedBytes == 0);
                 region.copyTo(packet, doneBytes, words[at] + skippedBytes, count);
             } else {
                 region.copyFrom(packet, doneBytes, words[at] + skippedBytes, count);
+            }
+            if (region.isLost()) {
+                return false;
             }
             doneBytes += count;
             skippedBytes = 0;

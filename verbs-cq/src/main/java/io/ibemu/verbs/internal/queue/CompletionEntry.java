@@ -12,7 +12,7 @@ import io.ibemu.verbs.Status;
  * <pre>
  *  0 | id:64                                                   |
  *  8 | bytes:32 | QP number:24 | operation:4 | status:4        |
- * 16 | immediate:32 | -:7 | has immediate:1 | source QP:24     |
+ * 16 | immediate:32 | SL:4 | -:1 | flags:3 | source QP:24      |
  * 24 | slots:32 | SLID:32                                      |
  * </pre>
  */
@@ -26,6 +26,9 @@ public final class CompletionEntry extends Entry {
 
     private static final int QP_MASK = 0xff_ffff;
     private static final int HAS_IMMEDIATE = 1 << 24;
+    private static final int HAS_GRH = 1 << 25;
+    private static final int SOLICITED = 1 << 26;
+    private static final int SL_SHIFT = 28;
     private static final int NIBBLE = 0xf;
 
     private static final Status[] STATUSES = Status.values();
@@ -46,7 +49,10 @@ public final class CompletionEntry extends Entry {
     /** Adds where a receive came from, and its immediate data. */
     public void writeSource(int sourceQp, Packet last) {
         boolean hasImmediate = last.opcode.hasImmediate;
-        buffer.putLong(offset + SOURCE, hasImmediate ? Words.of(last.immediate, HAS_IMMEDIATE | sourceQp) : sourceQp);
+        int flags =
+                (hasImmediate ? HAS_IMMEDIATE : 0) | (last.hasGrh() ? HAS_GRH : 0) | (last.solicited ? SOLICITED : 0);
+        buffer.putLong(
+                offset + SOURCE, Words.of(hasImmediate ? last.immediate : 0, last.sl << SL_SHIFT | flags | sourceQp));
         buffer.putLong(offset + SLOTS_AND_SLID, buffer.getLong(offset + SLOTS_AND_SLID) | last.slid);
     }
 
@@ -62,6 +68,9 @@ public final class CompletionEntry extends Entry {
         into.status = STATUSES[(int) result & NIBBLE];
         into.immediate = Words.high(source);
         into.hasImmediate = (source & HAS_IMMEDIATE) != 0;
+        into.hasGrh = (source & HAS_GRH) != 0;
+        into.solicited = (source & SOLICITED) != 0;
+        into.sl = (int) source >>> SL_SHIFT;
         into.sourceQp = (int) source & QP_MASK;
         into.slid = (int) slotsAndSlid;
         return Words.high(slotsAndSlid);

@@ -53,6 +53,7 @@ public final class WorkEntry extends Entry {
     private static final int FENCE = 1 << 12;
     private static final int HAS_SECOND = 1 << 13;
     private static final int ANNEXED = 1 << 14;
+    private static final int GLOBAL = 1 << 15;
     private static final int SL_SHIFT = 16;
 
     private static final Operation[] OPERATIONS = Operation.values();
@@ -109,6 +110,10 @@ public final class WorkEntry extends Entry {
 
     public boolean isFenced() {
         return (control & FENCE) != 0;
+    }
+
+    public boolean isGlobal() {
+        return (control & GLOBAL) != 0;
     }
 
     public byte sl() {
@@ -173,7 +178,7 @@ public final class WorkEntry extends Entry {
                         | (request.inline ? INLINE : 0)
                         | (request.hasImmediate ? HAS_IMMEDIATE : 0)
                         | (request.fence ? FENCE : 0)
-                        | (datagram ? request.sl << SL_SHIFT : 0));
+                        | (datagram ? request.sl << SL_SHIFT | (request.global ? GLOBAL : 0) : 0));
         if (isAtomic(request.operation)) {
             buffer.putLong(offset + COMPARE_OR_ADD, request.compareOrAdd);
             buffer.putLong(offset + SWAP, request.swap);

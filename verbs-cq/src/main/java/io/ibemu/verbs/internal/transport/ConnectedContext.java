@@ -35,6 +35,10 @@ public abstract sealed class ConnectedContext extends QpContext permits RcContex
         startReceiving(receivePsn & Psn.MASK);
     }
 
+    public final void set(QueuePair.Retries policy) {
+        retries = policy;
+    }
+
     abstract void startReceiving(int psn);
 
     abstract int receivePsn();

@@ -16,6 +16,8 @@ final class IncomingMessage {
         INVALID,
         /** The key, bounds or access of the target are wrong. */
         BAD_TARGET,
+        /** The target's process has ended, and its QP is about to. */
+        ORPHANED,
         TOO_LONG_FOR_RECEIVE,
         /** The receive names bad memory. */
         BAD_RECEIVE
@@ -80,7 +82,7 @@ final class IncomingMessage {
             return false;
         }
         if (middle) {
-            if (writeTarget == null || !writeTarget.isRegistered() || run.bytes() > writeBytes - receivedBytes) {
+            if (writeTarget == null || !takesRuns(writeTarget) || run.bytes() > writeBytes - receivedBytes) {
                 return false;
             }
             run.copyTo(writeTarget, writeAddress + receivedBytes);
@@ -88,11 +90,15 @@ final class IncomingMessage {
             return true;
         }
         Region target = qp.transport.regions.find(leader.rkey, qp.domain, run.firstTarget(), 0, Region.REMOTE_WRITE);
-        if (target == null || !run.fits(target)) {
+        if (target == null || !takesRuns(target) || !run.fits(target)) {
             return false;
         }
         run.copyTo(target);
         return true;
+    }
+
+    private static boolean takesRuns(Region target) {
+        return target.isRegistered() && !target.isForeign();
     }
 
     private Outcome placeSend(Packet packet) {

@@ -54,6 +54,7 @@ public final class PortTransport implements Transport {
     final int baseLidMask;
 
     final RegionTable regions;
+    final GrhWriter grhs;
 
     // Scratch objects, which no caller keeps across a call into another QP.
     final WorkEntry entry = new WorkEntry();
@@ -76,7 +77,8 @@ public final class PortTransport implements Transport {
 
     private record Attachment(int mlid, QpContext qp) {}
 
-    public PortTransport(Provider provider, Port port, int lmc, Constants constants, long seed) {
+    public PortTransport(Provider provider, Port port, int lmc, Constants constants, GrhWriter grhs, long seed) {
+        this.grhs = grhs;
         baseLidMask = -1 << lmc;
         this.provider = provider;
         packets = provider.packets();

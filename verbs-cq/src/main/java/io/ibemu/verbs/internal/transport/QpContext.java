@@ -79,6 +79,10 @@ public abstract sealed class QpContext extends QpWork permits ConnectedContext, 
 
     public final void toInit(int partitionKey, int queueKey) {
         advance(QueuePair.State.RESET, QueuePair.State.INIT);
+        setKeys(partitionKey, queueKey);
+    }
+
+    public final void setKeys(int partitionKey, int queueKey) {
         pkey = partitionKey;
         qkey = queueKey;
     }

@@ -143,6 +143,9 @@ sealed class RcResponder extends PacketSource permits TidResponder {
             return Outcome.BAD_TARGET;
         }
         long original = target.getLong(request.remoteAddress);
+        if (target.isLost()) {
+            return whyLost(target);
+        }
         if (request.opcode == Opcode.FETCH_ADD) {
             target.putLong(request.remoteAddress, original + request.atomicValue);
         } else if (original == request.atomicCompare) {
@@ -159,7 +162,16 @@ sealed class RcResponder extends PacketSource permits TidResponder {
         return reads;
     }
 
+    private static Outcome whyLost(@Nullable Region region) {
+        return region != null && region.isOrphaned() ? Outcome.ORPHANED : Outcome.BAD_TARGET;
+    }
+
+    /** The peer of a process that has ended gets no answer, and so runs out of retries. */
     private void refuse(Outcome outcome) {
+        if (outcome == Outcome.ORPHANED) {
+            qp.toError();
+            return;
+        }
         nakSent = true;
         failure = outcome == Outcome.NO_RECEIVE ? null : outcome;
         answer(
@@ -235,13 +247,14 @@ sealed class RcResponder extends PacketSource permits TidResponder {
         return answer;
     }
 
-    private Packet fetchedData(ReadBacklog backlog) {
+    private @Nullable Packet fetchedData(ReadBacklog backlog) {
         ReadBacklog.Read read = backlog.oldest();
         Packet packet = read.atomic ? atomicResult(read) : readData(read);
         if (packet == null) {
+            failure = whyLost(sourceOf(read));
             // This NAK keeps its place behind the data of earlier reads.
-            Packet nak = response(Opcode.ACKNOWLEDGE, Syndrome.ACCESS_NAK, read.psn);
-            failure = Outcome.BAD_TARGET;
+            Packet nak =
+                    failure == Outcome.ORPHANED ? null : response(Opcode.ACKNOWLEDGE, Syndrome.ACCESS_NAK, read.psn);
             failIfDue();
             return nak;
         }
@@ -258,8 +271,7 @@ sealed class RcResponder extends PacketSource permits TidResponder {
 
     /** Null if the memory may not be read. */
     private @Nullable Packet readData(ReadBacklog.Read read) {
-        Region source =
-                qp.transport.regions.find(read.rkey, qp.domain, read.address, read.leftBytes, Region.REMOTE_READ);
+        Region source = sourceOf(read);
         if (source == null && read.leftBytes > 0) {
             return null;
         }
@@ -269,8 +281,17 @@ sealed class RcResponder extends PacketSource permits TidResponder {
         packet.ackRequest = read.isTid && last;
         packet.payloadBytes = Math.min(read.leftBytes, qp.mtuBytes);
         if (source != null) {
+            source.willRead(read.address + read.leftBytes, !read.started);
             source.copyTo(packet, 0, read.address, packet.payloadBytes);
+            if (source.isLost()) {
+                qp.transport.packets.recycle(packet);
+                return null;
+            }
         }
         return packet;
+    }
+
+    private @Nullable Region sourceOf(ReadBacklog.Read read) {
+        return qp.transport.regions.find(read.rkey, qp.domain, read.address, read.leftBytes, Region.REMOTE_READ);
     }
 }

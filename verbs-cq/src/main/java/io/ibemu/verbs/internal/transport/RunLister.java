@@ -28,7 +28,7 @@ final class RunLister {
                 ? qp.transport.regions.find(
                         send.firstKey(), qp.domain, send.firstAddress(), send.bytes(), Region.LOCAL_READ)
                 : null;
-        if (source == null) {
+        if (source == null || source.isForeign()) {
             return null;
         }
         WriteRun run = spares.isEmpty() ? new WriteRun(spares) : spares.removeLast();

@@ -70,7 +70,8 @@ public final class UdContext extends QpContext {
             transport.drop(packet, DropCause.RECV_RING);
         } else if (bytes > room.bytes()) {
             failReceive(Status.LOCAL_LENGTH_ERROR);
-        } else if (!room.scatter(transport.regions, domain, Headers.GRH_BYTES, packet)) {
+        } else if ((packet.hasGrh() && !transport.grhs.store(packet, this, room))
+                || !room.scatter(transport.regions, domain, Headers.GRH_BYTES, packet)) {
             failReceive(Status.LOCAL_PROTECTION_ERROR);
         } else {
             completeReceive(packet, packet.sourceQp, bytes);
@@ -119,7 +120,7 @@ public final class UdContext extends QpContext {
             packet.opcode = send.hasImmediate() ? Opcode.UD_SEND_IMMEDIATE : Opcode.UD_SEND;
             packet.dlid = send.dlid();
             packet.sl = send.sl();
-            packet.global = global;
+            packet.global = global || send.isGlobal();
             packet.pkey = pkey;
             packet.destinationQp = send.remoteQp();
             packet.qkey = send.remoteKey() < 0 ? qkey : send.remoteKey();

@@ -1,5 +1,6 @@
 package io.ibemu.verbs.kapi.cm;
 
+import io.ibemu.verbs.cm.ConnectionParameters;
 import io.ibemu.verbs.cm.Connection;
 import io.ibemu.verbs.cm.ConnectionEvent;
 import io.ibemu.verbs.cm.Listener;
@@ -8,6 +9,9 @@ import io.ibemu.verbs.cm.Listener;
 @FunctionalInterface
 public interface CmHandler {
     void handle(ConnectionEvent event);
+
+    /** The peer has accepted a connection whose QP its owner sets up. No ESTABLISHED follows at this end. */
+    default void replied(IbConnection connection, ConnectionParameters parameters) {}
 
     /** Whether a listener takes another request now. If not, the request is dropped, and its sender will repeat it. */
     default boolean admits(Listener listener) {

@@ -15,6 +15,9 @@ public interface IbCm {
     /** That of IPoIB's connected mode. */
     int IPOIB_SERVICE = 1 << 16;
 
+    /** Added to the ports of the programs under {@code exec}, which are counted apart. */
+    int PROGRAM_SERVICES = 2 << 16;
+
     /** The hfi1 driver holds a QP to this, whatever its path allows. */
     int LARGEST_QP_MTU_BYTES = 8192;
 
@@ -30,6 +33,9 @@ public interface IbCm {
     Connection connect(int dlid, int service, QueuePair qp, ConnectionParameters parameters, CmHandler handler);
 
     Connection connect(PathRecord path, int service, QueuePair qp, ConnectionParameters parameters, CmHandler handler);
+
+    /** Connects a QP that its owner sets up, when its handler hears that the peer has {@linkplain CmHandler#replied replied}. */
+    IbConnection connect(PathRecord path, int service, int qpNumber, ConnectionParameters parameters, CmHandler handler);
 
     /**
      * Connects as a program did before the clock started: the same exchange takes no time, and loses nothing. The listener

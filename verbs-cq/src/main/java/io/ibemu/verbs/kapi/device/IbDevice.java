@@ -1,5 +1,7 @@
 package io.ibemu.verbs.kapi.device;
 
+import io.ibemu.verbs.AsyncEvent;
+import java.util.function.Consumer;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.kernel.Task;
 import io.ibemu.verbs.Device;
@@ -28,6 +30,9 @@ public interface IbDevice extends Device {
 
     /** Messages that found no receive posted. */
     long outOfBuffer();
+
+    /** Gives each later event to a handler at once, in the midst of the device's work. So it must make no call. */
+    void onEvent(Consumer<AsyncEvent> handler);
 
     @Override
     IbPd allocateProtectionDomain();

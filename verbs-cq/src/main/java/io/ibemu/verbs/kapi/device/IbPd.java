@@ -1,5 +1,6 @@
 package io.ibemu.verbs.kapi.device;
 
+import io.ibemu.verbs.Access;
 import io.ibemu.verbs.CompletionQueue;
 import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.ProtectionDomain;
@@ -14,6 +15,14 @@ public interface IbPd extends ProtectionDomain {
 
     /** The same, for a program that spins on its memory: the action runs on the host loop once for each RDMA write that has landed. */
     MemoryRegion registerWatched(long bytes, Runnable onWrite);
+
+    /**
+     * Registers another process's memory, at the address that work requests will name it by.
+     *
+     * @param replaced a region of the same device, which is closed and whose keys stay, as by {@code ibv_rereg_mr}
+     */
+    MemoryRegion registerForeign(
+            ForeignMemory memory, long address, long bytes, @Nullable MemoryRegion replaced, Access... access);
 
     @Override
     IbQp createQueuePair(
@@ -37,4 +46,7 @@ public interface IbPd extends ProtectionDomain {
 
     @Override
     IbSrq createSharedReceiveQueue(int depth);
+
+    @Override
+    IbSrq createSharedReceiveQueue(int depth, int maxSegments);
 }

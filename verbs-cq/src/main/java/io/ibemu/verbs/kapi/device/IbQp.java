@@ -17,6 +17,12 @@ public interface IbQp extends QueuePair {
     /** For a QP that has not yet sent anything. */
     void set(QpAttributes attributes);
 
+    /** Changes the keys that {@link #toInit} gave. */
+    void setKeys(int pkey, int qkey);
+
+    /** Changes the retries of an RC QP, which {@code ibv_modify_qp} gives only in part on the way to RTR. */
+    void set(Retries retries);
+
     /** For a UD QP that has not yet sent anything. */
     void offload(DatagramOffloads offloads);
 

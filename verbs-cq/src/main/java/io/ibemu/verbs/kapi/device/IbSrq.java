@@ -9,6 +9,9 @@ public interface IbSrq extends SharedReceiveQueue {
     /** Receives that no message has taken yet. */
     int posted();
 
+    /** How many more can be posted. */
+    int room();
+
     /** Has a trace show it on a track of the driver's. */
     void showOn(@Nullable Track track);
 }

@@ -52,14 +52,25 @@ public final class ScenarioOptions {
         Scenario scenario = file != null
                 ? Scenario.read(file)
                 : topology == null && command.isEmpty() ? Examples.scenario("tour") : Scenario.empty();
-        if (topology != null) {
-            scenario = scenario.without("fabric.generate")
-                    .with("fabric.topology", topology.toString(), Origin.of("--topology"));
-        }
-        if (!command.isEmpty()) {
-            scenario = withCommand(scenario, command);
-        }
-        scenario = withTraffic(scenario);
+        scenario = withTopology(scenario);
+        return withChanges(withTraffic(command.isEmpty() ? scenario : withCommand(scenario, command)));
+    }
+
+    /** The scenario for a command that brings its own traffic. */
+    Scenario cluster() {
+        return FabricSource.withoutLeftOverLink(
+                withChanges(withTopology(file != null ? Scenario.read(file) : Scenario.empty())));
+    }
+
+    private Scenario withTopology(Scenario scenario) {
+        return topology == null
+                ? scenario
+                : scenario.without("fabric.generate")
+                        .with("fabric.topology", topology.toString(), Origin.of("--topology"));
+    }
+
+    private Scenario withChanges(Scenario original) {
+        Scenario scenario = original;
         for (String assignment : assignments) {
             scenario = scenario.with(assignment);
         }
