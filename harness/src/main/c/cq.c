@@ -123,6 +123,7 @@ int req_notify_cq(struct ibv_cq *ibv, int solicited_only) {
         atomic_compare_exchange_strong(&cq->ring->armed.value, &(uint64_t){UNARMED}, ARMED_SOLICITED);
     else
         cq->ring->armed.value = ARMED_NEXT;
+    bool late = cq->ring->unannounced.value > cq->ring->head.value;
     pthread_mutex_unlock(&cq->polling);
-    return 0;
+    return late ? CALL(ARMED_LATE, WITH(ibv->handle)) : 0;
 }

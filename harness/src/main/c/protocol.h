@@ -25,6 +25,7 @@ enum verb {
     CREATE_AH,
     CREATE_CQ,
     RESIZE_CQ,
+    ARMED_LATE,
     CREATE_SRQ,
     MODIFY_SRQ,
     QUERY_SRQ,
@@ -108,5 +109,6 @@ enum armed { UNARMED, ARMED_SOLICITED, ARMED_NEXT };
 /* The file of a CQ, which has a power of two of entries and holds one less. */
 struct completion_ring {
     struct line tail, head, armed;
+    struct line unannounced; /* the tail, if entries have come since the last event */
     struct completion entries[];
 };

@@ -14,7 +14,7 @@ struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr
     if (!qp)
         return NULL;
     if (mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
-        (mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags))
+        (mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags & ~IBV_QP_CREATE_BLOCK_SELF_MCAST_LB))
         return no_object(qp, EOPNOTSUPP);
     if (CALL(CREATE_QP,
              WITH(attr->qp_type, mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS ? attr->send_ops_flags : 0,

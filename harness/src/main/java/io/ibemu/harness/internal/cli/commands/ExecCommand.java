@@ -67,7 +67,7 @@ public final class ExecCommand implements Subcommand {
             terminal.notes(early);
             Process program = UserProgram.start(words, workspace, preloaded);
             relay.to(program);
-            CompletableFuture<Void> ended = program.onExit().thenRun(cluster::stop);
+            CompletableFuture<Void> ended = program.onExit().thenCompose(exited -> workspace.clear()).thenRun(cluster::stop);
             cluster.run();
             ended.join();
             terminal.notes(cluster.finalNotes().stream().filter(note -> !early.contains(note)).toList());

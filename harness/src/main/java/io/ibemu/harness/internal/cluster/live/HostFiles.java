@@ -16,6 +16,9 @@ import io.ibemu.harness.internal.cluster.live.link.Struct;
 final class HostFiles {
     private static final int NAME_CHARACTERS = 64;
 
+    /** UCX takes a device only if its node is one. */
+    private static final Path CHARACTER_DEVICE = Path.of("/dev/null");
+
     private final Path folder;
     private final Set<Host> written = new HashSet<>();
 
@@ -40,10 +43,10 @@ final class HostFiles {
     private static void write(Path root, List<Devices.Named> devices) {
         try {
             Path nodes = Files.createDirectories(root.resolve("dev/infiniband"));
-            Files.createFile(nodes.resolve("rdma_cm"));
+            Files.createSymbolicLink(nodes.resolve("rdma_cm"), CHARACTER_DEVICE);
             for (Devices.Named device : devices) {
                 String node = "uverbs" + device.port().index();
-                Files.createFile(nodes.resolve(node));
+                Files.createSymbolicLink(nodes.resolve(node), CHARACTER_DEVICE);
                 Files.createDirectories(root.resolve("sys/class/infiniband/" + device.name() + "/device/net/lo"));
                 Path verbs = Files.createDirectories(root.resolve("sys/class/infiniband_verbs/" + node));
                 Files.writeString(verbs.resolve("ibdev"), device.name() + "\n");

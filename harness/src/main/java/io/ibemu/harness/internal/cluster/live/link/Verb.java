@@ -19,6 +19,7 @@ public enum Verb {
     CREATE_AH,
     CREATE_CQ,
     RESIZE_CQ,
+    ARMED_LATE,
     CREATE_SRQ,
     MODIFY_SRQ,
     QUERY_SRQ,

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.cluster.live.program;
 
+import java.util.concurrent.CompletableFuture;
 import org.agrona.CloseHelper;
 import java.nio.file.Files;
 import java.io.IOException;
@@ -51,10 +52,14 @@ public final class Workspace implements AutoCloseable {
         return folder;
     }
 
-    /** Ends the processes that are left, and deletes the folder. */
+    /** Starts to end the processes that are left, and to delete the folder. */
+    public CompletableFuture<Process> clear() {
+        CloseHelper.quietClose(janitor.getOutputStream());
+        return janitor.onExit();
+    }
+
     @Override
     public void close() {
-        CloseHelper.quietClose(janitor.getOutputStream());
-        janitor.onExit().join();
+        clear().join();
     }
 }

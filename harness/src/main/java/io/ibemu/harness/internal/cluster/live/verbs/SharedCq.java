@@ -13,7 +13,8 @@ final class SharedCq implements AutoCloseable {
     private static final int TAIL = 0;
     private static final int HEAD = SharedFile.LINE_BYTES;
     private static final int ARMED = 2 * SharedFile.LINE_BYTES;
-    private static final int ENTRIES = 3 * SharedFile.LINE_BYTES;
+    private static final int UNANNOUNCED = 3 * SharedFile.LINE_BYTES;
+    private static final int ENTRIES = 4 * SharedFile.LINE_BYTES;
     private static final int ENTRY_BYTES = 64;
 
     private static final int ARMED_SOLICITED = 1;
@@ -42,6 +43,11 @@ final class SharedCq implements AutoCloseable {
     private final SharedFile file;
     private final UnsafeBuffer memory;
     private long tail;
+
+    /** The positions after the latest entry that was solicited or has failed, and after the latest that needs no event. */
+    private long solicitedEnd;
+
+    private long announcedEnd;
 
     SharedCq(Path folder, int handle, int capacity) {
         this.capacity = capacity;
@@ -73,17 +79,37 @@ final class SharedCq implements AutoCloseable {
         memory.putByte(at + SL, (byte) completion.sl);
         memory.putLong(at + SLOT_COUNTER, slotCounter);
         memory.putInt(at + SLOTS, slots);
+        if (completion.solicited || completion.status != Status.SUCCESS) {
+            solicitedEnd = tail;
+        }
     }
 
-    /** Shows what has been added, and returns whether that raises an event. The program arms and then polls, so one of us sees the other. */
-    boolean publish(boolean solicited) {
-        memory.putLongVolatile(TAIL, tail);
+    /** Follows a call or comes before new entries: those that have been polled need no event. */
+    void skipPolled() {
+        announcedEnd = Math.max(announcedEnd, tail - size());
+    }
+
+    /** Shows what has been added. */
+    void publish() {
+        memory.putLongRelease(TAIL, tail);
+        memory.putLongVolatile(UNANNOUNCED, tail);
+    }
+
+    /**
+     * Returns whether an event is due, and then disarms. As on Mellanox adapters, which UCX relies on, an unread entry counts
+     * even if it came before the arming, unless it has had an event. The library arms and then looks for those, and this
+     * side does the reverse, so one of the two sees the other.
+     */
+    boolean takeEvent() {
         long armed = memory.getLongVolatile(ARMED);
-        boolean raises = armed == ARMED_NEXT || (armed == ARMED_SOLICITED && solicited);
-        if (raises) {
+        long wanted = armed == ARMED_NEXT ? tail : armed == ARMED_SOLICITED ? solicitedEnd : 0;
+        boolean isDue = wanted > announcedEnd;
+        if (isDue) {
+            announcedEnd = tail;
+            memory.putLong(UNANNOUNCED, 0);
             memory.putLongVolatile(ARMED, 0);
         }
-        return raises;
+        return isDue;
     }
 
     /** While nobody polls: drops the entries of a QP, and returns how many were receives. The others close up towards the tail. */
@@ -104,11 +130,15 @@ final class SharedCq implements AutoCloseable {
 
     /** While nobody polls: takes over the entries and the arming of another ring. */
     void takeOver(SharedCq old) {
-        for (long position = old.tail - Math.min(old.size(), capacity); position < old.tail; position++) {
+        tail = old.tail - Math.min(old.size(), capacity);
+        solicitedEnd = old.solicitedEnd;
+        announcedEnd = old.announcedEnd;
+        memory.putLong(HEAD, tail);
+        for (long position = tail; position < old.tail; position++) {
             memory.putBytes(offsetOf(tail++), old.memory, old.offsetOf(position), ENTRY_BYTES);
         }
         memory.putLong(ARMED, old.memory.getLong(ARMED));
-        memory.putLongVolatile(TAIL, tail);
+        publish();
     }
 
     @Override

@@ -68,22 +68,28 @@ final class UserCq extends Member implements EventSocket.Event {
             return;
         }
         boolean added = false;
-        boolean solicited = false;
+        ring.skipPolled();
         while (cq.size() > 0 && cq.poll(completion)) {
             UserQp qp = Objects.requireNonNull(context.port.qps.get(completion.qpNumber));
             int slots = qp.release(completion);
             if (hasRoom()) {
                 ring.add(completion, qp.slotCounter(completion), slots);
                 added = true;
-                solicited |= completion.solicited || completion.status != Status.SUCCESS;
             } else {
                 qp.loseCompletion();
             }
         }
         cq.arm(false);
-        if (added && ring.publish(solicited) && channel != null) {
-            channel.add(this);
+        if (added) {
+            ring.publish();
+            raiseEventIfDue();
         }
+    }
+
+    /** The program has armed it with entries unread. */
+    void announce() {
+        ring.skipPolled();
+        raiseEventIfDue();
     }
 
     /** See {@link SharedCq#purge}. */
@@ -112,6 +118,12 @@ final class UserCq extends Member implements EventSocket.Event {
             channel.withdraw(this);
         }
         farewell.u32(asyncEvents.end()).u32(eventsDelivered);
+    }
+
+    private void raiseEventIfDue() {
+        if (ring.takeEvent() && channel != null) {
+            channel.add(this);
+        }
     }
 
     private boolean hasRoom() {

@@ -61,6 +61,7 @@ public final class VerbsCalls {
             case CREATE_AH -> make(call, () -> new UserAh(next(call, UserPd.class), AddressVector.read(call.body)));
             case CREATE_CQ -> createCq(call);
             case RESIZE_CQ -> resize(next(call, UserCq.class), call);
+            case ARMED_LATE -> next(call, UserCq.class).announce();
             case CREATE_SRQ -> make(call, () ->
                     new UserSrq(next(call, UserPd.class), call.nextLong(), call.nextInt(), call.nextInt()));
             case MODIFY_SRQ -> next(call, UserSrq.class).modify(call.nextInt(), call.nextInt());
