@@ -5,6 +5,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.internal.jvm.JvmFlags;
 import io.ibemu.core.internal.live.LiveKernel;
 import io.ibemu.core.internal.mad.MadRouter;
+import io.ibemu.core.internal.mad.ProgrammedFabric;
 import io.ibemu.core.internal.state.PortRegisters;
 import io.ibemu.core.internal.state.SwitchTables;
 import io.ibemu.core.internal.subnet.ShortestPathSubnet;
@@ -17,6 +18,7 @@ import io.ibemu.core.internal.wire.Fabric;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Tracer;
+import io.ibemu.core.kapi.mad.BareFabric;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.kapi.topology.TopologyFile;
@@ -74,6 +76,11 @@ public final class CoreModule {
         ManagementAgents agents = new MadRouter(new PortRegisters(topology), new SwitchTables(topology), counters);
         SubnetWriter.write(subnet, agents.setters());
         return agents;
+    }
+
+    /** The nodes of a fabric as they are switched on, for a subnet manager that sends MADs. */
+    public static BareFabric bareFabric(Topology topology) {
+        return new ProgrammedFabric(topology);
     }
 
     /** Generates a fabric as {@code Topologies} does, and names a place in its errors. */

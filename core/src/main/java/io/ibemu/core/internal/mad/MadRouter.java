@@ -13,15 +13,12 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToIntBiFunction;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a MAD over the fabric's cables and tables to the agent that it is for. */
 public final class MadRouter implements ManagementAgents {
-    private static final int SUBNET_MANAGEMENT = 0x01;
-    private static final int SUBNET_ADMINISTRATION = 0x03;
-    private static final int PERFORMANCE = 0x04;
-    private static final int DIRECTED_ROUTE = 0x81;
 
     private static final int PERMISSIVE_LID = 0xFFFF;
     private static final int MOST_HOPS = 63;
@@ -69,8 +66,13 @@ public final class MadRouter implements ManagementAgents {
 
     @Override
     public boolean exchange(Mad mad, Port sender, int dlid) {
+        return exchange(mad, sender, dlid, sma::answer);
+    }
+
+    /** The same, with another way of answering the SMPs that reach a node by a port. */
+    boolean exchange(Mad mad, Port sender, int dlid, ToIntBiFunction<Mad, Port> smps) {
         Port from = ports.built(sender);
-        boolean directed = mad.managementClass() == DIRECTED_ROUTE;
+        boolean directed = mad.managementClass() == Mad.DIRECTED_ROUTE;
         Port at = directed && dlid == PERMISSIVE_LID ? from : followTables(from, dlid, exit -> true);
         if (directed && at != null) {
             at = followPath(at, mad);
@@ -79,10 +81,10 @@ public final class MadRouter implements ManagementAgents {
             return false;
         }
         switch (mad.managementClass()) {
-            case SUBNET_MANAGEMENT -> mad.respond(sma.answer(mad, at));
-            case DIRECTED_ROUTE -> mad.respond(RETURNING | sma.answer(mad, at));
-            case PERFORMANCE -> mad.respond(pma.answer(mad, at));
-            case SUBNET_ADMINISTRATION -> {
+            case Mad.SUBNET_MANAGEMENT -> mad.respond(smps.applyAsInt(mad, at));
+            case Mad.DIRECTED_ROUTE -> mad.respond(RETURNING | smps.applyAsInt(mad, at));
+            case Mad.PERFORMANCE -> mad.respond(pma.answer(mad, at));
+            case Mad.SUBNET_ADMINISTRATION -> {
                 if (sa != null && ports.isSm(at)) {
                     mad.respond(sa.applyAsInt(mad));
                 }

@@ -25,9 +25,9 @@ final class PortInfo {
     private static final int POLLING = 2;
     private static final int LINK_UP = 5;
 
-    private static final int VLS_0_TO_7 = 4;
-    private static final int LEAST_ARBITRATION_ENTRIES = 8;
-    private static final long LIFETIME_UNIT_PS = 4_096_000;
+    static final int VLS_0_TO_7 = 4;
+    static final int LEAST_ARBITRATION_ENTRIES = 8;
+    static final long LIFETIME_UNIT_PS = 4_096_000;
     private static final int INFINITE_LIFETIME = 31;
 
     /** What a switch's port 0, and a port with no cable, show. */

@@ -72,6 +72,11 @@ final class SmaSetters implements SubnetSetters {
     }
 
     @Override
+    public void setTopLid(Node node, int lid) {
+        switches.setTopLid(node.index(), lid);
+    }
+
+    @Override
     public void setPortGroups(Node node, PortGroups groups) {
         switches.setGroups(node.index(), groups);
     }
@@ -79,5 +84,10 @@ final class SmaSetters implements SubnetSetters {
     @Override
     public void setMulticastTable(Node node, IntFunction<int[]> portsByMlid) {
         switches.setMulticast(node.index(), portsByMlid);
+    }
+
+    @Override
+    public void setMulticastPorts(Node node, int mlid, int[] ports) {
+        switches.setMulticastPorts(node.index(), mlid, ports);
     }
 }

@@ -15,12 +15,12 @@ import java.util.List;
 
 /** The half of every node's SMA that reads: it answers Get. Attributes are written into zeroed buffers. */
 final class SubnetManagementAgent {
-    private static final int DATA = 64;
+    static final int DATA = 64;
 
-    private static final int PKEYS_PER_BLOCK = 32;
-    private static final int PKEY_CAPACITY = 64;
+    static final int PKEYS_PER_BLOCK = 32;
+    static final int PKEY_CAPACITY = 64;
     private static final int ENTRIES_PER_BLOCK = 32;
-    private static final int MULTICAST_CAPACITY = 1024;
+    static final int MULTICAST_CAPACITY = 1024;
     private static final int SM_STATE_MASTER = 3;
 
     private final PortRegisters ports;
@@ -50,7 +50,13 @@ final class SubnetManagementAgent {
             case NODE_DESCRIPTION -> description(node, data);
             case NODE_INFO -> nodeInfo(arrival, data);
             case GUID_INFO -> data.putLong(modifier == 0 ? arrival.guid() : 0);
-            case PKEY_TABLE -> pkeys(arrival, modifier & 0xFFFF, data);
+            case PKEY_TABLE -> {
+                int number = node.isSwitch() ? modifier >>> 16 : arrival.number();
+                if (number > node.portCount()) {
+                    return Mad.INVALID_FIELD;
+                }
+                pkeys(node.port(number), modifier & 0xFFFF, data);
+            }
             case PORT_INFO, EXTENDED_PORT_INFO, SL_TO_VL_TABLE, VL_ARBITRATION_TABLE -> {
                 return portAttribute(attribute, modifier, arrival, data);
             }
@@ -65,6 +71,13 @@ final class SubnetManagementAgent {
             }
         }
         return Mad.OK;
+    }
+
+    /** On an adapter, number 0 stands for the port that the MAD entered by. */
+    static Port portNamed(int number, Port arrival) {
+        return number == 0 && !arrival.node().isSwitch()
+                ? arrival
+                : arrival.node().port(number);
     }
 
     private static void description(Node node, ByteBuffer data) {
@@ -135,13 +148,14 @@ final class SubnetManagementAgent {
         if (number > node.portCount()) {
             return Mad.INVALID_FIELD;
         }
-        Port port = number == 0 && !node.isSwitch() ? arrival : node.port(number);
+        Port port = portNamed(number, arrival);
         PortQos qos = ports.qos(port);
         switch (attribute) {
             case PORT_INFO -> portInfo.write(port, arrival.number(), data);
             case SL_TO_VL_TABLE -> {
+                List<Integer> vlBySl = qos.vlBySlFrom(modifier >> 8 & 0xFF);
                 for (int sl = 0; sl < PortQos.SLS; sl += 2) {
-                    data.put((byte) (qos.vlBySl().get(sl) << 4 | qos.vlBySl().get(sl + 1)));
+                    data.put((byte) (vlBySl.get(sl) << 4 | vlBySl.get(sl + 1)));
                 }
             }
             case VL_ARBITRATION_TABLE -> {

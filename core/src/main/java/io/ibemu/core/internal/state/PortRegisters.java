@@ -110,7 +110,7 @@ public final class PortRegisters {
     }
 
     public List<Integer> pkeys(Port port) {
-        return pkeys.get(endPortIndex(port));
+        return pkeys.get(port.index());
     }
 
     public void setState(Port port, PortState state) {

@@ -10,6 +10,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
+import org.agrona.collections.Int2ObjectHashMap;
 
 /**
  * The forwarding tables of every switch, by the index of its node. A switch shares the table that it was given until a block
@@ -20,6 +21,7 @@ public final class SwitchTables {
     private static final int[] NO_PORTS = {};
 
     private final byte[][] unicast;
+    private final char[] topLids;
     private final PortGroups[] groups;
     private final List<IntFunction<int[]>> multicast;
 
@@ -32,6 +34,7 @@ public final class SwitchTables {
     public SwitchTables(Topology topology) {
         int nodes = topology.nodes().size();
         unicast = new byte[nodes][];
+        topLids = new char[nodes];
         groups = new PortGroups[nodes];
         multicast = new ArrayList<>(Collections.nCopies(nodes, mlid -> NO_PORTS));
         Arrays.fill(unicast, NO_ROUTES);
@@ -44,9 +47,9 @@ public final class SwitchTables {
         return dlid < table.length ? Byte.toUnsignedInt(table[dlid]) : Subnet.NO_ROUTE;
     }
 
-    /** LinearFDBTop: the highest LID that the table has an entry for. */
+    /** LinearFDBTop: the highest LID that the manager means the table to hold. */
     public int topLid(int node) {
-        return Math.max(0, unicast[node].length - 1);
+        return topLids[node];
     }
 
     /** Whether any switch has been given groups of ports. */
@@ -75,8 +78,13 @@ public final class SwitchTables {
 
     public void setTable(int node, byte[] exitByLid) {
         unicast[node] = exitByLid;
+        setTopLid(node, Math.max(0, exitByLid.length - 1));
         unshared.clear(node);
         writes++;
+    }
+
+    public void setTopLid(int node, int lid) {
+        topLids[node] = (char) lid;
     }
 
     public void setBlock(int node, int block, byte[] exits) {
@@ -98,5 +106,23 @@ public final class SwitchTables {
 
     public void setMulticast(int node, IntFunction<int[]> portsByMlid) {
         multicast.set(node, portsByMlid);
+    }
+
+    /** Sets the ports of one group, and leaves the others as they were given. */
+    public void setMulticastPorts(int node, int mlid, int[] ports) {
+        Entries entries = multicast.get(node) instanceof Entries own
+                ? own
+                : new Entries(new Int2ObjectHashMap<>(), multicast.get(node));
+        entries.byMlid().put(mlid, ports);
+        multicast.set(node, entries);
+    }
+
+    /** The groups of a switch that were written one by one, over the table that it had. */
+    private record Entries(Int2ObjectHashMap<int[]> byMlid, IntFunction<int[]> others) implements IntFunction<int[]> {
+        @Override
+        public int[] apply(int mlid) {
+            int[] ports = byMlid.get(mlid);
+            return ports != null ? ports : others.apply(mlid);
+        }
     }
 }

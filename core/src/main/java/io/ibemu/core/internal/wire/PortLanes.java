@@ -43,9 +43,9 @@ abstract sealed class PortLanes permits Transmitter {
         return lanes;
     }
 
-    /** The VL of an SL; null if its packets are to be dropped. */
-    final @Nullable VirtualLane laneOf(int sl) {
-        return sl == recentSl ? recentLane : lookUpLane(sl);
+    /** The VL of an SL that comes from an input; null if its packets are to be dropped. */
+    final @Nullable VirtualLane laneOf(int sl, int input) {
+        return sl == recentSl ? recentLane : lookUpLane(sl, input);
     }
 
     final VirtualLane recentLane() {
@@ -62,15 +62,16 @@ abstract sealed class PortLanes permits Transmitter {
         return arbiter == null ? recentLane : arbiter.pick();
     }
 
-    private @Nullable VirtualLane lookUpLane(int sl) {
-        int vl = qos().vlBySl().get(sl);
+    private @Nullable VirtualLane lookUpLane(int sl, int input) {
+        PortQos qos = qos();
+        int vl = qos.vlBySlFrom(input).get(sl);
         if (vl == PortQos.VL15) {
             return null;
         }
         if (recentLane.vl != vl) {
             recentLane = arbiter == null && recentLane.isUnused() ? assign(recentLane, vl) : otherLane(vl);
         }
-        recentSl = (byte) sl;
+        recentSl = qos.vlBySlByInput().isEmpty() ? (byte) sl : NO_SL;
         return recentLane;
     }
 

@@ -71,8 +71,7 @@ final class Switches extends BatchHandler {
     private void forward(int frame, int node, int exitIndex, long atPs) {
         Transmitter exit = fabric.transmitterOrNull(exitIndex);
         if (tables.hasGroups()) {
-            int sl = frames.sl(frame);
-            exit = leastBusy(node, tables.groups(node).portsFor(frames.dlid(frame), sl), sl, exit);
+            exit = leastBusy(node, tables.groups(node).portsFor(frames.dlid(frame), frames.sl(frame)), frame, exit);
         }
         if (exit != null) {
             exit.forward(frame, atPs);
@@ -97,12 +96,14 @@ final class Switches extends BatchHandler {
      * The port of a group with the fewest bytes ahead of a new packet: those in its queue, and those that it has had no
      * credits back for. A port that passes no data is left out, and the earlier wins a tie.
      */
-    private @Nullable Transmitter leastBusy(int node, int[] group, int sl, @Nullable Transmitter otherwise) {
+    private @Nullable Transmitter leastBusy(int node, int[] group, int frame, @Nullable Transmitter otherwise) {
         Transmitter best = otherwise;
         long leastBytes = Long.MAX_VALUE;
         for (int number : group) {
             Transmitter exit = exit(node, number);
-            VirtualLane lane = exit != null && fabric.registers.passesData(exit.port) ? exit.laneOf(sl) : null;
+            VirtualLane lane = exit != null && fabric.registers.passesData(exit.port)
+                    ? exit.laneOf(frames.sl(frame), frames.input(frame))
+                    : null;
             long bytes = lane == null
                     ? Long.MAX_VALUE
                     : lane.queuedBytes() + (long) lane.creditsOutstanding() * Packet.BLOCK_BYTES;

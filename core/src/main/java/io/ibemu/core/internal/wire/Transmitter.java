@@ -118,7 +118,7 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
         if (!listed) {
             fabric.counters.list(this);
         }
-        VirtualLane lane = laneOf(frames.sl(frame));
+        VirtualLane lane = laneOf(frames.sl(frame), frames.input(frame));
         if (lane == null || (wireBytes > maxWireBytes && !takesOversize(frame))) {
             discard(frame, lane == null ? DropCause.UNMAPPED_SL : DropCause.OVER_MTU);
             return;
@@ -144,7 +144,7 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
     /** Whether a frame would wait until a given time anyway, behind the earlier ones of its input. */
     final boolean isHeldUntil(int frame, long timePs) {
         Frames frames = fabric.frames;
-        VirtualLane lane = laneOf(frames.sl(frame));
+        VirtualLane lane = laneOf(frames.sl(frame), frames.input(frame));
         return lane != null
                 && Math.max(freeAtPs, fabric.loop.nowPs()) + lengthPs(lane.queuedBytes()) >= timePs
                 && lane.holdsOnly(frames, frames.input(frame));

@@ -14,6 +14,13 @@ import java.nio.ByteBuffer;
 public record Mad(ByteBuffer body) {
     public static final int BYTES = 256;
 
+    // Classes.
+    public static final int SUBNET_MANAGEMENT = 0x01;
+    public static final int SUBNET_ADMINISTRATION = 0x03;
+    public static final int PERFORMANCE = 0x04;
+    public static final int CONGESTION_CONTROL = 0x21;
+    public static final int DIRECTED_ROUTE = 0x81;
+
     // Methods.
     public static final int GET = 0x01;
     public static final int SET = 0x02;
@@ -24,6 +31,7 @@ public record Mad(ByteBuffer body) {
 
     // Statuses.
     public static final int OK = 0;
+    public static final int BAD_VERSION = 0x04;
     public static final int UNSUPPORTED = 0x0c;
     public static final int INVALID_FIELD = 0x1c;
 

@@ -19,7 +19,7 @@ public interface SubnetSetters {
     /** Sets the SL-to-VL and arbitration tables and the head-of-queue lifetime. Waiting packets keep their VL. */
     void setQos(Port port, PortQos qos);
 
-    /** Sets the partitions of an adapter's port, or of a switch's port 0. */
+    /** Sets a port's partitions. Only adapters check packets against them. */
     void setPkeys(Port port, List<Integer> pkeys);
 
     /**
@@ -35,9 +35,15 @@ public interface SubnetSetters {
     /** Sets the exits of {@link SmpAttribute#BYTES} LIDs, as one MAD does. A switch that shared its table first makes a copy of its own. */
     void setForwardingBlock(Node node, int block, byte[] exits);
 
+    /** Sets LinearFDBTop, which {@link #setForwardingTable} does by itself. */
+    void setTopLid(Node node, int lid);
+
     /** Lets a switch route adaptively: it picks a port of a group for each packet. */
     void setPortGroups(Node node, PortGroups groups);
 
     /** Sets a switch's ports in each group's tree. Our manager shares its trees, so a join reaches all switches at once. */
     void setMulticastTable(Node node, IntFunction<int[]> portsByMlid);
+
+    /** Sets a switch's ports in one group's tree. */
+    void setMulticastPorts(Node node, int mlid, int[] ports);
 }

@@ -7,10 +7,10 @@ import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.wire.WireSettings;
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.ClusterPlan;
-import io.ibemu.opensm.SubnetManager;
 import io.ibemu.verbs.kapi.Testbed;
 import java.util.List;
 
@@ -20,7 +20,6 @@ public final class RunningCluster {
     private static final long NEVER_SECONDS = 1_000_000;
 
     private final ClusterPlan plan;
-    private final SubnetManager subnet;
     private final Testbed testbed;
     private final FaultSchedule faults;
     private final Ledger ledger;
@@ -30,10 +29,10 @@ public final class RunningCluster {
      *
      * @param express whether the wire is {@linkplain WireSettings#express that of a live cluster}
      */
-    public RunningCluster(ClusterPlan plan, Kernel kernel, boolean express, long timeLimitPs, Notes notes) {
+    public RunningCluster(
+            ClusterPlan plan, SubnetSource manager, Kernel kernel, boolean express, long timeLimitPs, Notes notes) {
         this.plan = plan;
-        subnet = SubnetManager.start(plan.fabric().topology(), plan.opensm(), plan.tavorRevision(), notes);
-        subnet.requireModelledTraffic();
+        Subnet subnet = manager.manage(plan, notes);
         WireSettings settings =
                 express ? plan.fabric().wire().asExpress() : plan.fabric().wire();
         Wire wire = CoreModule.wire(kernel, subnet, settings, plan.seed());
@@ -43,10 +42,6 @@ public final class RunningCluster {
         testbed = new Testbed(kernel, wire, plan.hosts()::of, plan.seed(), notes);
         faults = new FaultSchedule(plan.faults());
         ledger = new Ledger(testbed, new ScenarioClock(kernel.hostLoop(), timeLimitPs));
-    }
-
-    public SubnetManager subnet() {
-        return subnet;
     }
 
     public Testbed testbed() {

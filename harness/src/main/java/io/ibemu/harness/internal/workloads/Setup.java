@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.workloads;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.harness.internal.cluster.RunningCluster;
+import io.ibemu.harness.internal.cluster.SubnetSource;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.input.Plan;
@@ -23,7 +24,12 @@ public final class Setup {
 
     /** @param express whether the wire is that of a live cluster */
     public Setup(Plan<WorkloadPlan> plan, Kernel kernel, boolean express) {
-        cluster = new RunningCluster(plan.cluster(), kernel, express, plan.timeLimitPs(), plan.notes());
+        this(plan, SubnetSource.OWN, kernel, express);
+    }
+
+    /** The same under any subnet manager. */
+    public Setup(Plan<WorkloadPlan> plan, SubnetSource manager, Kernel kernel, boolean express) {
+        cluster = new RunningCluster(plan.cluster(), manager, kernel, express, plan.timeLimitPs(), plan.notes());
         // Real time cannot be skipped.
         Fidelity fidelity = kernel.hostLoop() == kernel.deviceLoop() ? plan.fidelity() : Fidelity.PACKET;
         skipper = new Skipper(

@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.cli.CtrlC;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
+import io.ibemu.harness.internal.cluster.SubnetSource;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.capture.Capture;
@@ -39,6 +40,7 @@ public final class RunCommand implements Subcommand {
     private @Nullable Path out;
     private final CaptureOptions pcap = new CaptureOptions();
     private final TraceOptions trace = new TraceOptions();
+    private final ManagerOptions manager = new ManagerOptions();
     private @Nullable Path journalFolder;
     private boolean force;
     private List<String> command = List.of();
@@ -54,6 +56,7 @@ public final class RunCommand implements Subcommand {
                 "ibemu run incast.toml --set opensm.routing_engine=updn --out results",
                 "ibemu run --pcap node0.pcap --pcap-port node0 -- ib_send_lat -n 10",
                 "ibemu run --trace trace.json --trace-for 1ms -- ib_send_bw -e",
+                "ibemu run --topology cluster.topo --external-sm",
                 "ibemu run --set fidelity=packet -- ib_write_bw -D 1",
                 "ibemu run --set hosts.device=connectx-6 -- ib_write_lat -a");
         input.declare(syntax);
@@ -72,6 +75,7 @@ public final class RunCommand implements Subcommand {
                 Path.class,
                 "Records the inputs and the events, for 'ibemu replay'. The run is then played in full.",
                 value -> journalFolder = value);
+        manager.declare(syntax);
         syntax.flag("--force", "Replaces earlier output.", on -> force = on);
     }
 
@@ -82,9 +86,14 @@ public final class RunCommand implements Subcommand {
 
     @Override
     public int run(Terminal terminal) {
-        Scenario scenario = input.scenario(command);
+        try (SubnetSource source = manager.open(terminal, journalFolder != null)) {
+            return run(input.scenario(command), source, terminal);
+        }
+    }
+
+    private int run(Scenario scenario, SubnetSource source, Terminal terminal) {
         String witness = pcap.file() != null ? "the capture" : journalFolder != null ? JournalWriter.WITNESS : null;
-        Simulation simulation = new Simulation(scenario, witness, trace.scope());
+        Simulation simulation = new Simulation(scenario, witness, trace.scope(), source);
         checkOutputsApart();
         Overwrite overwrite = new Overwrite(force, scenario.inputs());
         OutputFolder folder = out == null ? null : OutputFolder.open(out, overwrite, OUT_FILES.toArray(new String[0]));

@@ -1,11 +1,10 @@
 package io.ibemu.harness.internal.cli.commands;
 
-import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
@@ -23,10 +22,8 @@ import java.util.Optional;
 
 /** {@code ibemu serve}. */
 public final class ServeCommand implements Subcommand {
-    private static final int LAST_CONTROL_PORT = 65_534;
-
     private final SubnetArguments subnet = new SubnetArguments();
-    private int port = 7070;
+    private final PortOption port = new PortOption();
 
     @Override
     public void declare(Syntax syntax) {
@@ -38,24 +35,16 @@ public final class ServeCommand implements Subcommand {
                 "ibemu serve incast.toml",
                 "IBSIM_SERVER_NAME=127.0.0.1 ibsim-run iblinkinfo     # in another shell");
         subnet.declare(syntax);
-        syntax.option(
-                "--port",
-                "N",
-                int.class,
-                "Listen on this UDP port and the next; 0 for any. Default: 7070.",
-                value -> port = value);
+        port.declare(syntax);
     }
 
     @Override
     public int run(Terminal terminal) {
-        if (port < 0 || port > LAST_CONTROL_PORT) {
-            throw new InputException(
-                    Origin.of("--port"), port + " is not a usable port; give one from 0 to " + LAST_CONTROL_PORT);
-        }
         Optional<Scenario> scenario = subnet.scenario();
         if (scenario.isPresent()) {
             Setup setup = runScenario(scenario.get(), terminal);
-            serve(setup.cluster().subnet(), setup.testbed().wire().agents(setup.ledger()::counters), terminal);
+            Wire wire = setup.testbed().wire();
+            serve((SubnetManager) wire.subnet(), wire.agents(setup.ledger()::counters), terminal);
         } else {
             Notes notes = new Notes();
             SubnetManager sm = subnet.start(notes);
@@ -80,7 +69,7 @@ public final class ServeCommand implements Subcommand {
 
     private void serve(SubnetManager sm, ManagementAgents agents, Terminal terminal) {
         try (DiagnosticsServer server =
-                DiagnosticsServer.open(sm, agents, port, line -> terminal.notes(List.of(line)))) {
+                DiagnosticsServer.open(sm, agents, port.number(), line -> terminal.notes(List.of(line)))) {
             terminal.out().print("""
                     # Serving until Ctrl-C. In another shell, in a writable folder:
                     export IBSIM_SERVER_NAME=%s
@@ -91,8 +80,7 @@ public final class ServeCommand implements Subcommand {
             terminal.out().flush();
             server.serve();
         } catch (IOException e) {
-            throw new InputException(
-                    Origin.NONE, "cannot use UDP on 127.0.0.1 (" + e.getMessage() + "); check the loopback interface");
+            throw DiagnosticsServer.unusable(e);
         }
     }
 }

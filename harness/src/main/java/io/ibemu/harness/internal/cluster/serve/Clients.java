@@ -5,9 +5,9 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.kapi.names.NodeNames;
-import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topology;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -40,25 +40,29 @@ final class Clients {
     private static final int VENDOR = 4;
     private static final int NODE_INFO = 7;
     private static final int PORT_INFO = 8;
+    private static final int SET_SM = 9;
     private static final int PKEYS = 10;
 
     private final NodeNames names;
-    private final Port smPort;
+    private final Port usualPort;
     private final ManagementAgents nodes;
+    private final Switchboard switchboard;
     private final Consumer<String> log;
-    private final @Nullable Port[] attachmentsByUdpPort = new Port[1 << Short.SIZE];
+    private final @Nullable Client[] byUdpPort = new Client[1 << Short.SIZE];
 
-    Clients(Subnet subnet, ManagementAgents nodes, Consumer<String> log) {
-        names = new NodeNames(subnet.topology());
-        smPort = subnet.smPort();
+    /** @param usualPort where a client runs that names no host */
+    Clients(Topology topology, Port usualPort, ManagementAgents nodes, Switchboard switchboard, Consumer<String> log) {
+        names = new NodeNames(topology);
+        this.usualPort = usualPort;
+        this.switchboard = switchboard;
         this.nodes = nodes;
         this.log = log;
     }
 
-    /** The fabric port of the client that has a UDP port; null if it has not connected. */
+    /** The client that has a UDP port; null if it has not connected. */
     @Nullable
-    Port attachment(int udpPort) {
-        return attachmentsByUdpPort[udpPort];
+    Client at(int udpPort) {
+        return byUdpPort[udpPort];
     }
 
     /** Turns a message into its reply, unless it is not of this protocol. */
@@ -67,9 +71,9 @@ final class Clients {
         if (message.getInt(0) != MAGIC) {
             return false;
         }
-        Port port = attachment(udpPort);
+        Client client = at(udpPort);
         boolean done =
-                message.getInt(TYPE) == CONNECT ? connect(message, udpPort) : port != null && tell(message, port);
+                message.getInt(TYPE) == CONNECT ? connect(message, udpPort) : client != null && tell(message, client);
         if (!done) {
             message.putInt(TYPE, REFUSED);
         }
@@ -83,13 +87,14 @@ final class Clients {
                 .split("\0", 2)[0];
         Port port;
         try {
-            port = host.isEmpty() ? smPort : endPort(host);
+            port = host.isEmpty() ? usualPort : endPort(host);
         } catch (InputException e) {
             log.accept(String.valueOf(e.getMessage()));
             return false;
         }
-        attachmentsByUdpPort[udpPort] = port;
-        attachmentsByUdpPort[message.getInt(DATA) & 0xFFFF] = port;
+        Client client = new Client(port, message.getInt(DATA) & 0xFFFF);
+        byUdpPort[udpPort] = client;
+        byUdpPort[client.udpPort()] = client;
         String id = NodeNames.id(port.node());
         message.putInt(DATA, 0).put(NAME, Arrays.copyOf(id.getBytes(StandardCharsets.UTF_8), NAME_BYTES));
         return true;
@@ -100,13 +105,21 @@ final class Clients {
         return port.node().isSwitch() ? port.node().port(0) : port;
     }
 
-    private boolean tell(ByteBuffer message, Port port) {
+    private boolean tell(ByteBuffer message, Client client) {
+        Port port = client.port();
+        boolean wantsToManage = message.getInt(DATA) != 0;
         Node node = port.node();
         int askedPort = message.get(DATA) & 0xFF;
         message.put(DATA, new byte[MESSAGE_BYTES - DATA]);
         ByteBuffer attribute = message.slice(DATA, SmpAttribute.BYTES).order(ByteOrder.BIG_ENDIAN);
         switch (message.getInt(TYPE)) {
-            case DISCONNECT -> {}
+            case DISCONNECT -> switchboard.release(client);
+            case SET_SM -> {
+                if (wantsToManage) {
+                    return switchboard.claim(client);
+                }
+                switchboard.release(client);
+            }
             case VENDOR ->
                 message.putInt(DATA, node.info().vendorId())
                         .putInt(DATA + 4, node.info().deviceId());

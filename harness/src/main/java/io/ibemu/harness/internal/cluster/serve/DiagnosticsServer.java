@@ -3,15 +3,11 @@ package io.ibemu.harness.internal.cluster.serve;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.mad.ManagementAgents;
-import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.SubnetManager;
 import io.ibemu.opensm.kapi.OpenSmModule;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.BindException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
@@ -20,36 +16,24 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.function.Consumer;
 
-/** Listens on two UDP ports of the loopback interface: one for control messages, and the next for MADs. */
+/** Answers the programs that libumad2sim connects to the loopback interface. */
 public final class DiagnosticsServer implements Closeable {
     public static final String ADDRESS = "127.0.0.1";
 
-    private static final int TRIES_FOR_FREE_PORTS = 20;
-
+    private final LoopbackPorts ports;
     private final Clients clients;
-    private final ManagementAgents agents;
-    private final DatagramChannel control;
-    private final DatagramChannel data;
+    private final Switchboard switchboard;
     private final Selector selector = Selector.open();
 
     /** A byte longer than any datagram of the protocol, so that one that is too long shows. */
     private final ByteBuffer buffer = ByteBuffer.allocate(Envelope.BYTES + 1);
 
-    private DiagnosticsServer(
-            SubnetManager sm,
-            ManagementAgents agents,
-            Consumer<String> log,
-            DatagramChannel control,
-            DatagramChannel data)
-            throws IOException {
-        this.agents = agents;
-        OpenSmModule.attachSa(sm, agents, log);
-        clients = new Clients(sm, agents, log);
-
-        this.control = control;
-        this.data = data;
-        control.configureBlocking(false).register(selector, SelectionKey.OP_READ);
-        data.configureBlocking(false).register(selector, SelectionKey.OP_READ);
+    DiagnosticsServer(LoopbackPorts ports, Clients clients, Switchboard switchboard) throws IOException {
+        this.ports = ports;
+        this.clients = clients;
+        this.switchboard = switchboard;
+        ports.control().configureBlocking(false).register(selector, SelectionKey.OP_READ);
+        ports.data().configureBlocking(false).register(selector, SelectionKey.OP_READ);
     }
 
     /**
@@ -61,27 +45,22 @@ public final class DiagnosticsServer implements Closeable {
      */
     public static DiagnosticsServer open(SubnetManager sm, ManagementAgents agents, int port, Consumer<String> log)
             throws IOException {
-        for (int tries = port == 0 ? TRIES_FOR_FREE_PORTS : 1; tries > 0; tries--) {
-            DatagramChannel control = DatagramChannel.open(StandardProtocolFamily.INET);
-            DatagramChannel data = DatagramChannel.open(StandardProtocolFamily.INET);
-            try {
-                control.bind(address(port));
-                data.bind(address((control.socket().getLocalPort() + 1) & 0xFFFF));
-                return new DiagnosticsServer(sm, agents, log, control, data);
-            } catch (BindException e) {
-                control.close();
-                data.close();
-            }
-        }
-        throw new InputException(
-                Origin.of("--port"),
-                "UDP port " + port + " or " + (port + 1)
-                        + " is taken or not allowed; give another, or 0 for any free pair");
+        OpenSmModule.attachSa(sm, agents, log);
+        Switchboard switchboard = Switchboard.readOnly(agents);
+        Clients clients = new Clients(sm.topology(), sm.smPort(), agents, switchboard, log);
+        return new DiagnosticsServer(LoopbackPorts.bind(port), clients, switchboard);
+    }
+
+    /** What the user is told when a socket fails. */
+    public static InputException unusable(IOException cause) {
+        return new InputException(
+                Origin.NONE,
+                "cannot use UDP on " + ADDRESS + " (" + cause.getMessage() + "); check the loopback interface");
     }
 
     /** The control port. */
     public int port() {
-        return control.socket().getLocalPort();
+        return ports.number();
     }
 
     /** Answers until the server is closed, or the thread interrupted. */
@@ -89,8 +68,8 @@ public final class DiagnosticsServer implements Closeable {
         try {
             while (!Thread.currentThread().isInterrupted()) {
                 selector.select(key -> {});
-                answerNext(control);
-                answerNext(data);
+                answerNext(ports.control());
+                answerNext(ports.data());
             }
         } catch (ClosedSelectorException | ClosedChannelException closed) {
             // Closing is the way to stop.
@@ -99,19 +78,14 @@ public final class DiagnosticsServer implements Closeable {
 
     @Override
     public void close() throws IOException {
-        try (control;
-                data) {
+        try (ports) {
             selector.close();
         }
     }
 
-    static InetSocketAddress address(int port) throws IOException {
-        return new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port);
-    }
-
     private void answerNext(DatagramChannel channel) throws IOException {
         if (channel.receive(buffer.clear()) instanceof InetSocketAddress client) {
-            boolean answered = channel.equals(control)
+            boolean answered = channel.equals(ports.control())
                     ? buffer.position() == Clients.MESSAGE_BYTES && clients.answer(buffer.array(), client.getPort())
                     : buffer.position() == Envelope.BYTES && answerMad(client.getPort());
             if (answered) {
@@ -121,16 +95,12 @@ public final class DiagnosticsServer implements Closeable {
     }
 
     private boolean answerMad(int udpPort) {
-        Envelope request = new Envelope(buffer.array());
-        Port from = clients.attachment(udpPort);
-        if (request.mad.isResponse()) {
-            return false;
+        Envelope envelope = new Envelope(buffer.array());
+        Client sender = clients.at(udpPort);
+        if (sender != null) {
+            return switchboard.carry(envelope, sender);
         }
-        if (from != null && agents.exchange(request.mad, from, request.dlid())) {
-            request.returnTo(agents.lid(from));
-        } else {
-            request.timeOut();
-        }
-        return true;
+        envelope.timeOut();
+        return !envelope.mad.isResponse();
     }
 }

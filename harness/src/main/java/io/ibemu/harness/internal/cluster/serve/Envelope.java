@@ -24,12 +24,54 @@ final class Envelope {
         mad = new Mad(header.slice(HEADER_BYTES, Mad.BYTES));
     }
 
+    /** A MAD of zeros, on its way from QP 1 of a port to that of the subnet administrator. */
+    static Envelope toSa(int slid, int dlid) {
+        Envelope envelope = new Envelope(new byte[BYTES]);
+        envelope.header.putChar(0, (char) dlid).putInt(8, 1).putInt(12, 1).putLong(24, Mad.BYTES);
+        envelope.setSlid(slid);
+        return envelope;
+    }
+
+    ByteBuffer datagram() {
+        return header.slice(0, BYTES);
+    }
+
+    Mad copyOfMad() {
+        return new Mad(ByteBuffer.allocate(Mad.BYTES).put(0, header, HEADER_BYTES, Mad.BYTES));
+    }
+
+    /** Whether the sender gave all the bytes of a MAD. */
+    boolean isWhole() {
+        return header.getLong(24) == Mad.BYTES;
+    }
+
+    long transaction() {
+        return mad.body().getLong(8);
+    }
+
+    void setTransaction(long id) {
+        mad.body().putLong(8, id);
+    }
+
+    void setSlid(int lid) {
+        header.putChar(4, (char) lid);
+    }
+
     int dlid() {
         return header.getChar(0);
     }
 
+    /** Makes this the reply to a request that an agent has answered, or that has reached none. */
+    void finish(boolean answered, int requesterLid) {
+        if (answered) {
+            returnTo(requesterLid);
+        } else {
+            timeOut();
+        }
+    }
+
     /** Addresses the response to the requester. */
-    void returnTo(int requesterLid) {
+    private void returnTo(int requesterLid) {
         char slid = header.getChar(4);
         header.putChar(4, header.getChar(0)).putChar(0, slid == 0 ? (char) requesterLid : slid);
         int sourceQp = header.getInt(12);

@@ -79,7 +79,7 @@ final class Wording {
                         + delayKey(link) + " or raise fabric.vl_buffer";
             case DEADLOCKED ->
                 "this link waited for credits " + Share.percent(link.wait)
-                        + " of the time, in a ring of links that wait for each other; use routing_engine updn, ftree or dfsssp";
+                        + " of the time, in a ring of links that wait for each other; use routing_engine updn, ftree or dfsssp, and let traffic take its SLs from PathRecords if the engine picks them";
             case SMALL_MTU ->
                 busy + ", but in packets of " + Math.round(link.meanPacketBytes()) + " bytes, so headers took "
                         + Share.percent(headerShare(link))

@@ -9,6 +9,7 @@ import io.ibemu.core.kapi.kernel.Tracer;
 import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.harness.internal.cluster.SubnetSource;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.Fidelity;
@@ -67,6 +68,11 @@ public final class Simulation {
 
     /** The same with a trace, which has to be there before the first host is. */
     public Simulation(Scenario scenario, @Nullable String witness, @Nullable TraceScope trace) {
+        this(scenario, witness, trace, SubnetSource.OWN);
+    }
+
+    /** The same under any subnet manager. */
+    public Simulation(Scenario scenario, @Nullable String witness, @Nullable TraceScope trace, SubnetSource manager) {
         loop = new EventLoop();
         Plan<WorkloadPlan> plan = Workloads.resolve(scenario);
         tracer = trace == null
@@ -80,7 +86,7 @@ public final class Simulation {
                             + " needs every packet");
         }
         inFullCause = witness == null && plan.fidelity() == Fidelity.PACKET ? "fidelity = \"packet\"" : witness;
-        setup = new Setup(witness == null ? plan : plan.inFull(), kernel, false);
+        setup = new Setup(witness == null ? plan : plan.inFull(), manager, kernel, false);
         if (tracer != null) {
             setup.skipper().playBefore(tracer.witness());
         }

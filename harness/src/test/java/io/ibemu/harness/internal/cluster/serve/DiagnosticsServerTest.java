@@ -145,7 +145,7 @@ class DiagnosticsServerTest {
         try (Served served = new Served(STAR, Options.defaults())) {
             int port = served.server.port();
             for (int client = 0; client < 30; client++) {
-                try (DatagramSocket socket = new DatagramSocket(DiagnosticsServer.address(0))) {
+                try (DatagramSocket socket = new DatagramSocket(LoopbackPorts.address(0))) {
                     ByteBuffer connect =
                             ByteBuffer.allocate(Clients.MESSAGE_BYTES).order(ByteOrder.nativeOrder());
                     send(
@@ -201,6 +201,6 @@ class DiagnosticsServerTest {
     }
 
     private static void send(DatagramSocket socket, int port, byte[] bytes) throws Exception {
-        socket.send(new DatagramPacket(bytes, bytes.length, DiagnosticsServer.address(port)));
+        socket.send(new DatagramPacket(bytes, bytes.length, LoopbackPorts.address(port)));
     }
 }
