@@ -38,10 +38,9 @@ final class PortInfoSet {
      */
     boolean set(Port port, ByteBuffer data, ByteBuffer before) {
         boolean isEnd = port.number() == 0 || !port.node().isSwitch();
-        int stateCode = low(data, 32);
         int vlsCode = high(data, 43);
         if ((isEnd && !hasSoundAddresses(data))
-                || stateCode > PortState.ACTIVE.code()
+                || low(data, 32) > PortState.ACTIVE.code()
                 || high(data, 33) > DISABLED
                 || high(data, 36) > low(before, 41)
                 || vlsCode > PortInfo.VLS_0_TO_7) {
@@ -50,9 +49,7 @@ final class PortInfoSet {
         if (port.isCabled()) {
             requireSameLink(port, data, before);
         }
-        PortState state = high(data, 33) == POLLING && port.isCabled()
-                ? PortState.DOWN
-                : stateCode == NO_CHANGE ? ports.state(port) : PortState.values()[stateCode - 1];
+        PortState state = stateAfter(port, data);
         // The last check is the first change.
         if (state != ports.state(port) && !setters.setState(port, state)) {
             return false;
@@ -82,6 +79,15 @@ final class PortInfoSet {
             throw rulesOutRate(port);
         }
         return enabled <= 1;
+    }
+
+    /** A switch's port 0 has no link, and takes no notice of the states that it is given. */
+    private PortState stateAfter(Port port, ByteBuffer data) {
+        if (port.isCabled() && high(data, 33) == POLLING) {
+            return PortState.DOWN;
+        }
+        int code = port.number() == 0 ? NO_CHANGE : low(data, 32);
+        return code == NO_CHANGE ? ports.state(port) : PortState.values()[code - 1];
     }
 
     private static boolean hasSoundAddresses(ByteBuffer data) {

@@ -37,6 +37,9 @@ public final class ProgrammedFabric implements BareFabric {
         for (Port port : topology.ports()) {
             router.setters().setLid(port, port.recordedLid(), 0);
         }
+        for (Node node : topology.switches()) {
+            ports.setState(node.port(0), PortState.ACTIVE);
+        }
     }
 
     @Override
