@@ -169,6 +169,20 @@ class FabricStateTest extends WireRig {
         assertThat(vls).containsExactly(0, 5, 0);
     }
 
+    @Test
+    void aSwitchMapsAnSlByThePortThatItCameInBy() {
+        build(Topologies.generate("star:hosts=3", EDR), PortQos.PLAIN);
+        List<Integer> vls = new ArrayList<>();
+        Port exit = end(2).port().peer();
+        wire.tap(exit, (timePs, packet, vl) -> vls.add(vl));
+        List<List<Integer>> byInput = Stream.of(0, 4, 6, 0)
+                .map(vl -> Collections.nCopies(PortQos.SLS, vl))
+                .toList();
+        sma().setQos(exit, new PortQos(byInput.get(0), List.of(), List.of(), 0, 0, byInput));
+        assertThat(delivers(0, 2) && delivers(1, 2) && delivers(0, 2)).isTrue();
+        assertThat(vls).containsExactly(4, 6, 4);
+    }
+
     @ParameterizedTest
     @CsvSource({"1, false, 200, 200", "2, false, 400, 0", "1, true, 0, 400"})
     void aGroupSpreadsItsSlsOverThePortsThatPassData(int slMask, boolean usualIsDown, int byUsual, int byOther) {

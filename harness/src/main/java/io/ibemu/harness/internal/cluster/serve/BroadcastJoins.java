@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
  * cluster that has booted, and the manager writes the groups' trees.
  */
 final class BroadcastJoins {
-    /** A manager that routes no multicast writes nothing, and nothing says so. */
-    private static final Duration TREE_PATIENCE = Duration.ofMillis(500);
+    /** An engine that finds no tree for a group writes nothing, and only its log says so. */
+    private static final Duration TREE_PATIENCE = Duration.ofSeconds(10);
 
     private static final int MLIDS_PER_BLOCK = SmpAttribute.BYTES / Short.BYTES;
     private static final int PARTITION_MASK = 0x7FFF;
@@ -67,6 +67,10 @@ final class BroadcastJoins {
      * while ports join, and the result must not depend on how far it has come.
      */
     boolean awaitTrees(Subnet subnet, Duration patience) {
+        int smLid = subnet.lid(subnet.smPort());
+        if (!SaRequest.routesMulticast(sa.ask(SaRequest.classPortInfo(smLid)))) {
+            return true;
+        }
         Map<Integer, List<Port>> members = new TreeMap<>();
         outcomes.forEach((port, outcome) -> {
             if (outcome.join() instanceof Join.Member member
@@ -81,7 +85,6 @@ final class BroadcastJoins {
                 () -> members.entrySet().stream().allMatch(group -> leadsTo(group.getKey(), group.getValue())),
                 TREE_PATIENCE);
         List<Block> blocks = blocksOf(subnet, members.keySet());
-        int smLid = subnet.lid(subnet.smPort());
         List<SaRequest> requests = blocks.stream()
                 .map(block -> SaRequest.multicastBlock(
                         smLid, subnet.lid(block.node().port(0)), block.number(), block.portGroup()))

@@ -7,8 +7,6 @@ import io.ibemu.core.kapi.mad.Mad;
 import io.ibemu.core.topology.Port;
 import java.time.Duration;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -22,31 +20,22 @@ import org.jspecify.annotations.Nullable;
  * queries for the SA. The server's thread and the run's meet here, and the fabric belongs to this monitor until it is sealed.
  */
 final class ManagerSeat implements Switchboard {
-    /** The top of a transaction id says whose query the manager answers: a client's UDP port, or this for the hosts'. */
-    private static final int HOSTS = 0;
-
-    private static final int ASKER_SHIFT = 48;
     private static final long LOOK_AGAIN_MS = 5;
 
     private final BareFabric fabric;
-    private final LoopbackPorts ports;
+    private final SaRelay sa;
     private final Consumer<String> log;
     private final Switchboard readers;
 
-    /** The answers to the hosts' open queries, by transaction id. */
-    private final Map<Long, Optional<Mad>> answers = new HashMap<>();
-
-    private final BitSet askers = new BitSet();
     private final BitSet refused = new BitSet();
     private @Nullable Client manager;
     private @Nullable RuntimeException failure;
     private boolean hasLeft;
     private boolean sealed;
-    private int queries;
 
     ManagerSeat(BareFabric fabric, LoopbackPorts ports, Consumer<String> log) {
         this.fabric = fabric;
-        this.ports = ports;
+        sa = new SaRelay(ports, fabric.agents());
         this.log = log;
         readers = Switchboard.readOnly(fabric.agents());
     }
@@ -124,22 +113,13 @@ final class ManagerSeat implements Switchboard {
 
     /** Sends a host's query to the manager, and returns what its {@link #answer} goes by. */
     synchronized long ask(SaRequest request) {
-        long transaction = Integer.toUnsignedLong(++queries);
-        Client to = Objects.requireNonNull(manager);
-        Envelope envelope = Envelope.toSa(request.lid(), fabric.agents().lid(to.port()));
-        request.write(envelope.mad);
-        envelope.setTransaction(transaction);
-        answers.put(transaction, Optional.empty());
-        if (!hasLeft) {
-            ports.send(envelope, to.udpPort());
-        }
-        return transaction;
+        return sa.ask(request, Objects.requireNonNull(manager));
     }
 
     /** Waits for the answer to a query, as {@link #await} does. It is not taken any later. */
     synchronized Optional<Mad> answer(long transaction, Duration patience) {
-        await(() -> answers.getOrDefault(transaction, Optional.empty()).isPresent(), patience);
-        return Objects.requireNonNull(answers.remove(transaction));
+        await(() -> sa.isAnswered(transaction), patience);
+        return sa.take(transaction);
     }
 
     /**
@@ -179,7 +159,8 @@ final class ManagerSeat implements Switchboard {
         Mad mad = envelope.mad;
         if (mad.isResponse()) {
             if (isManager(sender)) {
-                deliver(envelope, fabric.agents().lid(sender.port()));
+                sa.deliver(envelope, sender);
+                notifyAll();
             }
             return false;
         }
@@ -187,23 +168,8 @@ final class ManagerSeat implements Switchboard {
             envelope.timeOut();
             return true;
         }
-        askers.set(sender.udpPort());
-        envelope.setTransaction(
-                (long) sender.udpPort() << ASKER_SHIFT | (envelope.transaction() & ~(-1L << ASKER_SHIFT)));
-        envelope.setSlid(fabric.agents().lid(sender.port()));
-        ports.send(envelope, manager.udpPort());
+        sa.forward(envelope, sender, manager);
         return false;
-    }
-
-    private void deliver(Envelope answer, int managerLid) {
-        int asker = (int) (answer.transaction() >>> ASKER_SHIFT);
-        if (asker == HOSTS) {
-            answers.replace(answer.transaction(), Optional.of(answer.copyOfMad()));
-            notifyAll();
-        } else if (askers.get(asker)) {
-            answer.setSlid(managerLid);
-            ports.send(answer, asker);
-        }
     }
 
     private void noteRefusal(Client sender) {

@@ -28,16 +28,16 @@ final class RemoteSa {
     void awaitService(int lid) {
         long startNs = System.nanoTime();
         for (Duration wait = PROBE_INTERVAL;
-                seat.answer(seat.ask(SaRequest.classPortInfo(lid)), wait).isEmpty();
+                seat.answer(send(SaRequest.classPortInfo(lid)), wait).isEmpty();
                 wait = wait.plus(PROBE_INTERVAL)) {
-            if (seat.hasLeft() || System.nanoTime() - startNs > patience.toNanos()) {
+            if (System.nanoTime() - startNs > patience.toNanos()) {
                 throw unanswered();
             }
         }
     }
 
     Mad ask(SaRequest request) {
-        return answer(seat.ask(request));
+        return answer(send(request));
     }
 
     /** The answers, in the order of the requests. */
@@ -48,10 +48,17 @@ final class RemoteSa {
             if (open.size() == WINDOW) {
                 answers.add(answer(open.remove()));
             }
-            open.add(seat.ask(request));
+            open.add(send(request));
         }
         open.forEach(transaction -> answers.add(answer(transaction)));
         return answers;
+    }
+
+    private long send(SaRequest request) {
+        if (seat.hasLeft()) {
+            throw unanswered();
+        }
+        return seat.ask(request);
     }
 
     private Mad answer(long transaction) {

@@ -31,6 +31,9 @@ record SaRequest(int lid, int method, int attribute, long mask, ByteBuffer recor
 
     private static final int FULL_MEMBER = 0x8000;
 
+    /** A capability in ClassPortInfo. */
+    private static final int UD_MULTICAST = 1 << 9;
+
     /** What is left of an MTU, a rate or a packet life without its selector. */
     private static final int CODE = 0x3F;
 
@@ -64,6 +67,11 @@ record SaRequest(int lid, int method, int attribute, long mask, ByteBuffer recor
 
     static int status(Mad answer) {
         return answer.body().getChar(4);
+    }
+
+    /** Reads the answer to {@link #classPortInfo}. */
+    static boolean routesMulticast(Mad answer) {
+        return (recordOf(answer).getChar(2) & UD_MULTICAST) != 0;
     }
 
     static PathRecord pathOf(Mad answer) {

@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.workloads.mpi.library.Components;
 import io.ibemu.harness.internal.workloads.mpi.library.Sizes;
 import io.ibemu.harness.internal.workloads.mpi.library.Variables;
 import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.kapi.device.PathChoice;
 import java.util.List;
 
 /** Reads the variables of the libraries that drive verbs without UCX: Open MPI's openib BTL, and MVAPICH2. */
@@ -36,6 +37,9 @@ final class OlderVariables {
         settings.segmentBytes = Math.max(settings.eagerBytes, RcRank.LEAST_SEGMENT_BYTES);
         settings.sharedEagerBytes = Sizes.ofSharedMemoryBtl(variables);
         settings.sl = variables.integer(OPENIB + "ib_service_level", 0, 0, PortQos.SLS - 1);
+        if (variables.integer(OPENIB + "ib_path_record_service_level", 0, 0, Integer.MAX_VALUE) > 0) {
+            settings.sl = PathChoice.FROM_PATH;
+        }
         int pkey = variables.integer(OPENIB + "pkey", 0, 0, 0xffff) & RcSettings.PKEY_MASK;
         settings.pkey = pkey == 0 ? RcSettings.UNSET : pkey;
         settings.retries = new QueuePair.Retries(

@@ -64,6 +64,7 @@ public final class RcSettings {
     @Nullable
     Setting forOneSegmentOnly;
 
+    /** Or {@link PathChoice#FROM_PATH}. */
     int sl;
 
     /** Without one, the port's own. */
