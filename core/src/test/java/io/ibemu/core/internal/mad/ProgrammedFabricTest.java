@@ -53,7 +53,7 @@ class ProgrammedFabricTest {
         for (ByteBuffer set : soundSets()) {
             BareFabric fabric = new ProgrammedFabric(STAR);
             List<Object> before = state(fabric);
-            Mad fromTool = new Mad(ByteBuffer.wrap(set.array().clone()));
+            Mad fromTool = new Mad(ByteBuffer.allocate(Mad.BYTES).put(0, set, 0, Mad.BYTES));
             fabric.agents().exchange(fromTool, HOST, PERMISSIVE_LID);
             assertThat(status(fromTool)).isEqualTo(Mad.UNSUPPORTED);
             assertThat(state(fabric)).isEqualTo(before);

@@ -110,6 +110,9 @@ public record Routing(SwitchGraph graph, String engine, Routes routes, List<Fall
                         + (name.matches("ar_(updn|ftree)")
                                 ? ", or set routing_engine=" + name.substring("ar_".length()) + " for static routes"
                                 : "")
+                        + (name.matches("lash|dor|torus-2QoS|nue|dnup")
+                                ? ", or remove the setting and let a real OpenSM route, with 'ibemu run --external-sm'"
+                                : "")
                         + (fallbacks.isEmpty() ? "" : ". It is next since " + cannotRoute(fallbacks)));
     }
 

@@ -110,7 +110,7 @@ record SaRequest(int lid, int method, int attribute, long mask, ByteBuffer recor
                 .put(0, new byte[] {1, Mad.SUBNET_ADMINISTRATION, CLASS_VERSION, (byte) method})
                 .putShort(16, (short) attribute)
                 .putLong(COMPONENT_MASK, mask)
-                .put(DATA, record.array());
+                .put(DATA, record, 0, record.capacity());
     }
 
     private static ByteBuffer blank() {
