@@ -9,23 +9,35 @@
 /* How often it looks for another job before it sleeps. */
 enum { PATIENCE = 50 };
 
-/* The kernel copies, so that memory which the program has unmapped causes no crash. A sandbox may forbid that. */
-static bool copy(struct copy_job *job) {
-    size_t bytes = job->bytes < WINDOW_BYTES ? job->bytes : WINDOW_BYTES;
-    struct iovec window = {job->window, bytes}, memory = {(void *)(uintptr_t)job->address, bytes};
-    ssize_t done = (job->to_program ? process_vm_writev : process_vm_readv)(gettid(), &window, 1, &memory, 1, 0);
-    if (done >= 0 || errno == EFAULT)
-        return done == (ssize_t)bytes;
-    memcpy(job->to_program ? memory.iov_base : window.iov_base, job->to_program ? window.iov_base : memory.iov_base,
-           bytes);
-    return true;
+/*
+ * The kernel copies, so that memory which the program has unmapped causes no crash. It also marks the job as done, so that a
+ * debugger cannot stop the process between the two.
+ */
+static void copy(struct copy_job *job) {
+    static const uint32_t done = COPY_DONE;
+    size_t last = job->last_bytes, body = job->bytes - last;
+    char *memory = (char *)(uintptr_t)job->address;
+    struct iovec window[] = {{job->window, body}, {job->window + body, last}, {0, sizeof done}};
+    struct iovec program[] = {{memory, body}, {memory + body, last}, {0, sizeof done}};
+    struct iovec *from = job->to_program ? window : program, *to = job->to_program ? program : window;
+    from[2].iov_base = (void *)&done;
+    to[2].iov_base = (void *)&job->state;
+    ssize_t copied = (from == window ? process_vm_writev : process_vm_readv)(gettid(), window, 3, program, 3, 0);
+    if (copied < 0 && (errno == EPERM || errno == ENOSYS)) { /* as in some sandboxes */
+        memcpy(to[0].iov_base, from[0].iov_base, body);
+        atomic_thread_fence(memory_order_release);
+        memcpy(to[1].iov_base, from[1].iov_base, last);
+        job->state = COPY_DONE;
+    } else if (copied != (ssize_t)(body + last + sizeof done)) {
+        job->state = COPY_FAILED;
+    }
 }
 
 static bool do_jobs(void) {
     bool any = false;
     for (struct copy_job *job = shared->jobs; job < shared->jobs + COPY_JOBS; job++) {
         if (job->state == COPY_ASKED && atomic_compare_exchange_strong(&job->state, &(uint32_t){COPY_ASKED}, COPY_TAKEN)) {
-            job->state = copy(job) ? COPY_DONE : COPY_FAILED;
+            copy(job);
             any = true;
         }
     }

@@ -73,7 +73,7 @@ struct work {
     uint32_t remote_qp;
 };
 
-enum { RING_BYTES = 256 << 10, WINDOW_BYTES = 128 << 10, COPY_JOBS = 4 };
+enum { RING_BYTES = 256 << 10, WINDOW_BYTES = 128 << 10, COPY_JOBS = 3 };
 
 /* Positions only grow, and records wrap. */
 struct work_ring {
@@ -88,6 +88,7 @@ struct copy_job {
     uint32_t to_program;
     uint64_t address;
     uint32_t bytes;
+    uint32_t last_bytes; /* so many of those land after the others */
     alignas(64) char window[WINDOW_BYTES];
 };
 

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.cluster.live;
 
+import io.ibemu.harness.internal.cluster.SubnetSource;
 import io.ibemu.harness.internal.input.ClusterPlan;
 import java.util.function.Consumer;
 import io.ibemu.core.kapi.CoreModule;
@@ -28,7 +29,7 @@ public final class LiveCluster implements AutoCloseable {
 
     private final RunningCluster cluster;
     private final Site site;
-    private final Switchboard switchboard;
+    private final Reception reception;
     private final List<Session> sessions;
     private long listenedNs = System.nanoTime();
     private long ranPs;
@@ -39,17 +40,17 @@ public final class LiveCluster implements AutoCloseable {
      * @param say tells the user of a process's mistake
      */
     public LiveCluster(ClusterPlan plan, Notes notes, Path folder, Consumer<String> say) {
-        cluster = new RunningCluster(plan, CoreModule.virtualKernel(), true, Long.MAX_VALUE, notes);
+        cluster = new RunningCluster(plan, SubnetSource.OWN, CoreModule.virtualKernel(), true, Long.MAX_VALUE, notes);
         site = Site.of(cluster.testbed(), folder);
         try {
-            switchboard = new Switchboard(site, say);
+            reception = new Reception(site, say);
         } catch (IOException e) {
             throw new InputException(
                     Origin.of(folder),
                     "cannot make a socket here (" + e.getMessage() + "); choose a folder with a short path, as in"
                             + " IBEMU_JAVA_OPTS=-Djava.io.tmpdir=/var/tmp");
         }
-        sessions = switchboard.sessions;
+        sessions = reception.sessions;
     }
 
     public Wire wire() {
@@ -84,7 +85,7 @@ public final class LiveCluster implements AutoCloseable {
     /** Any thread. */
     public void stop() {
         stopped = true;
-        switchboard.wake();
+        reception.wake();
     }
 
     public List<String> finalNotes() {
@@ -93,7 +94,7 @@ public final class LiveCluster implements AutoCloseable {
 
     @Override
     public void close() {
-        switchboard.close();
+        reception.close();
     }
 
     /**
@@ -104,22 +105,32 @@ public final class LiveCluster implements AutoCloseable {
     private boolean round(RealTime time) throws IOException {
         boolean busy = time.advance();
         if (forAll(session -> session.page.hasCalled()) || System.nanoTime() - listenedNs > LISTEN_EVERY_NS) {
-            switchboard.listen();
+            reception.listen();
             listenedNs = System.nanoTime();
         }
         busy |= forAll(Session::takeSends);
         busy |= forAll(Session::takeReceives);
         busy |= time.advance();
         if (busy) {
-            sessions.forEach(Session::flush);
-            sessions.forEach(Session::publish);
+            showCompletions();
         }
-        return switchboard.answer() || busy;
+        return reception.answer() || busy;
+    }
+
+    private void showCompletions() {
+        for (int i = sessions.size() - 1; i >= 0; i--) {
+            Session session = sessions.get(i);
+            session.flush();
+            if (session.isStalled()) {
+                reception.expel(session, "its memory can be reached only while it runs, and it has stood still for 5 s");
+            }
+        }
+        sessions.forEach(Session::publish);
     }
 
     private void sleep(long quietPs) throws IOException {
         if (!forAll(session -> !session.page.announceSleep())) {
-            switchboard.listen(Math.max(1, quietPs / Time.MILLISECOND));
+            reception.listen(Math.max(1, quietPs / Time.MILLISECOND));
             listenedNs = System.nanoTime();
         }
         sessions.forEach(session -> session.page.announceWaking());
@@ -132,7 +143,7 @@ public final class LiveCluster implements AutoCloseable {
             try {
                 any |= step.test(sessions.get(i));
             } catch (Corruption e) {
-                switchboard.expel(sessions.get(i), e);
+                reception.expel(sessions.get(i), e);
             }
         }
         return any;

@@ -72,10 +72,15 @@ final class Session {
         return page.receives.drain(postReceive);
     }
 
+    /** Returns when all that its devices have written is in its memory. */
     void flush() {
         if (memory != null) {
             memory.flush();
         }
+    }
+
+    boolean isStalled() {
+        return memory != null && memory.isStalled();
     }
 
     void publish() {

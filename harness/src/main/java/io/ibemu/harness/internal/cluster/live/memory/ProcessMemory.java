@@ -9,7 +9,7 @@ import io.ibemu.harness.internal.cluster.live.link.SharedPage;
  */
 public final class ProcessMemory {
     /** What a program watches to see a write arrive is no longer than this, and lands after the rest. */
-    private static final int LAST_BYTES = 64;
+    private static final int LAST_BYTES = 8;
 
     private final Mover mover;
     private final Window fetched;
@@ -68,6 +68,11 @@ public final class ProcessMemory {
         mover.finish(leaving);
     }
 
+    /** Whether it could not be reached for so long that a copy was given up. */
+    public boolean isStalled() {
+        return mover.isStalled();
+    }
+
     public void close() {
         mover.close();
     }
@@ -98,6 +103,7 @@ public final class ProcessMemory {
     }
 
     private void endMessage() {
+        gathering.lastBytes = gathering.bytes > LAST_BYTES ? LAST_BYTES : 0;
         send();
     }
 
@@ -107,6 +113,7 @@ public final class ProcessMemory {
             Window full = gathering;
             gathering = leaving;
             gathering.bytes = 0;
+            gathering.lastBytes = 0;
             leaving = full;
             mover.start(full, true);
         }

@@ -16,6 +16,7 @@ final class Window {
     private static final int TO_PROGRAM = 4;
     private static final int ADDRESS = 8;
     private static final int BYTES = 16;
+    private static final int LAST_BYTES = 20;
 
     final UnsafeBuffer data;
 
@@ -24,11 +25,14 @@ final class Window {
 
     int bytes;
 
+    /** So many at the end land after the others. */
+    int lastBytes;
+
     /** Whether the copier has been asked, and its answer not yet taken. */
     boolean isOut;
 
     boolean toProgram;
-    boolean failed;
+    boolean isCopied;
 
     private final UnsafeBuffer shared;
     private final int job;
@@ -45,14 +49,15 @@ final class Window {
         return address + bytes;
     }
 
-    ByteBuffer contents() {
-        return view.limit(bytes).position(0);
+    ByteBuffer view(int from, int to) {
+        return view.limit(to).position(from);
     }
 
     void ask() {
         shared.putInt(job + TO_PROGRAM, toProgram ? 1 : 0);
         shared.putLong(job + ADDRESS, address);
         shared.putInt(job + BYTES, bytes);
+        shared.putInt(job + LAST_BYTES, lastBytes);
         shared.putIntVolatile(job, ASKED);
     }
 

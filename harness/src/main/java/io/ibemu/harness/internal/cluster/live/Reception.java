@@ -23,7 +23,7 @@ import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import io.ibemu.verbs.VerbsException;
 /** The cluster's socket: takes the connections of processes, and gives each call to the session that it belongs to. */
-final class Switchboard implements AutoCloseable {
+final class Reception implements AutoCloseable {
     private static final int BACKLOG = 4096;
 
     /** Those that are open. A session may end during any call here, so loops go by index and from the end. */
@@ -38,7 +38,7 @@ final class Switchboard implements AutoCloseable {
     private final Set<String> said = new HashSet<>();
 
     /** @param say tells the user what a program's error number cannot */
-    Switchboard(Site site, Consumer<String> say) throws IOException {
+    Reception(Site site, Consumer<String> say) throws IOException {
         this.site = site;
         this.say = say;
         selector = Selector.open();
@@ -72,7 +72,11 @@ final class Switchboard implements AutoCloseable {
     }
 
     void expel(Session session, Corruption cause) {
-        say.accept("process " + session.pid + " has damaged " + cause.getMessage() + ", and loses its devices");
+        expel(session, "it has damaged " + cause.getMessage());
+    }
+
+    void expel(Session session, String why) {
+        say.accept("process " + session.pid + " loses its devices: " + why);
         end(session);
     }
 
