@@ -3,14 +3,14 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-#define ABSENT(name, ...)           \
-    PUBLIC int name(__VA_ARGS__) {  \
-        return fail(EOPNOTSUPP);    \
+#define ABSENT(name, ...)          \
+    PUBLIC int name(__VA_ARGS__) { \
+        return fail(EOPNOTSUPP);   \
     }
 
-#define NO_OBJECT(type, name, ...)            \
-    PUBLIC struct type *name(__VA_ARGS__) {   \
-        return no_object(NULL, EOPNOTSUPP);   \
+#define NO_OBJECT(type, name, ...)          \
+    PUBLIC struct type *name(__VA_ARGS__) { \
+        return no_object(NULL, EOPNOTSUPP); \
     }
 
 ABSENT(ibv_attach_mcast, struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid)
@@ -24,7 +24,8 @@ NO_OBJECT(ibv_context, ibv_import_device, int fd)
 NO_OBJECT(ibv_pd, ibv_import_pd, struct ibv_context *context, uint32_t handle)
 NO_OBJECT(ibv_mr, ibv_import_mr, struct ibv_pd *pd, uint32_t handle)
 NO_OBJECT(ibv_dm, ibv_import_dm, struct ibv_context *context, uint32_t handle)
-NO_OBJECT(ibv_mr, ibv_reg_dmabuf_mr, struct ibv_pd *pd, uint64_t offset, size_t bytes, uint64_t iova, int fd, int access)
+NO_OBJECT(ibv_mr, ibv_reg_dmabuf_mr, struct ibv_pd *pd, uint64_t offset, size_t bytes, uint64_t iova, int fd,
+          int access)
 
 PUBLIC void ibv_unimport_pd(struct ibv_pd *pd) {}
 PUBLIC void ibv_unimport_mr(struct ibv_mr *mr) {}

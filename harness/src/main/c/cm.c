@@ -10,9 +10,7 @@
 enum { MAX_DESCRIPTORS = 1 << 20 };
 
 /* By descriptor. The inode tells whether that has since been closed, and given to another file. */
-static struct {
-    _Atomic uint32_t handle, inode;
-} channels[MAX_DESCRIPTORS];
+static struct { _Atomic uint32_t handle, inode; } channels[MAX_DESCRIPTORS];
 
 static uint32_t inode_of(int fd) {
     struct stat64 status;
@@ -68,12 +66,12 @@ PUBLIC ssize_t write(int fd, const void *data, size_t bytes) {
 }
 
 /* librdmacm checks that it has opened a character device. */
-#define AS_DEVICE(name, parameters, ...)                           \
-    PUBLIC int name parameters {                                   \
-        int result = NEXT(name)(__VA_ARGS__);                      \
-        if (!result && channel_of(fd))                             \
-            status->st_mode = S_IFCHR | S_IRUSR | S_IWUSR;         \
-        return result;                                             \
+#define AS_DEVICE(name, parameters, ...)                   \
+    PUBLIC int name parameters {                           \
+        int result = NEXT(name)(__VA_ARGS__);              \
+        if (!result && channel_of(fd))                     \
+            status->st_mode = S_IFCHR | S_IRUSR | S_IWUSR; \
+        return result;                                     \
     }
 AS_DEVICE(fstat, (int fd, struct stat *status), fd, status)
 AS_DEVICE(fstat64, (int fd, struct stat64 *status), fd, status)

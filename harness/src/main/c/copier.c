@@ -1,17 +1,19 @@
-/* A thread that copies between registered memory and the shared windows when the JVM asks. It also sees the JVM hang up. */
+/* A thread that copies between registered memory and the shared windows when the JVM asks. It also sees the JVM hang
+ * up. */
 #include "ibemu.h"
 
 #include <sched.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/uio.h>
 
 /* How often it looks for another job before it sleeps. */
 enum { PATIENCE = 50 };
 
 /*
- * The kernel copies, so that memory which the program has unmapped causes no crash. It also marks the job as done, so that a
- * debugger cannot stop the process between the two.
+ * The kernel copies, so that memory which the program has unmapped causes no crash. It also marks the job as done, so
+ * that a debugger cannot stop the process between the two.
  */
 static void copy(struct copy_job *job) {
     static const uint32_t done = COPY_DONE;
@@ -36,7 +38,8 @@ static void copy(struct copy_job *job) {
 static bool do_jobs(void) {
     bool any = false;
     for (struct copy_job *job = shared->jobs; job < shared->jobs + COPY_JOBS; job++) {
-        if (job->state == COPY_ASKED && atomic_compare_exchange_strong(&job->state, &(uint32_t){COPY_ASKED}, COPY_TAKEN)) {
+        if (job->state == COPY_ASKED &&
+            atomic_compare_exchange_strong(&job->state, &(uint32_t){COPY_ASKED}, COPY_TAKEN)) {
             copy(job);
             any = true;
         }
@@ -44,14 +47,39 @@ static bool do_jobs(void) {
     return any;
 }
 
-static void *run(void *socket) {
+/* A program that leaves main by pthread_exit ends with its last thread, which must not be this one. */
+static bool is_last_thread(void) {
+    char line[64], state = 0;
+    int threads = 0;
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return false;
+    while (fgets(line, sizeof line, status))
+        if (sscanf(line, "State: %c", &state) != 1)
+            sscanf(line, "Threads: %d", &threads);
+    fclose(status);
+    return state == 'Z' && threads == 2;
+}
+
+/* Returns false when there will be no more jobs. */
+static bool sleep_on(int socket) {
     char wake_ups[16];
+    ssize_t got;
+    do
+        got = recv(socket, wake_ups, sizeof wake_ups, 0);
+    while (got < 0 && (errno == EINTR || (errno == EAGAIN && !is_last_thread())));
+    return got > 0;
+}
+
+static void *run(void *argument) {
+    int socket = (intptr_t)argument;
     pthread_setname_np(pthread_self(), "ibemu-copier");
+    setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 1}, sizeof(struct timeval));
     do {
         for (int idle = 0; idle < PATIENCE; idle = do_jobs() ? 0 : idle + 1)
             sched_yield();
         shared->copier_sleeps.value = 1;
-    } while (do_jobs() || TEMP_FAILURE_RETRY(recv((intptr_t)socket, wake_ups, sizeof wake_ups, 0)) > 0);
+    } while (do_jobs() || sleep_on(socket));
     lose_cluster();
     return NULL;
 }

@@ -36,16 +36,16 @@ static void end_poll(struct ibv_cq_ex *ex) {
     pthread_mutex_unlock(&own(ex)->reading);
 }
 
-#define FIELDS(X)                    \
-    X(enum ibv_wc_opcode, opcode)    \
-    X(uint32_t, vendor_err)          \
-    X(uint32_t, byte_len)            \
-    X(__be32, imm_data)              \
-    X(uint32_t, qp_num)              \
-    X(uint32_t, src_qp)              \
-    X(unsigned, wc_flags)            \
-    X(uint32_t, slid)                \
-    X(uint8_t, sl)                   \
+#define FIELDS(X)                 \
+    X(enum ibv_wc_opcode, opcode) \
+    X(uint32_t, vendor_err)       \
+    X(uint32_t, byte_len)         \
+    X(__be32, imm_data)           \
+    X(uint32_t, qp_num)           \
+    X(uint32_t, src_qp)           \
+    X(unsigned, wc_flags)         \
+    X(uint32_t, slid)             \
+    X(uint8_t, sl)                \
     X(uint8_t, dlid_path_bits)
 
 #define DEFINE_READER(type, field)                   \

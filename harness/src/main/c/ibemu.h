@@ -20,10 +20,10 @@
 #define OWNER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 /* The function that one of ours hides. */
-#define NEXT(name)                                                             \
-    __extension__({                                                            \
-        static _Atomic(void *) next;                                           \
-        (__typeof__(&name))(next ? next : (next = dlsym(RTLD_NEXT, #name)));   \
+#define NEXT(name)                                                           \
+    __extension__({                                                          \
+        static _Atomic(void *) next;                                         \
+        (__typeof__(&name))(next ? next : (next = dlsym(RTLD_NEXT, #name))); \
     })
 
 /* session.c */

@@ -31,10 +31,11 @@ PUBLIC int ibv_dealloc_pd(struct ibv_pd *pd) {
 static bool is_mapped(uintptr_t from, size_t bytes, bool writable) {
     uintptr_t to = from + bytes, start, end;
     char rights[5];
-    FILE *maps = to < from ? NULL : fopen("/proc/self/maps", "re");
+    FILE *maps = to < from ? NULL : fopen("/proc/thread-self/maps", "re");
     if (!maps)
         return false;
-    while (from < to && fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &start, &end, rights) == 3 && start <= from)
+    while (from < to && fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &start, &end, rights) == 3 &&
+           start <= from)
         if (from < end && rights[0] == 'r' && (!writable || rights[1] == 'w'))
             from = end;
     fclose(maps);
@@ -49,8 +50,8 @@ static int register_region(struct mr *mr) {
     struct {
         uint32_t handle, lkey, rkey;
     } made;
-    int error =
-        CALL(REG_MR, WITH(ibv->pd->handle, ibv->handle, address, ibv->length, mr->iova, mr->access, mapped), OUT(&made));
+    int error = CALL(REG_MR, WITH(ibv->pd->handle, ibv->handle, address, ibv->length, mr->iova, mr->access, mapped),
+                     OUT(&made));
     if (!error) {
         ibv->handle = made.handle;
         ibv->lkey = made.lkey;

@@ -48,12 +48,12 @@ REDIRECT(DIR *, opendir, (const char *path), path)
 REDIRECT(FILE *, fopen, (const char *path, const char *mode), path, mode)
 REDIRECT(FILE *, fopen64, (const char *path, const char *mode), path, mode)
 
-#define REDIRECT_OPEN(name)                                                                                \
-    PUBLIC int name(const char *path, int flags, ...) {                                                    \
-        va_list rest;                                                                                      \
-        va_start(rest, flags);                                                                             \
-        mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;      \
-        va_end(rest);                                                                                      \
+#define REDIRECT_OPEN(name)                                                                                     \
+    PUBLIC int name(const char *path, int flags, ...) {                                                         \
+        va_list rest;                                                                                           \
+        va_start(rest, flags);                                                                                  \
+        mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;           \
+        va_end(rest);                                                                                           \
         return starts_with(path, "/dev/infiniband/rdma_cm") ? open_cm() : NEXT(name)(MOVED(path), flags, mode); \
     }
 

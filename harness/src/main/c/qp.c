@@ -99,8 +99,13 @@ PUBLIC int ibv_query_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask, 
     if (error)
         return error;
     ibv->state = attr->qp_state;
-    *init = (struct ibv_qp_init_attr){ibv->qp_context, ibv->send_cq, ibv->recv_cq, ibv->srq,
-                                      attr->cap,       ibv->qp_type, OWNER(ibv, struct qp, ibv)->signals_all};
+    *init = (struct ibv_qp_init_attr){ibv->qp_context,
+                                      ibv->send_cq,
+                                      ibv->recv_cq,
+                                      ibv->srq,
+                                      attr->cap,
+                                      ibv->qp_type,
+                                      OWNER(ibv, struct qp, ibv)->signals_all};
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -17,7 +18,7 @@ static atomic_bool lost;
 static char folder[sizeof(((struct sockaddr_un *)0)->sun_path) - sizeof "/socket"];
 
 static void forget_parent(void) {
-    if (control >= 0) {
+    if (control >= 0 && !lost) {
         close(control);
         close(copier);
     }
@@ -28,9 +29,18 @@ static void forget_parent(void) {
     forget_posting();
 }
 
-/* The folder is read now, since a program may clear its environment. */
+/*
+ * The folder is read now, since a program may clear its environment. The mark tells which processes must end with the
+ * cluster. It goes in a limit that Linux no longer uses, which every descendant inherits and none can hide.
+ */
 __attribute__((constructor)) static void start(void) {
     snprintf(folder, sizeof folder, "%s", getenv("IBEMU_CLUSTER") ?: "");
+    const char *mark = getenv("IBEMU_MARK");
+    struct rlimit locks;
+    if (mark && !getrlimit(RLIMIT_LOCKS, &locks)) {
+        locks.rlim_cur = strtoull(mark, NULL, 10);
+        setrlimit(RLIMIT_LOCKS, &locks);
+    }
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
@@ -99,7 +109,8 @@ static int open_socket(struct call *call) {
     if (fd < 0)
         return -1;
     call->arguments[ARGUMENTS - 1] = fd;
-    int error = TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof address)) ? ENODEV : exchange(fd, call);
+    int error =
+        TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof address)) ? ENODEV : exchange(fd, call);
     if (!error)
         return fd;
     close(fd);
@@ -107,6 +118,7 @@ static int open_socket(struct call *call) {
     return -1;
 }
 
+/* A forked child does not get it, and so cannot harm it. */
 void *map_shared(uint32_t handle, size_t bytes) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%u", folder, handle);
@@ -116,7 +128,10 @@ void *map_shared(uint32_t handle, size_t bytes) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
     unlink(path);
-    return memory == MAP_FAILED ? NULL : memory;
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, bytes, MADV_DONTFORK);
+    return memory;
 }
 
 static int attach(void) {

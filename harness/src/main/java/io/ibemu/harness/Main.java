@@ -1,12 +1,12 @@
 package io.ibemu.harness;
 
-import io.ibemu.harness.internal.cli.commands.ExecCommand;
 import io.ibemu.harness.internal.cli.CompletionCommand;
 import io.ibemu.harness.internal.cli.Dispatcher;
 import io.ibemu.harness.internal.cli.Terminal;
 import io.ibemu.harness.internal.cli.commands.AccuracyCommand;
 import io.ibemu.harness.internal.cli.commands.CheckCommand;
 import io.ibemu.harness.internal.cli.commands.ExampleCommand;
+import io.ibemu.harness.internal.cli.commands.ExecCommand;
 import io.ibemu.harness.internal.cli.commands.FitCommand;
 import io.ibemu.harness.internal.cli.commands.PathCommand;
 import io.ibemu.harness.internal.cli.commands.ReplayCommand;

@@ -1,8 +1,5 @@
 package io.ibemu.core.kapi.subnet;
 
-import java.util.Arrays;
-import io.ibemu.core.topology.Node;
-import org.jspecify.annotations.Nullable;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
@@ -10,11 +7,14 @@ import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The hosts' way to the subnet administrator. It serves one query at a time, so a thousand hosts that ask at once wait

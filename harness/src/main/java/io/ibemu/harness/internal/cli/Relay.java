@@ -1,8 +1,9 @@
 package io.ibemu.harness.internal.cli;
 
 import java.util.concurrent.CountDownLatch;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
 /** While open, a signal that ends the JVM first ends a program, which keeps its cluster until then. */
 public final class Relay implements AutoCloseable {
     /** Ctrl-C has reached the program too, so it gets this long before it is told, and as long again before it is killed. */

@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.verbs.internal.transport.GrhWriter;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
@@ -17,6 +16,7 @@ import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.internal.queue.CompletionRing;
 import io.ibemu.verbs.internal.queue.WorkEntry;
 import io.ibemu.verbs.internal.queue.WorkQueue;
+import io.ibemu.verbs.internal.transport.GrhWriter;
 import io.ibemu.verbs.internal.transport.PortTransport;
 import io.ibemu.verbs.internal.transport.QpContext;
 import io.ibemu.verbs.internal.transport.QpQueues;
@@ -45,7 +45,8 @@ public class FlushStress {
     private final WorkQueue.Shape shape = new WorkQueue.Shape(new HeapMemory(), 1, 1, 0);
     private final WorkQueue receives = new WorkQueue(shape);
     private final CompletionRing cq = new CompletionRing(new HeapMemory(), 1, PROVIDER.loop(), () -> {}, () -> {});
-    private final QpContext qp = new PortTransport(PROVIDER, PORT, 0, new PortTransport.Constants(1, 1), new GrhWriter(() -> 0, lid -> 0), 1)
+    private final QpContext qp = new PortTransport(
+                    PROVIDER, PORT, 0, new PortTransport.Constants(1, 1), new GrhWriter(() -> 0, lid -> 0), 1)
             .create(QueuePair.Type.UD, new QpQueues(1, new WorkQueue(shape), cq, receives, null, cq, event -> {}));
 
     public FlushStress() {

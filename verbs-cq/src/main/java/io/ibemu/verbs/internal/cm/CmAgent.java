@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.cm;
 
-import io.ibemu.verbs.kapi.cm.IbConnection;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.RandomStream;
@@ -13,6 +12,7 @@ import io.ibemu.verbs.cm.ConnectionParameters;
 import io.ibemu.verbs.cm.Listener;
 import io.ibemu.verbs.kapi.cm.CmHandler;
 import io.ibemu.verbs.kapi.cm.IbCm;
+import io.ibemu.verbs.kapi.cm.IbConnection;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.Optional;
 import java.util.function.Supplier;

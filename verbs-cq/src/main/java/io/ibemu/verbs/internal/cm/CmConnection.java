@@ -1,12 +1,9 @@
 package io.ibemu.verbs.internal.cm;
 
-import io.ibemu.verbs.kapi.cm.IbConnection;
-import io.ibemu.verbs.kapi.cm.QpSetup;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.cm.Connection;
 import io.ibemu.verbs.cm.ConnectionEvent;
 import io.ibemu.verbs.cm.ConnectionEvent.Reason;
 import io.ibemu.verbs.cm.ConnectionParameters;
@@ -14,6 +11,8 @@ import io.ibemu.verbs.cm.Listener;
 import io.ibemu.verbs.internal.cm.Message.Kind;
 import io.ibemu.verbs.kapi.cm.CmHandler;
 import io.ibemu.verbs.kapi.cm.IbCm;
+import io.ibemu.verbs.kapi.cm.IbConnection;
+import io.ibemu.verbs.kapi.cm.QpSetup;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,11 +1,9 @@
 package io.ibemu.verbs.internal.cm;
 
-import io.ibemu.verbs.kapi.cm.QpSetup;
 import io.ibemu.core.subnet.PathRecord;
-import io.ibemu.verbs.Access;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.verbs.cm.ConnectionParameters;
+import io.ibemu.verbs.kapi.cm.QpSetup;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbQp;
 import io.ibemu.verbs.kapi.device.QpAttributes;

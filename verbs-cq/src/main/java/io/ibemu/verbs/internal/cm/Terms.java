@@ -1,11 +1,12 @@
 package io.ibemu.verbs.internal.cm;
 
-import io.ibemu.verbs.cm.ConnectionParameters;
-import org.jspecify.annotations.Nullable;
 import io.ibemu.core.subnet.PathRecord;
-import io.ibemu.verbs.kapi.cm.QpSetup;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.VerbsException;
+import io.ibemu.verbs.cm.ConnectionParameters;
+import io.ibemu.verbs.kapi.cm.QpSetup;
+import org.jspecify.annotations.Nullable;
+
 /** What one end of a connection offers, and what that and its peer's answer mean for its QP. */
 final class Terms {
     /** Linux gives every managed QP this code, whose wait is the longest: 655 ms. */

@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.driver;
 
-import java.util.function.Consumer;
 import io.ibemu.core.kapi.kernel.Callers;
 import io.ibemu.core.kapi.kernel.Guard;
 import io.ibemu.verbs.VerbsException;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.verbs.internal.transport.GrhWriter;
 import io.ibemu.core.kapi.counters.Instrumented;
 import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.Trace;
@@ -19,6 +18,7 @@ import io.ibemu.verbs.VerbsException;
 import io.ibemu.verbs.internal.memory.RegionTable;
 import io.ibemu.verbs.internal.queue.WorkEntry;
 import io.ibemu.verbs.internal.queue.WorkQueue;
+import io.ibemu.verbs.internal.transport.GrhWriter;
 import io.ibemu.verbs.internal.transport.PortTransport;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;

@@ -1,15 +1,15 @@
 package io.ibemu.verbs.internal.driver;
 
-import io.ibemu.verbs.kapi.device.ForeignMemory;
-import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.Signal;
 import io.ibemu.verbs.Access;
 import io.ibemu.verbs.CompletionQueue;
 import io.ibemu.verbs.DeviceLimits;
+import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.SharedReceiveQueue;
 import io.ibemu.verbs.internal.memory.Region;
+import io.ibemu.verbs.kapi.device.ForeignMemory;
 import io.ibemu.verbs.kapi.device.IbPd;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

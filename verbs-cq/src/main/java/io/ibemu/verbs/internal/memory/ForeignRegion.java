@@ -1,9 +1,9 @@
 package io.ibemu.verbs.internal.memory;
 
-import java.nio.ByteOrder;
-import io.ibemu.verbs.kapi.device.ForeignMemory;
-import org.agrona.concurrent.UnsafeBuffer;
 import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.verbs.kapi.device.ForeignMemory;
+import java.nio.ByteOrder;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /** A region over the memory of another process. */
 final class ForeignRegion extends Region {

@@ -1,7 +1,7 @@
 package io.ibemu.verbs.internal.memory;
 
-import io.ibemu.verbs.kapi.device.ForeignMemory;
 import io.ibemu.core.kapi.kernel.Signal;
+import io.ibemu.verbs.kapi.device.ForeignMemory;
 import java.nio.ByteBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.concurrent.UnsafeBuffer;

@@ -1,11 +1,11 @@
 package io.ibemu.verbs.internal.transport;
 
 import io.ibemu.core.kapi.packet.Headers;
+import io.ibemu.core.kapi.packet.Packet;
+import io.ibemu.verbs.internal.memory.ScatterList;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
-import io.ibemu.verbs.internal.memory.ScatterList;
 import org.agrona.concurrent.UnsafeBuffer;
-import io.ibemu.core.kapi.packet.Packet;
 
 /** Puts a datagram's GRH at the start of its receive. Packets carry only LIDs, and the GIDs follow from those. */
 public final class GrhWriter {

@@ -1,8 +1,8 @@
 package io.ibemu.verbs.kapi.cm;
 
-import io.ibemu.verbs.cm.ConnectionParameters;
 import io.ibemu.verbs.cm.Connection;
 import io.ibemu.verbs.cm.ConnectionEvent;
+import io.ibemu.verbs.cm.ConnectionParameters;
 import io.ibemu.verbs.cm.Listener;
 
 /** Hears of a listener's or a connection's events, on the host loop. It may call or close any of them. */

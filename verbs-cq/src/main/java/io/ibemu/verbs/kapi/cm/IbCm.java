@@ -35,7 +35,8 @@ public interface IbCm {
     Connection connect(PathRecord path, int service, QueuePair qp, ConnectionParameters parameters, CmHandler handler);
 
     /** Connects a QP that its owner sets up, when its handler hears that the peer has {@linkplain CmHandler#replied replied}. */
-    IbConnection connect(PathRecord path, int service, int qpNumber, ConnectionParameters parameters, CmHandler handler);
+    IbConnection connect(
+            PathRecord path, int service, int qpNumber, ConnectionParameters parameters, CmHandler handler);
 
     /**
      * Connects as a program did before the clock started: the same exchange takes no time, and loses nothing. The listener

@@ -1,8 +1,9 @@
 package io.ibemu.verbs.kapi.cm;
 
-import io.ibemu.verbs.Access;
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.verbs.Access;
 import io.ibemu.verbs.QueuePair;
+
 /** How the QP of a connection is to be set up, from the path and from what the two ends have told each other. */
 public record QpSetup(
         PathRecord path,

@@ -1,11 +1,11 @@
 package io.ibemu.verbs.kapi.device;
 
-import io.ibemu.verbs.AsyncEvent;
-import java.util.function.Consumer;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.kernel.Task;
+import io.ibemu.verbs.AsyncEvent;
 import io.ibemu.verbs.Device;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
+import java.util.function.Consumer;
 
 /**
  * An open port. Verbs take no CPU time by themselves: a {@link Task} that calls them prices its slice with

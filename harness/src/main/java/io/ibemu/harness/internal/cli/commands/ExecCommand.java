@@ -1,24 +1,25 @@
 package io.ibemu.harness.internal.cli.commands;
 
-import io.ibemu.harness.internal.cluster.live.program.Preload;
-import io.ibemu.harness.internal.cluster.live.program.UserProgram;
-import io.ibemu.harness.internal.results.capture.Capture;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import io.ibemu.core.InputException;
-import java.util.List;
-import io.ibemu.harness.internal.cluster.live.LiveCluster;
 import io.ibemu.core.Origin;
-import io.ibemu.harness.internal.results.files.Overwrite;
-import java.nio.file.Path;
-import io.ibemu.harness.internal.input.Plan;
 import io.ibemu.harness.internal.cli.Relay;
-import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
-import io.ibemu.harness.internal.input.WorkloadTable;
+import io.ibemu.harness.internal.cluster.live.LiveCluster;
+import io.ibemu.harness.internal.cluster.live.program.Preload;
+import io.ibemu.harness.internal.cluster.live.program.UserProgram;
 import io.ibemu.harness.internal.cluster.live.program.Workspace;
+import io.ibemu.harness.internal.input.Plan;
+import io.ibemu.harness.internal.input.WorkloadTable;
+import io.ibemu.harness.internal.input.scenario.Scenario;
+import io.ibemu.harness.internal.results.capture.Capture;
+import io.ibemu.harness.internal.results.files.Overwrite;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
 /** {@code ibemu exec}. */
 public final class ExecCommand implements Subcommand {
     private final ScenarioOptions input = new ScenarioOptions();
@@ -67,10 +68,13 @@ public final class ExecCommand implements Subcommand {
             terminal.notes(early);
             Process program = UserProgram.start(words, workspace, preloaded);
             relay.to(program);
-            CompletableFuture<Void> ended = program.onExit().thenCompose(exited -> workspace.clear()).thenRun(cluster::stop);
+            CompletableFuture<Void> ended =
+                    program.onExit().thenCompose(exited -> workspace.clear()).thenRun(cluster::stop);
             cluster.run();
             ended.join();
-            terminal.notes(cluster.finalNotes().stream().filter(note -> !early.contains(note)).toList());
+            terminal.notes(cluster.finalNotes().stream()
+                    .filter(note -> !early.contains(note))
+                    .toList());
             if (capture != null) {
                 terminal.notes(List.of(capture.save()));
             }

@@ -1,17 +1,18 @@
 package io.ibemu.harness.internal.cluster.live;
 
-import io.ibemu.harness.internal.cluster.live.verbs.Devices;
-import java.nio.file.Files;
-import java.util.HashSet;
-import io.ibemu.core.topology.Host;
-import java.io.IOException;
 import io.ibemu.core.InputException;
-import java.util.List;
 import io.ibemu.core.Origin;
-import java.nio.file.Path;
+import io.ibemu.core.topology.Host;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
-import java.util.Set;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.harness.internal.cluster.live.verbs.Devices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
 /** What a host's programs find under {@code /sys/class/infiniband} and {@code /dev/infiniband}: enough to see its devices. */
 final class HostFiles {
     private static final int NAME_CHARACTERS = 64;

@@ -1,28 +1,29 @@
 package io.ibemu.harness.internal.cluster.live;
 
-import io.ibemu.harness.internal.cluster.SubnetSource;
-import io.ibemu.harness.internal.input.ClusterPlan;
-import java.util.function.Consumer;
-import io.ibemu.core.kapi.CoreModule;
-import io.ibemu.harness.internal.cluster.live.link.Corruption;
-import java.io.IOException;
 import io.ibemu.core.InputException;
-import java.util.List;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import io.ibemu.harness.internal.cluster.RunningCluster;
+import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.Time;
-import java.io.UncheckedIOException;
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.harness.internal.cluster.RunningCluster;
+import io.ibemu.harness.internal.cluster.SubnetSource;
+import io.ibemu.harness.internal.cluster.live.link.Corruption;
+import io.ibemu.harness.internal.input.ClusterPlan;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
 /**
  * A cluster on the real clock, whose users are other processes. One thread does it all, in rounds: it takes their posts, runs
  * the hosts and the wire, shows the completions, and answers calls. So nothing here is shared between threads.
  */
 public final class LiveCluster implements AutoCloseable {
     /** For how long it looks for more work before it sleeps. */
-    static final long SPIN_NS = Long.getLong("spin", 200_000);
+    private static final long SPIN_NS = 200_000;
 
     /** How often a busy cluster looks for new processes, and for those that have ended. */
     private static final long LISTEN_EVERY_NS = 200_000;
@@ -122,7 +123,8 @@ public final class LiveCluster implements AutoCloseable {
             Session session = sessions.get(i);
             session.flush();
             if (session.isStalled()) {
-                reception.expel(session, "its memory can be reached only while it runs, and it has stood still for 5 s");
+                reception.expel(
+                        session, "its memory can be reached only while it runs, and it has stood still for 5 s");
             }
         }
         sessions.forEach(Session::publish);

@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.cluster.live;
 
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
+
 /**
  * Moves a cluster's loop with the real clock. A loop that cannot keep up falls behind and never makes up the time, so a slow
  * machine delays packets and their time-outs alike. Faults have a loop of their own, which never falls behind.
@@ -11,7 +12,9 @@ final class RealTime {
     private static final long LEAD_PS = 20 * Time.MICROSECOND;
 
     private static final long MAX_LAG_PS = 100 * Time.MICROSECOND;
-    static final int EVENT_BUDGET = Integer.getInteger("budget", 256);
+
+    /** After so many events, processes get their completions. */
+    private static final int EVENT_BUDGET = 256;
 
     final EventLoop faults = new EventLoop();
 

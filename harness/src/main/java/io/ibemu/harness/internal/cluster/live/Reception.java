@@ -1,27 +1,28 @@
 package io.ibemu.harness.internal.cluster.live;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import org.agrona.CloseHelper;
-import java.util.function.Consumer;
-import io.ibemu.harness.internal.cluster.live.link.Corruption;
-import java.util.HashSet;
-import java.io.IOException;
 import io.ibemu.core.InputException;
-import io.ibemu.harness.internal.cluster.live.link.Line;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.cluster.live.link.Corruption;
+import io.ibemu.harness.internal.cluster.live.link.Line;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Request;
+import io.ibemu.verbs.VerbsException;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
-import java.util.Set;
 import java.nio.channels.SocketChannel;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
-import io.ibemu.verbs.VerbsException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
 /** The cluster's socket: takes the connections of processes, and gives each call to the session that it belongs to. */
 final class Reception implements AutoCloseable {
     private static final int BACKLOG = 4096;
@@ -102,7 +103,8 @@ final class Reception implements AutoCloseable {
         try {
             SocketChannel channel = listener.accept();
             if (channel != null) {
-                channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, new Caller(new Line(channel)));
+                channel.configureBlocking(false)
+                        .register(selector, SelectionKey.OP_READ, new Caller(new Line(channel)));
             }
         } catch (IOException e) {
             throw new InputException(
@@ -135,7 +137,8 @@ final class Reception implements AutoCloseable {
             try {
                 for (Request call = line.nextRequest(); call != null && !hungUp; call = line.nextRequest()) {
                     int error = errorOf(call);
-                    line.reply(error, session == null ? List.of() : session.takeEmptiedSockets(), call.answer.written());
+                    line.reply(
+                            error, session == null ? List.of() : session.takeEmptiedSockets(), call.answer.written());
                 }
             } catch (Corruption e) {
                 hungUp = true;

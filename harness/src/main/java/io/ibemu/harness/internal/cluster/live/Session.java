@@ -1,24 +1,25 @@
 package io.ibemu.harness.internal.cluster.live;
 
-import java.util.ArrayList;
+import io.ibemu.core.topology.Host;
 import io.ibemu.harness.internal.cluster.live.cm.CmChannel;
-import java.util.function.Consumer;
 import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.harness.internal.cluster.live.link.Handles;
-import java.util.HashMap;
-import io.ibemu.core.topology.Host;
 import io.ibemu.harness.internal.cluster.live.link.Line;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.ibemu.harness.internal.cluster.live.verbs.Posts;
-import io.ibemu.harness.internal.cluster.live.memory.ProcessMemory;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Request;
 import io.ibemu.harness.internal.cluster.live.link.SharedPage;
-import io.ibemu.harness.internal.cluster.live.verbs.VerbsCalls;
 import io.ibemu.harness.internal.cluster.live.link.Work;
+import io.ibemu.harness.internal.cluster.live.memory.ProcessMemory;
+import io.ibemu.harness.internal.cluster.live.verbs.Posts;
+import io.ibemu.harness.internal.cluster.live.verbs.VerbsCalls;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** A process that has called the library, and all that it holds until it hangs up. */
 final class Session {
     final int handle;

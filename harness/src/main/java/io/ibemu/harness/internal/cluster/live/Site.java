@@ -1,11 +1,12 @@
 package io.ibemu.harness.internal.cluster.live;
 
 import io.ibemu.harness.internal.cluster.live.cm.AddressBook;
-import java.util.concurrent.atomic.AtomicInteger;
 import io.ibemu.harness.internal.cluster.live.verbs.Devices;
-import java.util.function.IntSupplier;
-import java.nio.file.Path;
 import io.ibemu.verbs.kapi.Testbed;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
+
 /**
  * What all processes of a live cluster share.
  *

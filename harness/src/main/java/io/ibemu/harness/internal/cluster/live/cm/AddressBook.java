@@ -1,24 +1,25 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.util.Comparator;
-import io.ibemu.harness.internal.cluster.live.verbs.Devices;
-import java.util.HashMap;
+import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Map;
-import java.net.NetworkInterface;
 import io.ibemu.core.topology.Node;
-import java.util.Optional;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
+import io.ibemu.harness.internal.cluster.live.verbs.Devices;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
-import io.ibemu.core.subnet.Subnet;
+
 /**
  * What the addresses of a cluster's programs mean, and who holds which port number.
  *
@@ -57,14 +58,16 @@ public final class AddressBook {
     }
 
     static InetAddress addressOf(int lid) {
-        return SockAddr.ip(ByteBuffer.allocate(Integer.BYTES).putInt(NETWORK | lid).array());
+        return SockAddr.ip(
+                ByteBuffer.allocate(Integer.BYTES).putInt(NETWORK | lid).array());
     }
 
     /** The port of a host that an address names, if it does. */
     Optional<Port> own(Host host, InetAddress ip) {
         return isShared(ip)
                 ? Optional.of(host.defaultPort())
-                : Optional.ofNullable(ports.get(ip)).filter(port -> host.adapters().contains(port.node()));
+                : Optional.ofNullable(ports.get(ip))
+                        .filter(port -> host.adapters().contains(port.node()));
     }
 
     /** The port that a caller reaches at an address. With nobody listening at a shared one, that is its own. */
@@ -103,11 +106,14 @@ public final class AddressBook {
     }
 
     void giveBack(CmId id, int port) {
-        holders.computeIfPresent(new Service(id.portSpace, port), (service, ids) -> ids.remove(id) && ids.isEmpty() ? null : ids);
+        holders.computeIfPresent(
+                new Service(id.portSpace, port), (service, ids) -> ids.remove(id) && ids.isEmpty() ? null : ids);
     }
 
     boolean isShared(InetAddress ip) {
-        return ip.isAnyLocalAddress() || ip.isLoopbackAddress() || isOfMachine.computeIfAbsent(ip, AddressBook::hasInterface);
+        return ip.isAnyLocalAddress()
+                || ip.isLoopbackAddress()
+                || isOfMachine.computeIfAbsent(ip, AddressBook::hasInterface);
     }
 
     private Stream<CmId> holdersOf(Service service) {

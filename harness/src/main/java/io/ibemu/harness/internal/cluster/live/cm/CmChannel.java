@@ -1,13 +1,14 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
+import io.ibemu.core.topology.Host;
 import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.harness.internal.cluster.live.link.Handles;
-import io.ibemu.core.topology.Host;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalInt;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Request;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
 /** An open {@code /dev/infiniband/rdma_cm}, and its commands. Closing it destroys its ids. */
 public final class CmChannel {
     /** In the order of {@code rdma_user_cm.h}. The later ones are for multicast and for addresses that are GIDs. */
@@ -63,7 +64,8 @@ public final class CmChannel {
         Refusal.unlessSupported(code >= 0 && code < Command.values().length);
         Struct in = call.body;
         switch (Command.values()[code]) {
-            case CREATE_ID -> call.answer.u32(create(in.u64(), in.skip(Long.BYTES).u16()).handle);
+            case CREATE_ID ->
+                call.answer.u32(create(in.u64(), in.skip(Long.BYTES).u16()).handle);
             case DESTROY_ID -> handles.destroy(idAfterResponse(in).handle, call.answer);
             case BIND_IP -> {
                 SockAddr address = required(SockAddr.read(in.skip(Long.BYTES)));
@@ -98,8 +100,9 @@ public final class CmChannel {
 
     private CmId create(long uid, int portSpace) {
         Refusal.unlessSupported(portSpace == PS_TCP || portSpace == PS_UDP || portSpace == PS_IPOIB);
-        CmId id = handles.add(handle ->
-                portSpace == PS_TCP ? new ConnectedId(this, handle, portSpace) : new DatagramId(this, handle, portSpace));
+        CmId id = handles.add(handle -> portSpace == PS_TCP
+                ? new ConnectedId(this, handle, portSpace)
+                : new DatagramId(this, handle, portSpace));
         id.uid = uid;
         return id;
     }

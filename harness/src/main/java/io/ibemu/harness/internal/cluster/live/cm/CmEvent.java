@@ -1,8 +1,9 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
-import java.util.function.Consumer;
 import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import java.util.function.Consumer;
+
 /**
  * A {@code rdma_ucm_event_resp}.
  *
@@ -31,6 +32,7 @@ record CmEvent(CmId subject, CmId id, Kind kind, int status, Consumer<Struct> pa
     @Override
     public void deliver(Struct into) {
         subject.delivered(this);
-        parameters.accept(into.u64(subject.uid).u32(id.handle).u32(kind.ordinal()).u32(status));
+        parameters.accept(
+                into.u64(subject.uid).u32(id.handle).u32(kind.ordinal()).u32(status));
     }
 }

@@ -1,24 +1,25 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import io.ibemu.harness.internal.cluster.live.verbs.Devices;
-import io.ibemu.harness.internal.cluster.live.link.EventSocket;
-import io.ibemu.core.topology.Host;
-import io.ibemu.verbs.kapi.device.IbDevice;
-import java.net.InetAddress;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.ibemu.harness.internal.cluster.live.verbs.OpenPort;
-import java.util.Optional;
-import java.util.OptionalInt;
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Resource;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
-import io.ibemu.core.subnet.Subnet;
+import io.ibemu.harness.internal.cluster.live.verbs.Devices;
+import io.ibemu.harness.internal.cluster.live.verbs.OpenPort;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** A {@code rdma_cm_id} up to the point where it connects or listens: its addresses, its device and its route. */
 abstract class CmId implements Resource {
     /** Linux's {@code net.rdma_ucm.max_backlog}. */
@@ -140,7 +141,10 @@ abstract class CmId implements Resource {
     /** Who listens at a shared address may have changed since the route was found. */
     final void connect(Offer offer) {
         Refusal.unlessValid(state == State.ROUTE_RESOLVED && offer.valid());
-        PathRecord latest = device().host().sa().knownPath(device().lid(), targetLid(), pkey()).orElse(path());
+        PathRecord latest = device().host()
+                .sa()
+                .knownPath(device().lid(), targetLid(), pkey())
+                .orElse(path());
         sendRequest(latest, remote().port(), offer);
         path = latest;
         targetGuid = device().host().sa().guidOf(latest.dlid());
@@ -251,11 +255,16 @@ abstract class CmId implements Resource {
     }
 
     private int pkey() {
-        return path != null ? path.pkey() : device().queryPort().pkeys().stream().findFirst().orElse(Subnet.DEFAULT_PKEY);
+        return path != null
+                ? path.pkey()
+                : device().queryPort().pkeys().stream().findFirst().orElse(Subnet.DEFAULT_PKEY);
     }
 
     private int targetLid() {
-        return book.devices.open(book.target(this, remote()).orElseThrow()).device.lid();
+        return book.devices
+                .open(book.target(this, remote()).orElseThrow())
+                .device
+                .lid();
     }
 
     private SockAddr local() {

@@ -1,29 +1,30 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
-import java.util.ArrayList;
-import io.ibemu.verbs.kapi.cm.CmHandler;
-import io.ibemu.verbs.kapi.CmModule;
+import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.live.link.Refusal;
+import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.harness.internal.cluster.live.verbs.QpField;
+import io.ibemu.harness.internal.cluster.live.verbs.QpSettings;
+import io.ibemu.harness.internal.cluster.live.verbs.Transition;
+import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.cm.Connection;
 import io.ibemu.verbs.cm.ConnectionEvent;
 import io.ibemu.verbs.cm.ConnectionParameters;
-import java.util.function.Consumer;
-import java.util.HashMap;
+import io.ibemu.verbs.cm.Listener;
+import io.ibemu.verbs.kapi.CmModule;
+import io.ibemu.verbs.kapi.cm.CmHandler;
 import io.ibemu.verbs.kapi.cm.IbCm;
 import io.ibemu.verbs.kapi.cm.IbConnection;
-import java.util.List;
-import io.ibemu.verbs.cm.Listener;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.ibemu.core.subnet.PathRecord;
-import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.cluster.live.verbs.QpField;
-import io.ibemu.harness.internal.cluster.live.verbs.QpSettings;
 import io.ibemu.verbs.kapi.cm.QpSetup;
-import io.ibemu.verbs.QueuePair;
-import io.ibemu.harness.internal.cluster.live.link.Refusal;
-import io.ibemu.harness.internal.cluster.live.link.Struct;
-import io.ibemu.harness.internal.cluster.live.verbs.Transition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** An id whose RC QP the cluster's connection managers connect. */
 final class ConnectedId extends CmId implements CmHandler {
     private final List<Listener> listeners = new ArrayList<>(0);
@@ -82,10 +83,12 @@ final class ConnectedId extends CmId implements CmHandler {
             case RESET, ERROR -> throw new Refusal(Refusal.Errno.EINVAL);
         };
         Refusal.unlessValid(to == QueuePair.State.INIT || setup.isPresent());
-        into.u32(QpField.mask(QpField.STATE) | Transition.of(QueuePair.Type.RC, from, to).orElseThrow().required());
+        into.u32(QpField.mask(QpField.STATE)
+                | Transition.of(QueuePair.Type.RC, from, to).orElseThrow().required());
         into.u32(stateCode);
         setup.ifPresentOrElse(
-                known -> KernelStructs.qpAttributes(pkeyIndex(), known, ackTimeout.orElse(known.retries().timeout()), into),
+                known -> KernelStructs.qpAttributes(
+                        pkeyIndex(), known, ackTimeout.orElse(known.retries().timeout()), into),
                 () -> KernelStructs.qpAttributes(pkeyIndex(), 0, into));
     }
 
@@ -111,7 +114,10 @@ final class ConnectedId extends CmId implements CmHandler {
             requested(about, offer);
         } else {
             requests.getOrDefault(about, this)
-                    .report(CmEvent.Kind.valueOf(event.type().name()), event.reason().status(), offer);
+                    .report(
+                            CmEvent.Kind.valueOf(event.type().name()),
+                            event.reason().status(),
+                            offer);
         }
     }
 

@@ -1,15 +1,16 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
-import java.util.Arrays;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.cluster.live.verbs.QpField;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
-import io.ibemu.core.kapi.event.Time;
+import io.ibemu.harness.internal.cluster.live.verbs.QpField;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** An id that finds the UD QP behind a port number, by a request and its answer: the specification's SIDR. */
 final class DatagramId extends CmId {
     /** {@code RDMA_UDP_QKEY}. */
@@ -71,7 +72,8 @@ final class DatagramId extends CmId {
 
     @Override
     void writeQpAttributes(int stateCode, Struct into) {
-        into.u32(QpField.mask(QpField.STATE, QpField.PKEY_INDEX, QpField.PORT, QpField.QKEY)).u32(stateCode);
+        into.u32(QpField.mask(QpField.STATE, QpField.PKEY_INDEX, QpField.PORT, QpField.QKEY))
+                .u32(stateCode);
         KernelStructs.qpAttributes(pkeyIndex(), QKEY, into);
     }
 
@@ -106,7 +108,12 @@ final class DatagramId extends CmId {
             PathRecord back = new PathRecord(
                     out.dlid(), out.slid(), out.mtuBytes(), out.rateGbps(), out.sl(), out.pkey(), out.packetLife());
             callee = listener.get()
-                    .answer(this, at, back, (channel, number) -> new DatagramId(channel, number, portSpace), parameters(0, back, data));
+                    .answer(
+                            this,
+                            at,
+                            back,
+                            (channel, number) -> new DatagramId(channel, number, portSpace),
+                            parameters(0, back, data));
             callee.caller = this;
         }
     }
@@ -125,7 +132,10 @@ final class DatagramId extends CmId {
     private void answered(int status, int qpNumber, byte[] data) {
         if (waiting) {
             waiting = false;
-            report(status == FOUND ? CmEvent.Kind.ESTABLISHED : CmEvent.Kind.UNREACHABLE, status, parameters(qpNumber, path(), data));
+            report(
+                    status == FOUND ? CmEvent.Kind.ESTABLISHED : CmEvent.Kind.UNREACHABLE,
+                    status,
+                    parameters(qpNumber, path(), data));
         }
     }
 

@@ -1,13 +1,14 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
-import java.util.Arrays;
 import io.ibemu.core.kapi.mad.Codes;
-import org.jspecify.annotations.Nullable;
-import io.ibemu.harness.internal.cluster.live.verbs.OpenPort;
 import io.ibemu.core.subnet.PathRecord;
-import io.ibemu.verbs.kapi.cm.QpSetup;
-import io.ibemu.verbs.QueuePair;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.harness.internal.cluster.live.verbs.OpenPort;
+import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.kapi.cm.QpSetup;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** The structures in which the kernel tells librdmacm of a path. */
 final class KernelStructs {
     static final int PATH_BYTES = 64;
@@ -27,9 +28,20 @@ final class KernelStructs {
             into.skip(20).be16(pkey).skip(10);
             return;
         }
-        into.be16(path.dlid()).be16(path.slid()).u32(0).u32(0).u32(1).u32(mtu(path)).be16(pkey);
+        into.be16(path.dlid())
+                .be16(path.slid())
+                .u32(0)
+                .u32(0)
+                .u32(1)
+                .u32(mtu(path))
+                .be16(pkey);
         into.u8(0).u8(0).u8(1).u8(path.sl()); // hop_limit, traffic_class, numb_path, sl
-        into.u8(EXACTLY).u8(EXACTLY).u8(Codes.rateCode(path.rateGbps())).u8(EXACTLY).u8(path.packetLife()).u8(0);
+        into.u8(EXACTLY)
+                .u8(EXACTLY)
+                .u8(Codes.rateCode(path.rateGbps()))
+                .u8(EXACTLY)
+                .u8(path.packetLife())
+                .u8(0);
     }
 
     /** An {@code ib_uverbs_ah_attr}. */
@@ -49,10 +61,15 @@ final class KernelStructs {
         QueuePair.Retries retries = setup.retries();
         into.u32(0).u32(mtu(setup.path())).u32(0).u32(0); // cur_qp_state to qkey
         into.u32(setup.receivePsn()).u32(setup.sendPsn()).u32(setup.remoteQp());
-        into.u32(Arrays.stream(setup.access()).mapToInt(right -> 1 << right.ordinal()).sum());
+        into.u32(Arrays.stream(setup.access())
+                .mapToInt(right -> 1 << right.ordinal())
+                .sum());
         addressVector(setup.path(), into);
         into.skip(AH_ATTR_BYTES + CAPABILITIES_BYTES).u16(pkeyIndex).u16(0).skip(2);
-        into.u8(setup.readsAsRequester()).u8(setup.readsAsResponder()).u8(retries.minRnrTimer()).u8(OpenPort.NUMBER);
+        into.u8(setup.readsAsRequester())
+                .u8(setup.readsAsResponder())
+                .u8(retries.minRnrTimer())
+                .u8(OpenPort.NUMBER);
         into.u8(ackTimeout).u8(retries.retryCount()).u8(retries.rnrRetry());
     }
 

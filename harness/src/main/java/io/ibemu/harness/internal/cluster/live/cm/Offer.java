@@ -1,11 +1,19 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import io.ibemu.verbs.cm.ConnectionParameters;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.verbs.cm.ConnectionParameters;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
 /** A {@code rdma_ucm_conn_param}: what one side of a connection tells the other. */
-record Offer(int qpNumber, ByteBuffer privateData, int responderResources, int initiatorDepth, int retryCount, int rnrRetryCount, boolean valid) {
+record Offer(
+        int qpNumber,
+        ByteBuffer privateData,
+        int responderResources,
+        int initiatorDepth,
+        int retryCount,
+        int rnrRetryCount,
+        boolean valid) {
     private static final int ROOM_BYTES = 256;
     private static final int MAX_RETRIES = 7;
 
@@ -13,7 +21,14 @@ record Offer(int qpNumber, ByteBuffer privateData, int responderResources, int i
         int qpNumber = from.u32();
         byte[] room = from.skip(Integer.BYTES).bytes(ROOM_BYTES);
         ByteBuffer privateData = ByteBuffer.wrap(Arrays.copyOf(room, from.u8()));
-        return new Offer(qpNumber, privateData, from.skip(1).u8(), from.u8(), from.skip(1).u8(), from.u8(), from.u8() != 0);
+        return new Offer(
+                qpNumber,
+                privateData,
+                from.skip(1).u8(),
+                from.u8(),
+                from.skip(1).u8(),
+                from.u8(),
+                from.u8() != 0);
     }
 
     static void write(int qpNumber, ConnectionParameters peers, Struct into) {

@@ -1,12 +1,13 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.net.InetAddress;
-import org.jspecify.annotations.Nullable;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** A {@code sockaddr_in} or {@code sockaddr_in6}, in the room of the larger. */
 record SockAddr(int family, InetAddress ip, int port) {
     static final int BYTES = 28;

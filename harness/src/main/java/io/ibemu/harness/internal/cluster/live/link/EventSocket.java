@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.cluster.live.link;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+
 /**
  * The unread events of a completion channel, a context or a CM channel. The socket holds one token for as long as there are
  * any, so the program's {@code poll} tells the truth even after some have been withdrawn.
@@ -53,7 +54,9 @@ public final class EventSocket implements Resource {
     /** Returns the unread events about something, which are then gone. */
     public List<Event> withdraw(Object subject) {
         List<Event> withdrawn = new ArrayList<>(0);
-        if (events.removeIf(event -> event.subject() == subject && withdrawn.add(event)) && events.isEmpty() && !closed) {
+        if (events.removeIf(event -> event.subject() == subject && withdrawn.add(event))
+                && events.isEmpty()
+                && !closed) {
             takeTokenBack.run();
         }
         return withdrawn;

@@ -1,11 +1,12 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
 import java.util.Comparator;
-import org.agrona.collections.Int2ObjectHashMap;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
 /** A process's resources. No handle is given twice in a cluster, so one that is stale or another's finds nothing. */
 public final class Handles {
     /** The most that a process may hold of all kinds together. */

@@ -1,16 +1,19 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.agrona.CloseHelper;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.nio.channels.SocketChannel;
+import java.util.List;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
 /** The JVM's end of one of a process's sockets. It never blocks. */
 public final class Line {
     private final SocketChannel channel;
-    private final ByteBuffer received = ByteBuffer.allocate(2 * Request.MAX_BYTES).order(ByteOrder.nativeOrder()).flip();
+    private final ByteBuffer received = ByteBuffer.allocate(2 * Request.MAX_BYTES)
+            .order(ByteOrder.nativeOrder())
+            .flip();
     private final ByteBuffer token = ByteBuffer.allocate(1);
 
     public Line(SocketChannel channel) {

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
 import io.ibemu.verbs.VerbsException;
+
 /** Ends a call with an error number. */
 public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;

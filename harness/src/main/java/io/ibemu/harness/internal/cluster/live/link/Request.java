@@ -1,8 +1,9 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
-import java.util.Arrays;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /** A call of the library: arguments that are taken in their order, a body, and the answer that is to go back. */
 public final class Request {
     private static final int ARGUMENTS = 10;

@@ -1,21 +1,21 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import org.agrona.IoUtil;
-import java.nio.MappedByteBuffer;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.agrona.IoUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+
 /** Memory that a process maps too. It finds the file by a handle, and takes its name away. */
 public final class SharedFile implements AutoCloseable {
     /** A {@code struct line}. */
     public static final int LINE_BYTES = 64;
 
     public final UnsafeBuffer memory;
-
 
     private final MappedByteBuffer mapping;
 

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
 import java.nio.file.Path;
+
 /** A process's {@code struct shared}: a few flags, its two work rings, and the jobs of its copier. */
 public final class SharedPage implements AutoCloseable {
     public static final int NONCE = 0;

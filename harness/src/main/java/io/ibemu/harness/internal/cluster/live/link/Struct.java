@@ -1,10 +1,11 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
-import java.util.Arrays;
-import org.agrona.BitUtil;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.agrona.BitUtil;
+
 /** A C structure that is read or written field by field. Each field is aligned as the compiler does it, and the rest is zeros. */
 public final class Struct {
     /** {@code MAX_BODY_BYTES}. */
@@ -87,7 +88,8 @@ public final class Struct {
 
     /** An array of so many characters, of which the last is always zero. */
     public Struct text(String text, int length) {
-        return bytes(Arrays.copyOf(text.getBytes(StandardCharsets.UTF_8), length - 1)).u8(0);
+        return bytes(Arrays.copyOf(text.getBytes(StandardCharsets.UTF_8), length - 1))
+                .u8(0);
     }
 
     public Struct skip(int length) {

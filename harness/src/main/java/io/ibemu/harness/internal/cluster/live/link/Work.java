@@ -1,10 +1,11 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
+import io.ibemu.verbs.Segment;
+import io.ibemu.verbs.WorkRequest;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import io.ibemu.verbs.Segment;
 import org.agrona.concurrent.UnsafeBuffer;
-import io.ibemu.verbs.WorkRequest;
+
 /** A {@code struct work} and its data, copied out of its ring so that it cannot change while it is checked. */
 public final class Work {
     static final int HEADER_BYTES = 64;
@@ -66,7 +67,7 @@ public final class Work {
         return bytes.getInt(60);
     }
 
-    /** Reads its data as a list of {@code ibv_sge}, and returns their total length. */
+    /** Reads its data as a list of {@code ibv_sge}, up to the length of the longest message, and returns their whole length. */
     public long readSegments(WorkRequest into) {
         int count = dataBytes() / SEGMENT_BYTES;
         long totalBytes = 0;
@@ -76,9 +77,10 @@ public final class Work {
         for (int i = 0, at = HEADER_BYTES; i < count; i++, at += SEGMENT_BYTES) {
             Segment segment = into.segment(i);
             segment.address = bytes.getLong(at);
-            segment.bytes = bytes.getInt(at + 8);
+            long wholeBytes = Integer.toUnsignedLong(bytes.getInt(at + 8));
+            segment.bytes = (int) Math.min(wholeBytes, Math.max(0, Integer.MAX_VALUE - totalBytes));
             segment.lkey = bytes.getInt(at + 12);
-            totalBytes += Integer.toUnsignedLong(segment.bytes);
+            totalBytes += wholeBytes;
         }
         return totalBytes;
     }

@@ -1,8 +1,9 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
-import org.agrona.BitUtil;
 import java.util.function.Consumer;
+import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+
 /** The reading side of a {@code struct work_ring}. It keeps its own head, and believes the tail only within bounds. */
 public final class WorkRing {
     static final int RING_BYTES = 256 << 10;

@@ -1,15 +1,16 @@
 package io.ibemu.harness.internal.cluster.live.memory;
 
+import io.ibemu.harness.internal.cluster.live.link.SharedPage;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.agrona.CloseHelper;
 import java.nio.channels.FileChannel;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-import io.ibemu.harness.internal.cluster.live.link.SharedPage;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.ThreadLocalRandom;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
 /** A process's {@code /proc/PID/mem}. It works while the process is stopped, and takes no help from it. */
 final class MemoryFile {
     private final FileChannel file;

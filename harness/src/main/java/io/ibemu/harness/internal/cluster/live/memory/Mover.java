@@ -1,9 +1,10 @@
 package io.ibemu.harness.internal.cluster.live.memory;
 
 import io.ibemu.harness.internal.cluster.live.link.Line;
+import io.ibemu.harness.internal.cluster.live.link.SharedPage;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import io.ibemu.harness.internal.cluster.live.link.SharedPage;
+
 /**
  * Moves windows to and from a process's memory. Its file is quicker for small copies, and works while it is stopped. Its
  * copier is quicker for large ones, works beside the cluster's thread, and does all where the file is forbidden.

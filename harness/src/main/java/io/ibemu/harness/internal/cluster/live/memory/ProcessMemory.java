@@ -1,8 +1,9 @@
 package io.ibemu.harness.internal.cluster.live.memory;
 
-import io.ibemu.verbs.kapi.device.ForeignMemory;
 import io.ibemu.harness.internal.cluster.live.link.Line;
 import io.ibemu.harness.internal.cluster.live.link.SharedPage;
+import io.ibemu.verbs.kapi.device.ForeignMemory;
+
 /**
  * A process's memory as its devices see it. Each copy costs a system call, so the packets of a message share one: reads go
  * ahead to the message's end, and writes gather until {@link #flush}. Both keep within the region that they were asked of.

@@ -1,9 +1,10 @@
 package io.ibemu.harness.internal.cluster.live.memory;
 
-import java.nio.ByteBuffer;
 import io.ibemu.harness.internal.cluster.live.link.SharedFile;
 import io.ibemu.harness.internal.cluster.live.link.SharedPage;
+import java.nio.ByteBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+
 /** A {@code struct copy_job}: a stretch of shared memory, and what the process's copier is to do with it. */
 final class Window {
     /** In the order of {@code enum copy_state}. */

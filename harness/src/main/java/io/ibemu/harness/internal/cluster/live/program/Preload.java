@@ -1,22 +1,23 @@
 package io.ibemu.harness.internal.cluster.live.program;
 
-import java.util.UUID;
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.util.function.Consumer;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.ibemu.core.InputException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.ibemu.core.Origin;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.StandardCopyOption;
-import java.io.UncheckedIOException;
+import java.util.UUID;
+import java.util.function.Consumer;
+
 /** The library that {@code exec} preloads. It is compiled once for each version of its sources, and kept in the user's cache. */
 public final class Preload {
     private static final String RESOURCES = "/META-INF/ibemu/c/";
@@ -75,7 +76,8 @@ public final class Preload {
             }
             return Files.createSymbolicLink(own, cached.toAbsolutePath());
         } catch (IOException e) {
-            throw new InputException(Origin.of(folder), "cannot write here (" + e.getMessage() + "); is the disk full?");
+            throw new InputException(
+                    Origin.of(folder), "cannot write here (" + e.getMessage() + "); is the disk full?");
         }
     }
 
@@ -85,13 +87,21 @@ public final class Preload {
         }
         Process compiler;
         try {
-            compiler = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
+            compiler = new ProcessBuilder(command)
+                    .directory(folder.toFile())
+                    .redirectErrorStream(true)
+                    .start();
         } catch (IOException e) {
             throw new InputException(Origin.NONE, "there is no '" + command.get(0) + "'; " + NEEDS);
         }
-        List<String> output = new String(compiler.getInputStream().readAllBytes(), StandardCharsets.UTF_8).lines().toList();
+        List<String> output = new String(compiler.getInputStream().readAllBytes(), StandardCharsets.UTF_8)
+                .lines()
+                .toList();
         if (compiler.onExit().join().exitValue() != 0) {
-            String cause = output.stream().filter(line -> line.contains("error")).findFirst().orElse(String.join(" ", output));
+            String cause = output.stream()
+                    .filter(line -> line.contains("error"))
+                    .findFirst()
+                    .orElse(String.join(" ", output));
             throw new InputException(Origin.NONE, "the library did not compile (" + cause.strip() + "); " + NEEDS);
         }
         return folder.resolve(FILE);
@@ -100,7 +110,8 @@ public final class Preload {
     /** Returns false where there is no cache to write, as in many containers. No other run sees half a file. */
     private static boolean keep(Path compiled, Path cached) {
         try {
-            Path draft = Files.createTempFile(Files.createDirectories(Objects.requireNonNull(cached.getParent())), "draft", null);
+            Path draft = Files.createTempFile(
+                    Files.createDirectories(Objects.requireNonNull(cached.getParent())), "draft", null);
             try {
                 Files.write(draft, Files.readAllBytes(compiled));
                 Files.move(draft, cached, StandardCopyOption.ATOMIC_MOVE);
@@ -127,13 +138,16 @@ public final class Preload {
     /** A home may be shared by machines that differ, so the kind of processor and the kernel count too. */
     private String version() {
         ByteArrayOutputStream all = new ByteArrayOutputStream();
-        all.writeBytes((command + System.getProperty("os.arch") + System.getProperty("os.version")).getBytes(StandardCharsets.UTF_8));
+        all.writeBytes((command + System.getProperty("os.arch") + System.getProperty("os.version"))
+                .getBytes(StandardCharsets.UTF_8));
         SOURCES.forEach(name -> all.writeBytes(source(name)));
         return UUID.nameUUIDFromBytes(all.toByteArray()).toString();
     }
 
     private List<String> words(String variable) {
-        return Arrays.stream(environment.getOrDefault(variable, "").split("\\s+")).filter(word -> !word.isEmpty()).toList();
+        return Arrays.stream(environment.getOrDefault(variable, "").split("\\s+"))
+                .filter(word -> !word.isEmpty())
+                .toList();
     }
 
     private static byte[] source(String name) {

@@ -1,11 +1,12 @@
 package io.ibemu.harness.internal.cluster.live.program;
 
-import java.io.IOException;
 import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.ibemu.core.Origin;
-import java.nio.file.Path;
+
 /** The user's command, run with the library preloaded. It has the terminal to itself. */
 public final class UserProgram {
     private UserProgram() {}
@@ -13,7 +14,7 @@ public final class UserProgram {
     public static Process start(List<String> words, Workspace workspace, Path library) {
         ProcessBuilder builder = new ProcessBuilder(words).inheritIO();
         Map<String, String> environment = builder.environment();
-        environment.put(Workspace.VARIABLE, workspace.folder().toString());
+        environment.putAll(workspace.variables());
         environment.merge("LD_PRELOAD", library.toString(), (users, ours) -> users + ":" + ours);
         // AddressSanitizer would refuse to run behind a preloaded library.
         environment.merge("ASAN_OPTIONS", "verify_asan_link_order=0", (users, ours) -> ours + ":" + users);
@@ -28,7 +29,9 @@ public final class UserProgram {
             throw new InputException(
                     Origin.NONE,
                     "cannot run '" + words.get(0) + "'; "
-                            + (isLine ? "put a command line after sh -c" : "check that it is installed, on the PATH and executable"));
+                            + (isLine
+                                    ? "put a command line after sh -c"
+                                    : "check that it is installed, on the PATH and executable"));
         }
     }
 }

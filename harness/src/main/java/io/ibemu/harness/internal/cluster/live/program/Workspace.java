@@ -1,25 +1,28 @@
 package io.ibemu.harness.internal.cluster.live.program;
 
-import java.util.concurrent.CompletableFuture;
-import org.agrona.CloseHelper;
-import java.nio.file.Files;
-import java.io.IOException;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.agrona.CloseHelper;
+
 /**
  * The folder of one {@code exec}, which only its user can enter, and the shell that clears up after it. That shell waits for
  * its pipe from the JVM to close, so it also acts when the JVM is killed.
  */
 public final class Workspace implements AutoCloseable {
-    /** The variable that gives the folder to the library, and marks the processes that must end with the cluster. */
-    static final String VARIABLE = "IBEMU_CLUSTER";
-
     /** Those that are ending by themselves get a moment, and those that are told to end get two seconds. */
     private static final String JANITOR = """
             trap '' HUP INT QUIT TERM PIPE
             read -r nothing
-            left() { grep -lszxF "$1" /proc/[0-9]*/environ | cut -d/ -f3; }
+            left() {
+                grep -lsE "(IBEMU_MARK=|Max file locks +)$1" /proc/[0-9]*/environ /proc/[0-9]*/limits | cut -d/ -f3 | sort -u |
+                    while read -r pid; do if grep -qs VmSize /proc/$pid/task/*/status; then echo $pid; fi; done
+            }
             for signal in 0 0 TERM 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 KILL KILL KILL; do
                 pids=$(left "$1")
                 [ -n "$pids" ] || break
@@ -29,6 +32,9 @@ public final class Workspace implements AutoCloseable {
             rm -rf -- "$2"
             """;
 
+    /** What tells the program's processes from all others: they have it in their environment, and the library sets a limit to it. */
+    private final String mark = Long.toString(ThreadLocalRandom.current().nextLong(1L << 60, 1L << 61));
+
     private final Path folder;
     private final Process janitor;
 
@@ -36,7 +42,7 @@ public final class Workspace implements AutoCloseable {
         Path parent = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
         try {
             folder = Files.createTempDirectory(parent, "ibemu-");
-            janitor = new ProcessBuilder("/bin/sh", "-c", JANITOR, "ibemu-janitor", VARIABLE + "=" + folder, folder.toString())
+            janitor = new ProcessBuilder("/bin/sh", "-c", JANITOR, "ibemu-janitor", mark, folder.toString())
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
@@ -50,6 +56,10 @@ public final class Workspace implements AutoCloseable {
 
     public Path folder() {
         return folder;
+    }
+
+    Map<String, String> variables() {
+        return Map.of("IBEMU_CLUSTER", folder.toString(), "IBEMU_MARK", mark);
     }
 
     /** Starts to end the processes that are left, and to delete the folder. */

@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+
 /**
  * What the model takes of an {@code ibv_ah_attr}.
  *

@@ -1,8 +1,9 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import io.ibemu.verbs.AsyncEvent;
 import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.verbs.AsyncEvent;
+
 /** The asynchronous events of one object, which go to its context. */
 final class AsyncEvents {
     private final EventSocket socket;

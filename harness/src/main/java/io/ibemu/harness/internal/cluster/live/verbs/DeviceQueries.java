@@ -1,16 +1,17 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
 import io.ibemu.core.kapi.mad.Codes;
-import io.ibemu.verbs.DeviceInfo;
-import io.ibemu.verbs.DeviceLimits;
-import io.ibemu.harness.internal.cluster.live.link.Handles;
-import io.ibemu.verbs.kapi.device.IbDevice;
+import io.ibemu.core.kapi.mad.SubnetInfo;
 import io.ibemu.core.topology.LinkSpeed;
-import java.util.List;
-import io.ibemu.verbs.PortStatus;
+import io.ibemu.harness.internal.cluster.live.link.Handles;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
-import io.ibemu.core.kapi.mad.SubnetInfo;
+import io.ibemu.verbs.DeviceInfo;
+import io.ibemu.verbs.DeviceLimits;
+import io.ibemu.verbs.PortStatus;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import java.util.List;
+
 /** What a program may ask of a device and its port. */
 final class DeviceQueries {
     /** Of {@code enum ibv_device_cap_flags}: CURR_QP_STATE_MOD, PORT_ACTIVE_EVENT, SYS_IMAGE_GUID and RC_RNR_NAK_GEN. */

@@ -1,21 +1,22 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
+import io.ibemu.core.InputException;
+import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.mad.SubnetInfo;
+import io.ibemu.core.kapi.names.HostSelector;
+import io.ibemu.core.topology.Host;
+import io.ibemu.core.topology.Node;
+import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.cluster.live.link.Refusal;
+import io.ibemu.verbs.kapi.Testbed;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.ibemu.core.topology.Host;
-import io.ibemu.core.kapi.names.HostSelector;
-import io.ibemu.core.InputException;
 import java.util.List;
 import java.util.Map;
-import io.ibemu.core.topology.Node;
-import io.ibemu.core.Origin;
-import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import java.util.Set;
-import io.ibemu.core.kapi.mad.SubnetInfo;
-import io.ibemu.verbs.kapi.Testbed;
-import io.ibemu.core.topology.Topology;
+
 /** The devices of all hosts. Each is opened when a process first asks for it. */
 public final class Devices {
     private static final int LONGEST_NAME = 48;

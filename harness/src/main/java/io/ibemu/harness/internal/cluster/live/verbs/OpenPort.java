@@ -1,16 +1,17 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import java.util.ArrayList;
-import io.ibemu.verbs.AsyncEvent;
-import java.nio.ByteBuffer;
-import io.ibemu.verbs.kapi.device.IbDevice;
-import java.util.IdentityHashMap;
-import org.agrona.collections.Int2ObjectHashMap;
-import java.util.List;
-import java.util.Map;
-import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
 import io.ibemu.harness.internal.cluster.live.link.Work;
+import io.ibemu.verbs.AsyncEvent;
+import io.ibemu.verbs.MemoryRegion;
+import io.ibemu.verbs.kapi.device.IbDevice;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.agrona.collections.Int2ObjectHashMap;
+
 /** A cabled port as programs see it: a device with one port. The contexts of all its processes share it. */
 public final class OpenPort {
     /** Its number in that device. */

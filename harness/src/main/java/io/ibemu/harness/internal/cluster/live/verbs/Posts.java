@@ -2,13 +2,13 @@ package io.ibemu.harness.internal.cluster.live.verbs;
 
 import io.ibemu.harness.internal.cluster.live.link.Corruption;
 import io.ibemu.harness.internal.cluster.live.link.Handles;
+import io.ibemu.harness.internal.cluster.live.link.Work;
 import io.ibemu.verbs.Operation;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.verbs.SendRequest;
 import io.ibemu.verbs.VerbsException;
-import io.ibemu.harness.internal.cluster.live.link.Work;
-import io.ibemu.verbs.WorkRequest;
+
 /** Posts the records of a process's rings. The library has refused what the queue cannot take, so the device never does. */
 public final class Posts {
     /** By {@code enum ibv_wr_opcode}. */
@@ -70,9 +70,9 @@ public final class Posts {
         send.compareOrAdd = work.compareOrAdd();
         send.swap = work.swap();
         boolean hasData = readData(work, qp.context.port) && (opcode < FIRST_ATOMIC || holdsResult());
-        if (!(qp.type != QueuePair.Type.UD || readAddress(work, qp)) || !hasData) {
-            send.inline = false;
-            spoil(send, Long.BYTES);
+        boolean hasAddress = qp.type != QueuePair.Type.UD || readAddress(work, qp);
+        if (!hasData || !hasAddress) {
+            spoil();
         }
         try {
             Corruption.unless(qp.post(send), "a work request");
@@ -87,9 +87,7 @@ public final class Posts {
             throw new Corruption("a work request");
         }
         receive.id = work.id();
-        if (work.readSegments(receive) > Integer.MAX_VALUE) {
-            spoil(receive, Integer.MAX_VALUE);
-        }
+        work.readSegments(receive);
         try {
             Corruption.unless(queue.post(receive), "a work request");
         } catch (VerbsException e) {
@@ -102,7 +100,7 @@ public final class Posts {
             return work.readSegments(send) <= Integer.MAX_VALUE;
         }
         work.readInline(port.inlineData);
-        keepFirst(send);
+        keepFirstSegment();
         send.first.set(port.inlineRegion, 0, work.dataBytes());
         return true;
     }
@@ -110,7 +108,7 @@ public final class Posts {
     /** An atomic's result takes the start of its first segment. */
     private boolean holdsResult() {
         boolean fits = send.first.bytes >= Long.BYTES;
-        keepFirst(send);
+        keepFirstSegment();
         send.first.bytes = Long.BYTES;
         return fits;
     }
@@ -131,15 +129,16 @@ public final class Posts {
     }
 
     /** It is too late to refuse a malformed request. With a key that no region has, it fails in its turn, as on hardware. */
-    private static void spoil(WorkRequest request, int bytes) {
-        keepFirst(request);
-        request.first.bytes = bytes;
-        request.first.lkey = 0;
+    private void spoil() {
+        keepFirstSegment();
+        send.inline = false;
+        send.first.bytes = Long.BYTES;
+        send.first.lkey = 0;
     }
 
-    private static void keepFirst(WorkRequest request) {
-        for (int i = request.segmentCount() - 1; i > 0; i--) {
-            request.segment(i).bytes = 0;
+    private void keepFirstSegment() {
+        for (int i = send.segmentCount() - 1; i > 0; i--) {
+            send.segment(i).bytes = 0;
         }
     }
 }

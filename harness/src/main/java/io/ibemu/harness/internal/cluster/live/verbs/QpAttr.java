@@ -1,8 +1,9 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
+import io.ibemu.harness.internal.cluster.live.link.Struct;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import io.ibemu.harness.internal.cluster.live.link.Struct;
+
 /** The bytes of an {@code ibv_qp_attr}, by field. */
 final class QpAttr {
     private final ByteBuffer bytes;

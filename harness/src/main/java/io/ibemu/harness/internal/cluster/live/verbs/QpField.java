@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
 import java.util.Arrays;
+
 /** The fields of an {@code ibv_qp_attr}, in the order of their bits in its mask. */
 public enum QpField {
     STATE(0, 4),

@@ -1,16 +1,16 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
 import io.ibemu.core.kapi.mad.Codes;
+import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.harness.internal.cluster.live.link.Refusal;
+import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.QueuePair.State;
 import io.ibemu.verbs.kapi.device.IbQp;
+import io.ibemu.verbs.kapi.device.QpAttributes;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.ibemu.core.subnet.PathRecord;
-import io.ibemu.verbs.kapi.device.QpAttributes;
-import io.ibemu.verbs.QueuePair;
-import io.ibemu.harness.internal.cluster.live.link.Refusal;
-import io.ibemu.harness.internal.cluster.live.link.Struct;
-import io.ibemu.verbs.QueuePair.State;
 
 /** {@code ibv_modify_qp} and {@code ibv_query_qp} of one QP. A change that is refused changes nothing. */
 public final class QpSettings {
@@ -43,7 +43,8 @@ public final class QpSettings {
         Refusal.unlessSupported(!QpField.ALT_PATH.isIn(mask) && (mask & RATE_LIMIT) == 0);
         State from = qp.state();
         State to = QpField.STATE.isIn(mask) ? state(given.get(QpField.STATE)) : from;
-        Refusal.unlessValid(Transition.of(type, from, to).filter(rule -> rule.allows(mask)).isPresent());
+        Refusal.unlessValid(
+                Transition.of(type, from, to).filter(rule -> rule.allows(mask)).isPresent());
         QpAttr next = to == State.RESET ? new QpAttr() : current.with(given, mask);
         switch (to) {
             case RESET -> qp.reset();

@@ -1,7 +1,8 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.harness.internal.cluster.live.link.Resource;
+import io.ibemu.verbs.ReceiveRequest;
+
 /** A QP or an SRQ, to which receives are posted. */
 interface Receiver extends Resource {
     /** Returns false if the queue is full. */

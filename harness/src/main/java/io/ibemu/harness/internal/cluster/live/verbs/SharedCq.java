@@ -1,13 +1,14 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import org.agrona.BitUtil;
-import java.nio.ByteOrder;
+import io.ibemu.harness.internal.cluster.live.link.SharedFile;
 import io.ibemu.verbs.Completion;
 import io.ibemu.verbs.Operation;
-import java.nio.file.Path;
-import io.ibemu.harness.internal.cluster.live.link.SharedFile;
 import io.ibemu.verbs.Status;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+
 /** The writing side of a {@code struct completion_ring}. It keeps its own tail, and takes a head out of bounds for a full ring. */
 final class SharedCq implements AutoCloseable {
     private static final int TAIL = 0;

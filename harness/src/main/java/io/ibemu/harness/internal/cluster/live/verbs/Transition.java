@@ -1,7 +1,5 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import java.util.Optional;
-import io.ibemu.verbs.QueuePair;
 import static io.ibemu.harness.internal.cluster.live.verbs.QpField.ACCESS_FLAGS;
 import static io.ibemu.harness.internal.cluster.live.verbs.QpField.AV;
 import static io.ibemu.harness.internal.cluster.live.verbs.QpField.CUR_STATE;
@@ -22,7 +20,9 @@ import static io.ibemu.harness.internal.cluster.live.verbs.QpField.STATE;
 import static io.ibemu.harness.internal.cluster.live.verbs.QpField.TIMEOUT;
 import static io.ibemu.harness.internal.cluster.live.verbs.QpField.mask;
 
+import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.QueuePair.State;
+import java.util.Optional;
 
 /** The masks of the fields that a change of a QP's state needs and allows, by the specification's table. */
 public record Transition(int required, int optional) {

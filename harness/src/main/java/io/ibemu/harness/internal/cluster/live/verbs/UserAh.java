@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+
 /** An {@code ibv_ah}. */
 final class UserAh extends Member {
     final AddressVector address;

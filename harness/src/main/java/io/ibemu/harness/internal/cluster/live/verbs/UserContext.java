@@ -4,6 +4,7 @@ import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.harness.internal.cluster.live.link.Handles;
 import io.ibemu.harness.internal.cluster.live.link.Resource;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+
 /** An {@code ibv_context}. Closing it destroys all that was made in it. */
 final class UserContext implements Resource {
     final OpenPort port;

@@ -1,16 +1,16 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
+import io.ibemu.harness.internal.cluster.live.link.EventSocket;
+import io.ibemu.harness.internal.cluster.live.link.Refusal;
+import io.ibemu.harness.internal.cluster.live.link.Struct;
 import io.ibemu.verbs.AsyncEvent;
 import io.ibemu.verbs.Completion;
-import java.util.function.Consumer;
-import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.verbs.kapi.device.IbCq;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.nio.file.Path;
-import io.ibemu.harness.internal.cluster.live.link.Refusal;
-import io.ibemu.verbs.Status;
-import io.ibemu.harness.internal.cluster.live.link.Struct;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** An {@code ibv_cq}. The device's completions move on to the shared ring, once their data is in the program's memory. */
 final class UserCq extends Member implements EventSocket.Event {
     final IbCq cq;
@@ -137,7 +137,8 @@ final class UserCq extends Member implements EventSocket.Event {
     }
 
     private int capacityFor(int entries) {
-        Refusal.unlessValid(entries >= 1 && entries <= context.port.device.limits().maxCqEntries());
+        Refusal.unlessValid(
+                entries >= 1 && entries <= context.port.device.limits().maxCqEntries());
         return SharedCq.capacityFor(entries);
     }
 

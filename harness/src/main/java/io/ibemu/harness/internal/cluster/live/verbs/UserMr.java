@@ -1,13 +1,14 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import io.ibemu.verbs.Access;
-import java.util.Arrays;
-import io.ibemu.verbs.MemoryRegion;
-import org.jspecify.annotations.Nullable;
-import io.ibemu.harness.internal.cluster.live.memory.ProcessMemory;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Request;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.harness.internal.cluster.live.memory.ProcessMemory;
+import io.ibemu.verbs.Access;
+import io.ibemu.verbs.MemoryRegion;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** An {@code ibv_mr}. */
 final class UserMr extends Member {
     /** Of {@code enum ibv_access_flags}: memory windows, offsets from zero, and on-demand paging. */
@@ -27,7 +28,7 @@ final class UserMr extends Member {
         int flags = request.nextInt();
         boolean mapped = request.nextLong() != 0;
         Refusal.unlessSupported((flags & ABSENT_ACCESS) == 0);
-        Refusal.unlessValid((flags & ~KNOWN_ACCESS) == 0 && bytes > 0 && iova + bytes > iova);
+        Refusal.unlessValid((flags & ~KNOWN_ACCESS) == 0 && iova >= 0 && iova + bytes > iova);
         Refusal.unlessValid(replaced == null || replaced.context == context);
         Refusal.unless(mapped, Refusal.Errno.EFAULT);
         region = pd.pd.registerForeign(

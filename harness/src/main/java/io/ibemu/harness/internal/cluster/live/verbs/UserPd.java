@@ -1,8 +1,9 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import io.ibemu.verbs.kapi.device.IbPd;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.verbs.kapi.device.IbPd;
+
 /** An {@code ibv_pd}. */
 final class UserPd extends Member {
     final IbPd pd;

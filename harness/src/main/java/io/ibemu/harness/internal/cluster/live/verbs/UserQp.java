@@ -1,18 +1,23 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
+import io.ibemu.harness.internal.cluster.live.link.Refusal;
+import io.ibemu.harness.internal.cluster.live.link.Struct;
 import io.ibemu.verbs.AsyncEvent;
 import io.ibemu.verbs.Completion;
-import io.ibemu.verbs.kapi.device.IbQp;
-import org.jspecify.annotations.Nullable;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.ReceiveRequest;
-import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.verbs.SendRequest;
-import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.verbs.kapi.device.IbQp;
+import org.jspecify.annotations.Nullable;
+
 /** An {@code ibv_qp}. */
 final class UserQp extends Member implements Receiver {
     /** What a QP is made with. */
-    record Parts(UserPd pd, UserCq sendCq, UserCq receiveCq, @Nullable UserSrq srq) {}
+    record Parts(
+            UserPd pd,
+            UserCq sendCq,
+            UserCq receiveCq,
+            @Nullable UserSrq srq) {}
 
     /** Where the library keeps the QP, and its counts of the slots that are taken. */
     record Addresses(long qp, long sendSlots, long receiveSlots) {}

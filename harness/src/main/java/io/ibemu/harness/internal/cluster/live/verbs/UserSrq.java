@@ -1,9 +1,10 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import io.ibemu.verbs.kapi.device.IbSrq;
-import io.ibemu.verbs.ReceiveRequest;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.verbs.ReceiveRequest;
+import io.ibemu.verbs.kapi.device.IbSrq;
+
 /** An {@code ibv_srq}. */
 final class UserSrq extends Member implements Receiver {
     /** Of {@code enum ibv_srq_attr_mask}. The other bit asks for a new size. */

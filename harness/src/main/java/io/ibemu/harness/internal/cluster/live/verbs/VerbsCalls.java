@@ -1,19 +1,21 @@
 package io.ibemu.harness.internal.cluster.live.verbs;
 
-import java.util.ArrayDeque;
 import io.ibemu.harness.internal.cluster.live.link.Corruption;
 import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.harness.internal.cluster.live.link.Handles;
-import io.ibemu.verbs.kapi.device.IbQp;
-import java.util.Map;
-import java.nio.file.Path;
-import io.ibemu.harness.internal.cluster.live.memory.ProcessMemory;
-import io.ibemu.verbs.QueuePair;
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Request;
 import io.ibemu.harness.internal.cluster.live.link.Resource;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import io.ibemu.harness.internal.cluster.live.memory.ProcessMemory;
+import io.ibemu.verbs.DeviceLimits;
+import io.ibemu.verbs.QueuePair;
+import io.ibemu.verbs.kapi.device.IbQp;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Map;
 import java.util.function.Supplier;
+
 /** A process's calls of libibverbs. Each takes its arguments in the order in which the library gives them. */
 public final class VerbsCalls {
     /** By {@code enum ibv_qp_type}. */
@@ -50,8 +52,8 @@ public final class VerbsCalls {
     public void serve(Request call) {
         Struct answer = call.answer;
         switch (call.verb) {
-            case OPEN_DEVICE -> make(call, () ->
-                    new UserContext(devices.open(call.nextInt()), handles, next(call, EventSocket.class)));
+            case OPEN_DEVICE ->
+                make(call, () -> new UserContext(devices.open(call.nextInt()), handles, next(call, EventSocket.class)));
             case QUERY_DEVICE -> DeviceQueries.device(next(call, UserContext.class).port, answer);
             case QUERY_PORT -> queryPort(nextPort(call), answer);
             case QUERY_GID -> DeviceQueries.gid(nextPort(call), call.nextInt(), answer);
@@ -62,13 +64,16 @@ public final class VerbsCalls {
             case CREATE_CQ -> createCq(call);
             case RESIZE_CQ -> resize(next(call, UserCq.class), call);
             case ARMED_LATE -> next(call, UserCq.class).announce();
-            case CREATE_SRQ -> make(call, () ->
-                    new UserSrq(next(call, UserPd.class), call.nextLong(), call.nextInt(), call.nextInt()));
+            case CREATE_SRQ ->
+                make(
+                        call,
+                        () -> new UserSrq(next(call, UserPd.class), call.nextLong(), call.nextInt(), call.nextInt()));
             case MODIFY_SRQ -> next(call, UserSrq.class).modify(call.nextInt(), call.nextInt());
             case QUERY_SRQ -> next(call, UserSrq.class).query(answer);
             case CREATE_QP -> createQp(call);
             case MODIFY_QP ->
-                next(call, UserQp.class).modify(new QpAttr(call.body.bytes(QpField.STRUCT_BYTES)), call.nextInt(), answer);
+                next(call, UserQp.class)
+                        .modify(new QpAttr(call.body.bytes(QpField.STRUCT_BYTES)), call.nextInt(), answer);
             case QUERY_QP -> next(call, UserQp.class).query(answer);
             default -> throw new Corruption("its socket");
         }
@@ -113,11 +118,20 @@ public final class VerbsCalls {
                 next(call, UserCq.class),
                 handles.optional(call.nextInt(), UserSrq.class));
         UserQp.Addresses addresses = new UserQp.Addresses(call.nextLong(), call.nextLong(), call.nextLong());
-        Struct cap = call.body;
         QueuePair.Capabilities wanted =
-                new QueuePair.Capabilities(cap.u32(), cap.u32(), segments(cap.u32()), segments(cap.u32()), cap.u32());
+                readCapabilities(call.body, parts.pd().context.port.device.limits());
         IbQp qp = make(call, () -> new UserQp(type, parts, wanted, addresses)).qp;
         QpSettings.write(qp.query().capabilities(), call.answer.u32(qp.number()).u32(Posts.opcodesOf(type)));
+    }
+
+    /** A device without inline data grants none to a program that asks for it, as Linux's hfi1 does. */
+    private static QueuePair.Capabilities readCapabilities(Struct cap, DeviceLimits limits) {
+        return new QueuePair.Capabilities(
+                cap.u32(),
+                cap.u32(),
+                segments(cap.u32()),
+                segments(cap.u32()),
+                limits.maxInlineBytes() == 0 ? 0 : cap.u32());
     }
 
     /** Hardware always has room for one. */
