@@ -172,6 +172,8 @@ int main(int count, char **words) {
     alarm(60);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (count == 2 && !strcmp(words[1], cases[i].name)) {
+            printf("running %s\n", words[1]);
+            fflush(stdout);
             cases[i].run();
             return 0;
         }

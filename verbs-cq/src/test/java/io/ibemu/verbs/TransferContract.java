@@ -133,6 +133,35 @@ abstract class TransferContract extends TwoHosts {
     }
 
     @Test
+    void aGlobalDatagramBringsItsGrh() {
+        a.openDatagram();
+        b.openDatagram();
+        b.receive(1, 0, 140);
+        b.receive(2, 200, 140);
+        SendRequest request = new SendRequest()
+                .send(1, a.memory, 0, 100)
+                .to(a.device.pathTo(b.device.lid()).withSl(3), b.qp.number(), 7);
+        request.global = true;
+        request.solicited = true;
+        a.post(request);
+        request.global = false;
+        request.solicited = false;
+        a.post(request);
+        Completion global = b.expect(1, Status.SUCCESS);
+        assertThat(List.of(global.hasGrh, global.solicited, global.sl)).containsExactly(true, true, 3);
+        long prefix = b.device.queryPort().gidPrefix();
+        long[] gids = new long[4];
+        b.memory.buffer().position(8).asLongBuffer().get(gids);
+        assertThat(gids)
+                .containsExactly(
+                        prefix, a.device.port().guid(), prefix, b.device.port().guid());
+        assertCopied(a, 0, b, 40, 100);
+        Completion local = b.expect(2, Status.SUCCESS);
+        assertThat(List.of(local.hasGrh, local.solicited)).containsExactly(false, false);
+        assertThat(b.memory.buffer().slice(200, 40)).isEqualTo(ByteBuffer.allocate(40));
+    }
+
+    @Test
     void aSharedReceiveQueueServesItsQps() {
         SharedReceiveQueue shared = b.pd.createSharedReceiveQueue(1);
         b.qp = b.pd.createQueuePair(QueuePair.Type.RC, b.cq, 1, b.cq, shared);

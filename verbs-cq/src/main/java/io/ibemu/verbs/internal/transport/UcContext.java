@@ -68,7 +68,7 @@ final class UcContext extends ConnectedContext {
             case NO_RECEIVE -> transport.drop(packet, DropCause.RECV_RING);
             case BAD_TARGET -> transport.drop(packet, DropCause.WRONG_KEY);
             case BAD_RECEIVE -> failReceive(Status.LOCAL_PROTECTION_ERROR);
-            case PLACED, INVALID, TOO_LONG_FOR_RECEIVE -> {}
+            case PLACED, INVALID, TOO_LONG_FOR_RECEIVE, ORPHANED -> {}
         }
     }
 

@@ -37,6 +37,8 @@ public final class LiveCluster implements AutoCloseable {
     private volatile boolean stopped;
 
     /**
+     * Brings it up, and opens its socket.
+     *
      * @param folder an empty one that is the user's alone
      * @param say tells the user of a process's mistake
      */
@@ -64,6 +66,7 @@ public final class LiveCluster implements AutoCloseable {
     }
 
     /** Runs until it is stopped. Faults count from now. */
+    @SuppressWarnings("ThreadPriorityCheck") // a program that spins may be waiting for this core
     public void run() {
         RealTime time = new RealTime(wire().loop());
         cluster.scheduleFaults(time.faults);

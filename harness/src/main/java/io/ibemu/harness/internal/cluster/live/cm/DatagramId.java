@@ -50,14 +50,14 @@ final class DatagramId extends CmId {
 
     @Override
     void sendRequest(PathRecord over, int portNumber, Offer offer) {
-        byte[] data = padded(offer.privateData().array(), REQUEST_DATA_BYTES);
+        byte[] data = padded(offer.privateData(), REQUEST_DATA_BYTES);
         waiting = true;
         repeat(MAX_REPEATS, () -> send(device().port(), over.dlid(), at -> arrive(at, portNumber, data)));
     }
 
     @Override
     void accept(Offer offer) {
-        reply(FOUND, offer.qpNumber(), offer.privateData().array());
+        reply(FOUND, offer.qpNumber(), offer.privateData());
     }
 
     @Override

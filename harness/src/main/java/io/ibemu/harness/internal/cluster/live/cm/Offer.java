@@ -2,13 +2,13 @@ package io.ibemu.harness.internal.cluster.live.cm;
 
 import io.ibemu.harness.internal.cluster.live.link.Struct;
 import io.ibemu.verbs.cm.ConnectionParameters;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A {@code rdma_ucm_conn_param}: what one side of a connection tells the other. */
+@SuppressWarnings("ArrayRecordComponent") // it is never compared
 record Offer(
         int qpNumber,
-        ByteBuffer privateData,
+        byte[] privateData,
         int responderResources,
         int initiatorDepth,
         int retryCount,
@@ -20,7 +20,7 @@ record Offer(
     static Offer read(Struct from) {
         int qpNumber = from.u32();
         byte[] room = from.skip(Integer.BYTES).bytes(ROOM_BYTES);
-        ByteBuffer privateData = ByteBuffer.wrap(Arrays.copyOf(room, from.u8()));
+        byte[] privateData = Arrays.copyOf(room, from.u8());
         return new Offer(
                 qpNumber,
                 privateData,
@@ -44,7 +44,7 @@ record Offer(
 
     ConnectionParameters parameters() {
         return ConnectionParameters.DEFAULT
-                .withPrivateData(privateData.array())
+                .withPrivateData(privateData)
                 .withReads(initiatorDepth, responderResources)
                 .withRetries(Math.min(retryCount, MAX_RETRIES), Math.min(rnrRetryCount, MAX_RETRIES));
     }

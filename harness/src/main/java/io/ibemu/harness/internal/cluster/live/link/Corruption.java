@@ -4,7 +4,7 @@ package io.ibemu.harness.internal.cluster.live.link;
 public final class Corruption extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** @param what the thing that makes no sense */
+    /** Names the thing that makes no sense. */
     public Corruption(String what) {
         super(what, null, false, false);
     }

@@ -26,7 +26,7 @@ public final class EventSocket implements Resource {
     private Runnable onClose = () -> {};
     private boolean closed;
 
-    /** @param takeTokenBack has the library do so with the answer to its present call */
+    /** The action has the library take the token back, with the answer to its present call. */
     public EventSocket(int handle, Line line, Runnable takeTokenBack) {
         this.handle = handle;
         this.line = line;

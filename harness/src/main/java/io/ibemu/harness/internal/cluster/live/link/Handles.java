@@ -15,7 +15,7 @@ public final class Handles {
     private final IntSupplier unused;
     private final Int2ObjectHashMap<Resource> resources = new Int2ObjectHashMap<>();
 
-    /** @param unused gives rising numbers above 0 */
+    /** Takes its handles from a supply of rising numbers above 0. */
     public Handles(IntSupplier unused) {
         this.unused = unused;
     }

@@ -36,7 +36,7 @@ public final class Line {
         return Request.next(received);
     }
 
-    /** @param emptied the descriptors of the event sockets whose token the library must take back */
+    /** Answers a call, with the descriptors of the event sockets whose token the library must take back. */
     public void reply(int error, List<Integer> emptied, ByteBuffer body) {
         ByteBuffer reply = ByteBuffer.allocate((3 + emptied.size()) * Integer.BYTES + body.remaining())
                 .order(ByteOrder.nativeOrder());

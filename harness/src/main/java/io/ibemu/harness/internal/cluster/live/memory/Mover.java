@@ -74,6 +74,7 @@ final class Mover {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // the copier may be waiting for this core
     private void await(Window window) {
         for (long startNs = System.nanoTime(), waitedNs = 0; window.isPending() && !isOrphaned(); ) {
             if (waitedNs < TAKING_NS) {

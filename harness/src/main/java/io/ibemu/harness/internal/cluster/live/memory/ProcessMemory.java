@@ -22,7 +22,7 @@ public final class ProcessMemory {
 
     private long fetchedEnd;
 
-    /** @param pageAddress where the process has mapped the page */
+    /** The address is where the process has mapped the page. */
     public ProcessMemory(long pid, SharedPage page, long pageAddress, Line copier) {
         mover = new Mover(page, copier, MemoryFile.open(pid, page, pageAddress));
         fetched = new Window(page, 0);

@@ -7,7 +7,7 @@ import io.ibemu.verbs.MemoryRegion;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -27,7 +27,7 @@ public final class OpenPort {
 
     final ByteBuffer inlineData;
 
-    private final Map<Object, AsyncEvents> eventsBySource = new IdentityHashMap<>();
+    private final Map<Object, AsyncEvents> eventsBySource = new HashMap<>();
 
     OpenPort(IbDevice device) {
         this.device = device;

@@ -34,7 +34,7 @@ public final class VerbsCalls {
     private final Path folder;
     private final ArrayDeque<UserCq> arrivals = new ArrayDeque<>();
 
-    /** @param folder where the files of its CQs go */
+    /** The files of its CQs go in the folder. */
     public VerbsCalls(Devices devices, Handles handles, ProcessMemory memory, Path folder) {
         this.devices = devices;
         this.handles = handles;
@@ -97,7 +97,9 @@ public final class VerbsCalls {
         int entries = call.nextInt();
         EventSocket channel = handles.optional(call.nextInt(), EventSocket.class);
         Refusal.unlessSupported((call.nextLong() & ~COMPLETION_FIELDS) == 0);
-        Refusal.unlessSupported(((call.nextLong() | call.nextLong()) & ~SINGLE_THREADED) == 0);
+        long mask = call.nextLong();
+        long flags = call.nextLong();
+        Refusal.unlessSupported(((mask | flags) & ~SINGLE_THREADED) == 0);
         handles.add(handle -> new UserCq(context, folder, handle, address, entries, channel, arrivals::add))
                 .describe(call.answer);
     }
