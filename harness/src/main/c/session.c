@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -29,18 +28,9 @@ static void forget_parent(void) {
     forget_posting();
 }
 
-/*
- * The folder is read now, since a program may clear its environment. The mark tells which processes must end with the
- * cluster. It goes in a limit that Linux no longer uses, which every descendant inherits and none can hide.
- */
+/* The folder is read now, since a program may clear its environment. */
 __attribute__((constructor)) static void start(void) {
     snprintf(folder, sizeof folder, "%s", getenv("IBEMU_CLUSTER") ?: "");
-    const char *mark = getenv("IBEMU_MARK");
-    struct rlimit locks;
-    if (mark && !getrlimit(RLIMIT_LOCKS, &locks)) {
-        locks.rlim_cur = strtoull(mark, NULL, 10);
-        setrlimit(RLIMIT_LOCKS, &locks);
-    }
     pthread_atfork(NULL, NULL, forget_parent);
 }
 

@@ -70,6 +70,12 @@ class ExecCommandTest {
         assertThat(folder.resolve("tmp")).isEmptyDirectory();
     }
 
+    @Test
+    @Tag("slow")
+    void blocksNoSignal() throws Exception {
+        assertThat(Exec.run(Exec.command(folder, "--", "grep", "SigBlk", "/proc/self/status")).out()).matches("SigBlk:\\s+0+\\n");
+    }
+
     /** A zombie has no memory. */
     private boolean isAlive(String pidFile) throws IOException {
         Path status = Path.of("/proc", Files.readString(folder.resolve(pidFile)).strip(), "status");

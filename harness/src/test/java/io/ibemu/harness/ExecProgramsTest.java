@@ -48,7 +48,7 @@ class ExecProgramsTest {
         expected.put("pair 'ucmatose -m' 'ucmatose -m -s 127.0.0.1'", "return status 0");
         expected.put("pair udaddy 'udaddy -s 127.0.0.1'", "data transfers complete");
         expected.put("pair 'rstream -T v -S 9999 -C 20' 'rstream -T v -S 9999 -C 20 -s 127.0.0.1'", "custom");
-        expected.put("pair qperf 'qperf 127.0.0.1 -t 1 rc_bw ver_rc_fetch_add quit'", "(?s)bw\\s+=.*msg_rate\\s+=");
+        expected.put("qperf & IBEMU_HOST=node1 qperf 127.0.0.1 -t 1 rc_bw ver_rc_fetch_add", "(?s)bw\\s+=.*msg_rate\\s+=");
         for (String endpoint : List.of("msg", "rdm")) {
             expected.put("pair 'fi_pingpong -p verbs -e " + endpoint + " -S 4096 -c'", "4k\\s+10\\s+=10");
         }

@@ -29,6 +29,7 @@ public final class Preload {
             "copier.c",
             "cq.c",
             "cq_ex.c",
+            "descent.c",
             "device.c",
             "events.c",
             "ibemu.h",

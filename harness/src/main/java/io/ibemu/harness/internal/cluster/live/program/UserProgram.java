@@ -15,6 +15,7 @@ public final class UserProgram {
         ProcessBuilder builder = new ProcessBuilder(words).inheritIO();
         Map<String, String> environment = builder.environment();
         environment.putAll(workspace.variables());
+        environment.put("IBEMU_JVM", Long.toString(ProcessHandle.current().pid()));
         environment.merge("LD_PRELOAD", library.toString(), (users, ours) -> users + ":" + ours);
         // AddressSanitizer would refuse to run behind a preloaded library.
         environment.merge("ASAN_OPTIONS", "verify_asan_link_order=0", (users, ours) -> ours + ":" + users);
