@@ -1,7 +1,6 @@
 /* Stands in for /dev/infiniband/rdma_cm. The real librdmacm runs on it, and the JVM gets its commands as they are. */
 #include "ibemu.h"
 
-#include <fcntl.h>
 #include <linux/netlink.h>
 #include <rdma/rdma_user_cm.h>
 #include <sys/socket.h>
@@ -11,11 +10,6 @@ enum { MAX_DESCRIPTORS = 1 << 20 };
 
 /* By descriptor. The inode tells whether that has since been closed, and given to another file. */
 static struct { _Atomic uint32_t handle, inode; } channels[MAX_DESCRIPTORS];
-
-static uint32_t inode_of(int fd) {
-    struct stat64 status;
-    return fstatat64(fd, "", &status, AT_EMPTY_PATH) || !S_ISSOCK(status.st_mode) ? 0 : status.st_ino;
-}
 
 /* 0 for any other descriptor. */
 static uint32_t channel_of(int fd) {

@@ -31,8 +31,9 @@ struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_a
              OUT(&made)))
         return no_object(cq, errno);
     if (!(cq->ring = map_shared(made.handle, ring_bytes(made.capacity)))) {
+        int error = errno;
         CALL(DESTROY, WITH(made.handle));
-        return no_object(cq, ENOMEM);
+        return no_object(cq, error);
     }
     cq->ibv = (struct ibv_cq){.context = context,
                               .channel = attr->channel,

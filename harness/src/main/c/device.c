@@ -31,7 +31,8 @@ static struct context *own(struct ibv_context *context) {
 
 int get_device(unsigned place, struct device_entry *entry) {
     const char *host = host_name();
-    return CALL(GET_DEVICE, WITH(place), .in = host, .in_bytes = strlen(host), OUT(entry));
+    return call_alone(
+        &(struct call){.verb = GET_DEVICE, WITH(place), .in = host, .in_bytes = strlen(host), OUT(entry)});
 }
 
 static struct ibv_device *device_of(const struct device_entry *entry) {

@@ -45,6 +45,9 @@ struct call {
 #define CALL(...) make_call(&(struct call){.verb = __VA_ARGS__})
 int make_call(const struct call *call);
 
+/* The same on a socket of its own, which leaves a process that only looks, such as a shell, as it was. */
+int call_alone(struct call *call);
+
 /* Changes at a fork and when the cluster is lost. An object of an earlier epoch must keep off the shared memory. */
 extern _Atomic unsigned epoch;
 extern struct shared *shared;
@@ -53,6 +56,7 @@ const char *cluster_folder(void);
 const char *host_name(void);
 int open_event_socket(uint32_t *handle);
 void *map_shared(uint32_t handle, size_t bytes);
+uint32_t inode_of(int socket);
 void wake_jvm(void);
 void lose_cluster(void);
 

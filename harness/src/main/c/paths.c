@@ -44,18 +44,26 @@ REDIRECT(int, __xstat, (int version, const char *path, struct stat *status), ver
 REDIRECT(int, __xstat64, (int version, const char *path, struct stat64 *status), version, path, status)
 REDIRECT(int, statx, (int at, const char *path, int flags, unsigned mask, struct statx *status), at, path, flags, mask,
          status)
+REDIRECT(int, fstatat, (int at, const char *path, struct stat *status, int flags), at, path, status, flags)
+REDIRECT(int, fstatat64, (int at, const char *path, struct stat64 *status, int flags), at, path, status, flags)
+REDIRECT(int, chdir, (const char *path), path)
 REDIRECT(DIR *, opendir, (const char *path), path)
 REDIRECT(FILE *, fopen, (const char *path, const char *mode), path, mode)
 REDIRECT(FILE *, fopen64, (const char *path, const char *mode), path, mode)
 
-#define REDIRECT_OPEN(name)                                                                                     \
-    PUBLIC int name(const char *path, int flags, ...) {                                                         \
-        va_list rest;                                                                                           \
-        va_start(rest, flags);                                                                                  \
-        mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;           \
-        va_end(rest);                                                                                           \
-        return starts_with(path, "/dev/infiniband/rdma_cm") ? open_cm() : NEXT(name)(MOVED(path), flags, mode); \
+#define REDIRECT_OPEN(name, parameters, ...)                                                          \
+    PUBLIC int name parameters {                                                                      \
+        va_list rest;                                                                                 \
+        va_start(rest, flags);                                                                        \
+        mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0; \
+        va_end(rest);                                                                                 \
+        if (starts_with(path, "/dev/infiniband/rdma_cm"))                                             \
+            return open_cm();                                                                         \
+        path = MOVED(path);                                                                           \
+        return NEXT(name)(__VA_ARGS__, flags, mode);                                                  \
     }
 
-REDIRECT_OPEN(open)
-REDIRECT_OPEN(open64)
+REDIRECT_OPEN(open, (const char *path, int flags, ...), path)
+REDIRECT_OPEN(open64, (const char *path, int flags, ...), path)
+REDIRECT_OPEN(openat, (int at, const char *path, int flags, ...), at, path)
+REDIRECT_OPEN(openat64, (int at, const char *path, int flags, ...), at, path)

@@ -45,8 +45,9 @@ int add_inline(const struct queue *queue, struct work *work, const void *data, s
 
 int check_send(const struct qp *qp, struct work *work) {
     work->flags |= qp->signals_all ? IBV_SEND_SIGNALED : 0;
-    bool known = work->opcode < 32 && qp->sends.opcodes >> work->opcode & 1;
-    return known && qp->ibv.state >= IBV_QPS_RTS ? 0 : EINVAL;
+    if (work->opcode > IBV_WR_ATOMIC_FETCH_AND_ADD)
+        return EOPNOTSUPP;
+    return qp->sends.opcodes >> work->opcode & 1 && qp->ibv.state >= IBV_QPS_RTS ? 0 : EINVAL;
 }
 
 /* The JVM empties a full ring without waiting for anything. */

@@ -6,15 +6,15 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* In the order of Verb.java. Each of the first three opens a socket. */
+/* In the order of Verb.java. Each of the first four opens a socket. */
 enum verb {
     ATTACH,
     ATTACH_COPIER,
     OPEN_EVENTS,
+    GET_DEVICE,
     WAKE,
     GET_EVENT,
     DESTROY,
-    GET_DEVICE,
     OPEN_DEVICE,
     QUERY_DEVICE,
     QUERY_PORT,

@@ -5,19 +5,27 @@
 #include <limits.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+
+enum { HIGH_DESCRIPTOR = 768 };
 
 _Atomic unsigned epoch;
 struct shared *shared;
 
 static pthread_mutex_t calling = PTHREAD_MUTEX_INITIALIZER;
 static int control = -1, copier = -1;
-static uint32_t process;
+static uint32_t process, control_inode;
 static atomic_bool lost;
 static char folder[sizeof(((struct sockaddr_un *)0)->sun_path) - sizeof "/socket"];
 
+uint32_t inode_of(int socket) {
+    struct stat64 status;
+    return fstatat64(socket, "", &status, AT_EMPTY_PATH) || !S_ISSOCK(status.st_mode) ? 0 : status.st_ino;
+}
+
 static void forget_parent(void) {
-    if (control >= 0 && !lost) {
+    if (control >= 0 && !lost && inode_of(control) == control_inode) {
         close(control);
         close(copier);
     }
@@ -108,6 +116,25 @@ static int open_socket(struct call *call) {
     return -1;
 }
 
+int call_alone(struct call *call) {
+    int cancelling;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+    int fd = open_socket(call), error = fd < 0 ? errno : 0;
+    if (fd >= 0)
+        close(fd);
+    pthread_setcancelstate(cancelling, NULL);
+    return error ? fail(error) : 0;
+}
+
+/* Programs take low numbers for their own, as with dup2. */
+static int out_of_the_way(int fd) {
+    int moved = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (moved < 0)
+        return fd;
+    close(fd);
+    return moved;
+}
+
 /* A forked child does not get it, and so cannot harm it. */
 void *map_shared(uint32_t handle, size_t bytes) {
     char path[PATH_MAX];
@@ -125,19 +152,23 @@ void *map_shared(uint32_t handle, size_t bytes) {
 }
 
 static int attach(void) {
-    int fd = open_socket(&(struct call){.verb = ATTACH, WITH(getpid()), OUT(&process)});
+    int fd = out_of_the_way(open_socket(&(struct call){.verb = ATTACH, WITH(getpid()), OUT(&process)}));
     if (fd < 0)
         return errno;
     shared = map_shared(process, sizeof *shared);
-    copier = shared ? open_socket(&(struct call){.verb = ATTACH_COPIER, WITH(process, (uintptr_t)shared)}) : -1;
+    struct call second = {.verb = ATTACH_COPIER, WITH(process, (uintptr_t)shared)};
+    copier = shared ? out_of_the_way(open_socket(&second)) : -1;
     int error = copier < 0 ? errno : start_copier(copier);
-    if (error) {
-        close(fd);
-        if (copier >= 0)
-            close(copier);
-    } else {
+    if (!error) {
         control = fd;
+        control_inode = inode_of(fd);
+        return 0;
     }
+    close(fd);
+    if (copier >= 0)
+        close(copier);
+    if (shared)
+        munmap(shared, sizeof *shared);
     return error;
 }
 

@@ -177,6 +177,7 @@ void absent(void) {
     REFUSED(ibv_import_pd(a.context, a.pd->handle));
     REFUSED(ibv_create_cq_ex(a.context, &(struct ibv_cq_init_attr_ex){.cqe = 1, .wc_flags = IBV_WC_EX_WITH_CVLAN}));
     CHECK(ibv_attach_mcast(a.qp, &(union ibv_gid){.raw = {0xff}}, 0xc000) == EOPNOTSUPP);
+    CHECK(post(&a, (struct ibv_send_wr){.opcode = IBV_WR_SEND_WITH_INV}) == EOPNOTSUPP);
     CHECK(ibv_query_ece(a.qp, &(struct ibv_ece){0}) == EOPNOTSUPP);
     CHECK(ibv_modify_qp(a.qp, &drained, IBV_QP_STATE) == EOPNOTSUPP);
 }

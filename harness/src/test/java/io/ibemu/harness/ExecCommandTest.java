@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -27,7 +28,8 @@ class ExecCommandTest {
     @Test
     void endsWithItsProgramsCodeAndLeavesNothing() throws Exception {
         Cli run = Exec.run(Exec.command(folder, "--", "sh", "-c", """
-                stat -c %a "$IBEMU_CLUSTER"; ls /sys/class/infiniband
+                stat -c %a "$IBEMU_CLUSTER"
+                [ -d /sys/class/infiniband ] && exec 3>&1 4>&1 && (ls /sys/class/infiniband >&3)
                 env -i sleep 600 & echo $! >left
                 exit 7
                 """));
@@ -70,10 +72,31 @@ class ExecCommandTest {
         assertThat(folder.resolve("tmp")).isEmptyDirectory();
     }
 
+    /** The launcher lists the open files. */
     @Test
     @Tag("slow")
-    void blocksNoSignal() throws Exception {
-        assertThat(Exec.run(Exec.command(folder, "--", "grep", "SigBlk", "/proc/self/status")).out()).matches("SigBlk:\\s+0+\\n");
+    void theProgramStartsAsItWouldWithoutJava() throws Exception {
+        Files.writeString(folder.resolve("lines"), "first\nsecond\n");
+        ProcessBuilder builder =
+                Exec.command(folder, "--", "grep", "-h", "^SigBlk\\|^second", "/proc/self/status", "/dev/fd/7");
+        builder.command().add(1, "-Dibemu.descriptors= 7");
+        builder.command().addAll(0, List.of("sh", "-c", "exec \"$@\" 7<lines", "sh"));
+        assertThat(Exec.run(builder).out()).matches("SigBlk:\\s+0+\\nsecond\\n");
+    }
+
+    @Test
+    @Tag("slow")
+    @Timeout(60)
+    void aProgramThatHandlesASignalKeepsItsCluster() throws Exception {
+        Process jvm = Exec.command(folder, "--", "sh", "-c", """
+                trap 'cat /sys/class/infiniband/mlx5_0/ports/1/state; exit 9' TERM
+                sleep 0.5; echo
+                while :; do sleep 0.1; done
+                """).start();
+        assertThat(jvm.getInputStream().read()).isEqualTo('\n');
+        jvm.toHandle().destroy();
+        assertThat(jvm.getInputStream()).hasContent("4: ACTIVE\n");
+        assertThat(Programs.exitCode(jvm)).isEqualTo(9);
     }
 
     /** A zombie has no memory. */

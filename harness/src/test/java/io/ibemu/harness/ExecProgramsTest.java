@@ -44,11 +44,16 @@ class ExecProgramsTest {
         expected.put("pair 'ib_send_lat -n 200 -R -c UD'", "(?m)^ 2\\s+200\\s+\\d");
         expected.put("pair 'rping -s -C 3 -V' 'rping -c -a 127.0.0.1 -C 3 -V -v'", "rdma-ping-2");
         expected.put("pair 'rping -s -C 3 -V -q' 'rping -c -a 10.0.0.1 -C 3 -V -v -q'", "rdma-ping-2");
+        expected.put(
+                "udpong -b 127.0.0.1 & sleep 0.5; IBEMU_HOST=node1 timeout 20 udpong -s 127.0.0.1 -C 20 -S 100",
+                "custom\\s+100");
+        expected.put("pair 'rping -s -a :: -C 1' 'rping -c -a 127.0.0.1 -C 1 -v'", "rdma-ping-0");
         expected.put("! rping -c -a 127.0.0.1", "REJECTED, error 8");
         expected.put("pair 'ucmatose -m' 'ucmatose -m -s 127.0.0.1'", "return status 0");
         expected.put("pair udaddy 'udaddy -s 127.0.0.1'", "data transfers complete");
         expected.put("pair 'rstream -T v -S 9999 -C 20' 'rstream -T v -S 9999 -C 20 -s 127.0.0.1'", "custom");
-        expected.put("qperf & IBEMU_HOST=node1 qperf 127.0.0.1 -t 1 rc_bw ver_rc_fetch_add", "(?s)bw\\s+=.*msg_rate\\s+=");
+        expected.put(
+                "qperf & IBEMU_HOST=node1 qperf 127.0.0.1 -t 1 rc_bw ver_rc_fetch_add", "(?s)bw\\s+=.*msg_rate\\s+=");
         for (String endpoint : List.of("msg", "rdm")) {
             expected.put("pair 'fi_pingpong -p verbs -e " + endpoint + " -S 4096 -c'", "4k\\s+10\\s+=10");
         }

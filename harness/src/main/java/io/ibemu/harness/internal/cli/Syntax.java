@@ -33,6 +33,11 @@ public final class Syntax {
         spec.usageMessage().description(lines);
     }
 
+    /** Replaces the usage line, which would not show the words after {@code --}. */
+    public void usage(String words) {
+        spec.usageMessage().customSynopsis(spec.name() + " " + words);
+    }
+
     /** The end of the help. */
     public void examples(String heading, String... lines) {
         String[] indented = new String[lines.length];

@@ -2,7 +2,6 @@ package io.ibemu.harness.internal.cli.commands;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
-import io.ibemu.harness.internal.cli.Relay;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Syntax;
 import io.ibemu.harness.internal.cli.Terminal;
@@ -36,7 +35,8 @@ public final class ExecCommand implements Subcommand {
                 "ibemu exec -- ibv_devinfo",
                 "ibemu exec -- sh -c 'ib_write_bw & sleep 1; IBEMU_HOST=node1 ib_write_bw 127.0.0.1'",
                 "ibemu exec faults.toml --pcap test.pcap -- make check");
-        input.declare(syntax);
+        syntax.usage("[SCENARIO] [OPTION]... -- PROGRAM...");
+        input.declareCluster(syntax);
         pcap.declare(syntax);
         syntax.flag("--force", "Replaces an earlier capture.", on -> force = on);
     }
@@ -57,8 +57,7 @@ public final class ExecCommand implements Subcommand {
         if (!scenario.open().tables("workload").isEmpty()) {
             plan.notes().add("the scenario's workloads are passed over: under exec, only the program makes traffic");
         }
-        try (Relay relay = new Relay();
-                Workspace workspace = new Workspace();
+        try (Workspace workspace = new Workspace();
                 LiveCluster cluster = new LiveCluster(plan.cluster(), plan.notes(), workspace.folder(), terminal::say);
                 Capture capture = pcap.open(cluster.wire(), new Overwrite(force, scenario.inputs()))) {
             cluster.checkHost(System.getenv().getOrDefault("IBEMU_HOST", ""));
@@ -67,7 +66,6 @@ public final class ExecCommand implements Subcommand {
             List<String> early = plan.notes().list();
             terminal.notes(early);
             Process program = UserProgram.start(words, workspace, preloaded);
-            relay.to(program);
             CompletableFuture<Void> ended =
                     program.onExit().thenCompose(exited -> workspace.clear()).thenRun(cluster::stop);
             cluster.run();

@@ -26,11 +26,19 @@ public final class ScenarioOptions {
     private @Nullable String seed;
 
     void declare(Syntax syntax) {
-        syntax.optionalOperand(
-                "SCENARIO",
-                Path.class,
-                "A scenario file. Without one, a built-in scenario runs.",
-                value -> file = value);
+        declare(syntax, "Without one, a built-in scenario runs.", "The same seed repeats a run exactly.");
+    }
+
+    /** For {@link #cluster}. */
+    void declareCluster(Syntax syntax) {
+        declare(
+                syntax,
+                "Its workloads do not run.",
+                "It picks keys, QP numbers and the packets that a fault corrupts.");
+    }
+
+    private void declare(Syntax syntax, String ofScenario, String ofSeed) {
+        syntax.optionalOperand("SCENARIO", Path.class, "A scenario file. " + ofScenario, value -> file = value);
         syntax.option(
                 "--topology",
                 "FILE",
@@ -38,8 +46,7 @@ public final class ScenarioOptions {
                 "A topology file, or a shape such as fat-tree:k=8. It replaces the scenario's fabric.",
                 value -> topology = value);
         syntax.repeated("--set", "KEY=VALUE", "Changes a scenario key, as in workload.bw.size=4KiB.", assignments);
-        syntax.option(
-                "--seed", "N", String.class, "The seed. The same seed repeats a run exactly.", value -> seed = value);
+        syntax.option("--seed", "N", String.class, "The seed. " + ofSeed, value -> seed = value);
     }
 
     /** The scenario that the options describe, with a workload's command line if any words are given. */

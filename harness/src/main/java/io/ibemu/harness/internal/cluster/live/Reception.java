@@ -14,6 +14,8 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,10 +28,12 @@ import org.jspecify.annotations.Nullable;
 /** The cluster's socket: takes the connections of processes, and gives each call to the session that it belongs to. */
 final class Reception implements AutoCloseable {
     private static final int BACKLOG = 4096;
+    private static final int SPARE_DESCRIPTORS = 100;
 
     /** Those that are open. A session may end during any call here, so loops go by index and from the end. */
     final List<Session> sessions = new ArrayList<>();
 
+    private final long maxDescriptors;
     private final Site site;
     private final Consumer<String> say;
     private final Selector selector;
@@ -42,6 +46,8 @@ final class Reception implements AutoCloseable {
     Reception(Site site, Consumer<String> say) throws IOException {
         this.site = site;
         this.say = say;
+        maxDescriptors = Long.parseLong(
+                Files.readString(Path.of("/proc/self/limits")).replaceFirst("(?s).*Max open files +(\\d+).*", "$1"));
         selector = Selector.open();
         listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         listener.bind(UnixDomainSocketAddress.of(site.folder().resolve("socket")), BACKLOG);
@@ -101,15 +107,24 @@ final class Reception implements AutoCloseable {
             return;
         }
         try {
-            SocketChannel channel = listener.accept();
-            if (channel != null) {
-                channel.configureBlocking(false)
-                        .register(selector, SelectionKey.OP_READ, new Caller(new Line(channel)));
-            }
+            accept();
         } catch (IOException e) {
             throw new InputException(
                     Origin.NONE, "cannot take another connection (" + e.getMessage() + "); raise 'ulimit -n'");
         }
+    }
+
+    private void accept() throws IOException {
+        SocketChannel channel = listener.accept();
+        if (channel == null) {
+            return;
+        }
+        channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, new Caller(new Line(channel)));
+    }
+
+    /** Each socket takes a descriptor of the JVM's too, and so does each process's memory. The JVM must not run out. */
+    private void checkRoom(int spare) {
+        Refusal.unless(selector.keys().size() + sessions.size() + spare < maxDescriptors, Refusal.Errno.EMFILE);
     }
 
     private Session session(int handle) {
@@ -178,6 +193,7 @@ final class Reception implements AutoCloseable {
             Corruption.unless(onHangUp == null, "its socket");
             switch (call.verb) {
                 case ATTACH -> {
+                    checkRoom(SPARE_DESCRIPTORS);
                     Session opened = new Session(site, line, call.nextLong());
                     sessions.add(opened);
                     session = opened;
@@ -189,7 +205,12 @@ final class Reception implements AutoCloseable {
                     owner.attachCopier(line, call.nextLong());
                     onHangUp = () -> end(owner);
                 }
-                case OPEN_EVENTS -> onHangUp = session(call.nextInt()).openEvents(line, call);
+                case OPEN_EVENTS -> {
+                    checkRoom(2 * SPARE_DESCRIPTORS);
+                    onHangUp = session(call.nextInt()).openEvents(line, call);
+                }
+                case GET_DEVICE ->
+                    site.hostFiles().describe(site.devices().host(call.body.text()), call.nextInt(), call.answer);
                 default -> throw new Corruption("its socket");
             }
         }

@@ -95,8 +95,7 @@ final class Session {
         switch (call.verb) {
             case GET_EVENT -> handles.get(call.nextInt(), EventSocket.class).take(call.answer);
             case DESTROY -> handles.destroy(call.nextInt(), call.answer);
-            case GET_DEVICE -> site.hostFiles().describe(hostOf(call), call.nextInt(), call.answer);
-            case OPEN_CM -> openCm(call.nextInt(), hostOf(call));
+            case OPEN_CM -> openCm(call.nextInt(), site.devices().host(call.body.text()));
             case CM_COMMAND -> cmChannel(call.nextInt()).serve(call);
             default -> Objects.requireNonNull(verbs).serve(call);
         }
@@ -117,10 +116,6 @@ final class Session {
         }
         control.close();
         page.close();
-    }
-
-    private Host hostOf(Request call) {
-        return site.devices().host(call.body.text());
     }
 
     private void openCm(int handleOfSocket, Host host) {

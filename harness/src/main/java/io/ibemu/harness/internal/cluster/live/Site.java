@@ -20,7 +20,7 @@ record Site(Path folder, Devices devices, AddressBook addresses, HostFiles hostF
                 folder,
                 devices,
                 new AddressBook(devices, testbed.wire().subnet()),
-                new HostFiles(folder),
+                new HostFiles(folder, testbed.wire()),
                 new AtomicInteger()::incrementAndGet);
     }
 }

@@ -70,19 +70,21 @@ public final class AddressBook {
                         .filter(port -> host.adapters().contains(port.node()));
     }
 
-    /** The port that a caller reaches at an address. With nobody listening at a shared one, that is its own. */
+    /** The port that a caller reaches at an address. At a shared one, that is where its port number is in use, or else its own. */
     Optional<Port> target(CmId caller, SockAddr to) {
         if (!isShared(to.ip())) {
             return Optional.ofNullable(ports.get(to.ip()));
         }
-        return Optional.of(listeners(caller.portSpace, to.port())
-                .min(Comparator.comparing(listener -> !listener.host.equals(caller.host)))
-                .map(listener -> listener.listeningPorts().get(0))
+        return Optional.of(holdersOf(new Service(caller.portSpace, to.port()))
+                .filter(holder -> holder.hasFamily(to.isIpv6()))
+                .min(Comparator.comparing((CmId holder) -> !holder.isListening())
+                        .thenComparing(holder -> !holder.host.equals(caller.host)))
+                .map(holder -> holder.listeningPorts().get(0))
                 .orElse(caller.host.defaultPort()));
     }
 
-    Stream<CmId> listeners(int portSpace, int port) {
-        return holdersOf(new Service(portSpace, port)).filter(CmId::isListening);
+    Stream<CmId> listeners(int portSpace, SockAddr at) {
+        return holdersOf(new Service(portSpace, at.port())).filter(id -> id.isListening() && id.hasFamily(at.isIpv6()));
     }
 
     /**
@@ -122,6 +124,7 @@ public final class AddressBook {
 
     private Stream<CmId> rivals(CmId id, Service service) {
         return holdersOf(service)
+                .filter(other -> Stream.of(false, true).anyMatch(ipv6 -> id.hasFamily(ipv6) && other.hasFamily(ipv6)))
                 .filter(other -> other != id && !Collections.disjoint(other.listeningPorts(), id.listeningPorts()));
     }
 

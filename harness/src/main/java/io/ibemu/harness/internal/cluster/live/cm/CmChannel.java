@@ -119,11 +119,12 @@ public final class CmChannel {
         id.reject(in.skip(3).bytes(bytes));
     }
 
-    /** Without a QoS policy, the type of service changes no path. The families of addresses share their port numbers. */
+    /** Without a QoS policy, the type of service changes no path. */
     private static void setOption(CmId id, int level, int name, long value) {
         Refusal.unlessSupported(level == 0);
         switch (name) {
-            case TOS, AFONLY -> {}
+            case TOS -> {}
+            case AFONLY -> id.keepsToFamily = value != 0;
             case REUSEADDR -> id.sharesPort = value != 0;
             case ACK_TIMEOUT -> {
                 Refusal.unlessValid(value >= 0 && value <= MAX_TIMEOUT);

@@ -45,6 +45,7 @@ abstract class CmId implements Resource {
     long uid;
 
     boolean sharesPort;
+    boolean keepsToFamily;
     OptionalInt ackTimeout = OptionalInt.empty();
 
     private CmChannel channel;
@@ -53,6 +54,8 @@ abstract class CmId implements Resource {
     private @Nullable SockAddr remote;
     private @Nullable OpenPort port;
     private @Nullable PathRecord path;
+    private boolean hasIpv4;
+    private boolean hasIpv6;
     private long targetGuid;
     private int backlogRoom;
     private int eventsDelivered;
@@ -67,7 +70,7 @@ abstract class CmId implements Resource {
 
     abstract void startListening(int portNumber);
 
-    abstract void sendRequest(PathRecord over, int portNumber, Offer offer);
+    abstract void sendRequest(PathRecord over, SockAddr to, Offer offer);
 
     abstract void accept(Offer offer);
 
@@ -87,6 +90,8 @@ abstract class CmId implements Resource {
                 ? null
                 : book.devices.open(
                         book.own(host, address.ip()).orElseThrow(() -> new Refusal(Refusal.Errno.EADDRNOTAVAIL)));
+        hasIpv6 = address.isIpv6();
+        hasIpv4 = !hasIpv6 || (address.ip().isAnyLocalAddress() && !keepsToFamily);
         local = address.withPort(book.take(this, address.port()));
         state = State.BOUND;
     }
@@ -145,7 +150,7 @@ abstract class CmId implements Resource {
                 .sa()
                 .knownPath(device().lid(), targetLid(), pkey())
                 .orElse(path());
-        sendRequest(latest, remote().port(), offer);
+        sendRequest(latest, remote(), offer);
         path = latest;
         targetGuid = device().host().sa().guidOf(latest.dlid());
         state = State.CONNECTED;
@@ -226,6 +231,11 @@ abstract class CmId implements Resource {
             book.giveBack(this, local.port());
         }
         farewell.u32(eventsDelivered);
+    }
+
+    /** Whether it is bound in IPv6, or else in IPv4. The wildcard of IPv6 stands for both, unless it keeps to its family. */
+    final boolean hasFamily(boolean ipv6) {
+        return ipv6 ? hasIpv6 : hasIpv4;
     }
 
     final boolean isListening() {

@@ -17,17 +17,17 @@ import io.ibemu.verbs.kapi.cm.CmHandler;
 import io.ibemu.verbs.kapi.cm.IbCm;
 import io.ibemu.verbs.kapi.cm.IbConnection;
 import io.ibemu.verbs.kapi.cm.QpSetup;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An id whose RC QP the cluster's connection managers connect. */
 final class ConnectedId extends CmId implements CmHandler {
-    private final List<Listener> listeners = new ArrayList<>(0);
+    private final Map<Listener, Port> listeners = new HashMap<>();
 
     /** A listener's requests, until their ids are destroyed. Their events come to its handler. */
     private final Map<Connection, ConnectedId> requests = new HashMap<>();
@@ -41,14 +41,17 @@ final class ConnectedId extends CmId implements CmHandler {
     @Override
     void startListening(int portNumber) {
         for (Port port : listeningPorts()) {
-            listeners.add(CmModule.of(book.devices.open(port).device).listen(IbCm.PROGRAM_SERVICES + portNumber, this));
+            IbCm manager = CmModule.of(book.devices.open(port).device);
+            Stream.of(false, true)
+                    .filter(this::hasFamily)
+                    .forEach(ipv6 -> listeners.put(manager.listen(service(ipv6, portNumber), this), port));
         }
     }
 
     @Override
-    void sendRequest(PathRecord over, int portNumber, Offer offer) {
+    void sendRequest(PathRecord over, SockAddr to, Offer offer) {
         connection = CmModule.of(device())
-                .connect(over, IbCm.PROGRAM_SERVICES + portNumber, offer.qpNumber(), offer.parameters(), this);
+                .connect(over, service(to.isIpv6(), to.port()), offer.qpNumber(), offer.parameters(), this);
         book.callers.put(connection.localAddress(), this);
     }
 
@@ -94,7 +97,7 @@ final class ConnectedId extends CmId implements CmHandler {
 
     @Override
     void hangUp() {
-        listeners.forEach(Listener::close);
+        listeners.keySet().forEach(Listener::close);
         if (connection != null) {
             book.callers.remove(connection.localAddress(), this);
             connection.close();
@@ -140,12 +143,16 @@ final class ConnectedId extends CmId implements CmHandler {
         }
         ConnectedId child = answer(
                 caller,
-                listeningPorts().get(listeners.indexOf(request.listener().orElseThrow())),
+                Objects.requireNonNull(listeners.get(request.listener().orElseThrow())),
                 request.path().orElseThrow(),
                 (channel, number) -> new ConnectedId(channel, number, portSpace),
                 offer);
         child.connection = request;
         requests.put(request, child);
+    }
+
+    private static int service(boolean ipv6, int portNumber) {
+        return IbCm.PROGRAM_SERVICES + (ipv6 ? 1 << Short.SIZE : 0) + portNumber;
     }
 
     private static Consumer<Struct> offerOf(IbConnection from, ConnectionParameters parameters) {

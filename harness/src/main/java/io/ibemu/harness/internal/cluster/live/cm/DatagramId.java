@@ -49,10 +49,10 @@ final class DatagramId extends CmId {
     void startListening(int portNumber) {}
 
     @Override
-    void sendRequest(PathRecord over, int portNumber, Offer offer) {
+    void sendRequest(PathRecord over, SockAddr to, Offer offer) {
         byte[] data = padded(offer.privateData(), REQUEST_DATA_BYTES);
         waiting = true;
-        repeat(MAX_REPEATS, () -> send(device().port(), over.dlid(), at -> arrive(at, portNumber, data)));
+        repeat(MAX_REPEATS, () -> send(device().port(), over.dlid(), at -> arrive(at, to, data)));
     }
 
     @Override
@@ -95,8 +95,8 @@ final class DatagramId extends CmId {
     }
 
     /** The request has reached a port. */
-    private void arrive(Port at, int portNumber, byte[] data) {
-        Optional<CmId> listener = book.listeners(portSpace, portNumber)
+    private void arrive(Port at, SockAddr to, byte[] data) {
+        Optional<CmId> listener = book.listeners(portSpace, to)
                 .filter(id -> id.listeningPorts().contains(at))
                 .findFirst();
         PathRecord out = path();

@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.cluster.live.cm;
 
 import io.ibemu.harness.internal.cluster.live.link.Refusal;
 import io.ibemu.harness.internal.cluster.live.link.Struct;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -54,6 +55,10 @@ record SockAddr(int family, InetAddress ip, int port) {
         } catch (UnknownHostException e) {
             throw new AssertionError("4 or 16 bytes are an address", e);
         }
+    }
+
+    boolean isIpv6() {
+        return ip instanceof Inet6Address;
     }
 
     /** The wildcard of its family, with no port. */

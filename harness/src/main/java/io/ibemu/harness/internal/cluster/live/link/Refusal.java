@@ -14,6 +14,7 @@ public final class Refusal extends RuntimeException {
         EBUSY(16),
         ENODEV(19),
         EINVAL(22),
+        EMFILE(24),
         ENOMSG(42),
         ENODATA(61),
         EOPNOTSUPP(95),

@@ -1,14 +1,14 @@
 package io.ibemu.harness.internal.cluster.live.link;
 
-/** The calls of the library, in the order of {@code protocol.h}. Each of the first three opens a socket. */
+/** The calls of the library, in the order of {@code protocol.h}. Each of the first four opens a socket. */
 public enum Verb {
     ATTACH,
     ATTACH_COPIER,
     OPEN_EVENTS,
+    GET_DEVICE,
     WAKE,
     GET_EVENT,
     DESTROY,
-    GET_DEVICE,
     OPEN_DEVICE,
     QUERY_DEVICE,
     QUERY_PORT,

@@ -16,6 +16,7 @@ public final class UserProgram {
         Map<String, String> environment = builder.environment();
         environment.putAll(workspace.variables());
         environment.put("IBEMU_JVM", Long.toString(ProcessHandle.current().pid()));
+        environment.put("IBEMU_DESCRIPTORS", System.getProperty("ibemu.descriptors", ""));
         environment.merge("LD_PRELOAD", library.toString(), (users, ours) -> users + ":" + ours);
         // AddressSanitizer would refuse to run behind a preloaded library.
         environment.merge("ASAN_OPTIONS", "verify_asan_link_order=0", (users, ours) -> ours + ":" + users);
@@ -24,7 +25,9 @@ public final class UserProgram {
             environment.compute("LC_ALL", (name, launchers) -> locale.isEmpty() ? null : locale);
         }
         try {
-            return builder.start();
+            Process program = builder.start();
+            Relay.to(program);
+            return program;
         } catch (IOException e) {
             boolean isLine = words.size() == 1 && words.get(0).contains(" ");
             throw new InputException(
