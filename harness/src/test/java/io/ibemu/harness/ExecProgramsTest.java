@@ -45,7 +45,7 @@ class ExecProgramsTest {
         expected.put("pair 'rping -s -C 3 -V' 'rping -c -a 127.0.0.1 -C 3 -V -v'", "rdma-ping-2");
         expected.put("pair 'rping -s -C 3 -V -q' 'rping -c -a 10.0.0.1 -C 3 -V -v -q'", "rdma-ping-2");
         expected.put(
-                "udpong -b 127.0.0.1 & sleep 0.5; IBEMU_HOST=node1 timeout 20 udpong -s 127.0.0.1 -C 20 -S 100",
+                "udpong -p 7200 -b 127.0.0.1 & sleep 0.5; IBEMU_HOST=node1 timeout 20 udpong -p 7200 -s 127.0.0.1 -C 20 -S 100",
                 "custom\\s+100");
         expected.put("pair 'rping -s -a :: -C 1' 'rping -c -a 127.0.0.1 -C 1 -v'", "rdma-ping-0");
         expected.put("! rping -c -a 127.0.0.1", "REJECTED, error 8");

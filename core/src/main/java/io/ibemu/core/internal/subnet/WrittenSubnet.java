@@ -109,15 +109,18 @@ public final class WrittenSubnet implements Subnet {
         return trees.ports(node, mlid);
     }
 
-    /** SLs fold onto the VLs in operation, as a port does by itself when its manager writes no table. */
+    /**
+     * SLs and turns fold onto the VLs in operation. A port does so by itself when its manager writes no table, and OpenSM at
+     * its second sweep: its first writes a switch's tables before it lowers their number.
+     */
     @Override
     public PortQos qos(Port port) {
         PortQos written = ports.qos(port);
         int vls = ports.info(port).dataVls();
         PortQos folded = new PortQos(
                 fold(written.vlBySl(), vls),
-                written.high(),
-                written.low(),
+                foldTurns(written.high(), vls),
+                foldTurns(written.low(), vls),
                 written.highLimit(),
                 written.headOfQueueLifePs(),
                 written.vlBySlByInput().stream().map(table -> fold(table, vls)).toList());
@@ -157,6 +160,12 @@ public final class WrittenSubnet implements Subnet {
 
     private static List<Integer> fold(List<Integer> vlBySl, int vls) {
         return vlBySl.stream().map(vl -> vl == PortQos.VL15 ? vl : vl % vls).toList();
+    }
+
+    private static List<PortQos.Turn> foldTurns(List<PortQos.Turn> turns, int vls) {
+        return turns.stream()
+                .map(turn -> new PortQos.Turn(turn.vl() % vls, turn.weightBlocks()))
+                .toList();
     }
 
     private static Port endPort(Port port) {

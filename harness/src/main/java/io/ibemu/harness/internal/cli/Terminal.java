@@ -36,6 +36,12 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean interactive, Lo
         err.flush();
     }
 
+    /** Gives the user a line to paste, with nothing before it. */
+    public void show(String command) {
+        err.println(PlainText.line(command));
+        err.flush();
+    }
+
     @Override
     public Progress progress(String task) {
         return new ProgressBar(this, task, false, "");

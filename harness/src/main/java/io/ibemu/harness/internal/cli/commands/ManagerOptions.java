@@ -52,6 +52,7 @@ final class ManagerOptions {
         }
         long timeoutPs =
                 Quantities.picos(Objects.requireNonNullElse(timeout, USUAL_TIMEOUT), Origin.of("--sm-timeout"));
-        return new ExternalManager(port.number(), Duration.ofNanos(timeoutPs / Time.NANOSECOND), terminal::say);
+        return new ExternalManager(
+                port.number(), Duration.ofNanos(timeoutPs / Time.NANOSECOND), terminal::say, terminal::show);
     }
 }

@@ -109,7 +109,7 @@ final class BroadcastJoins {
     private static Join joinOf(Mad answer) {
         return SaRequest.status(answer) == Mad.OK
                 ? SaRequest.memberOf(answer)
-                : new Join.Refused("the subnet manager answered with status 0x%04x; its log says why"
+                : new Join.Refused("the subnet manager answered with status 0x%04x; its opensm.log says why"
                         .formatted(SaRequest.status(answer)));
     }
 

@@ -35,14 +35,17 @@ public final class ExternalManager implements SubnetSource {
     private final int port;
     private final Duration patience;
     private final Consumer<String> say;
+    private final Consumer<String> showCommand;
     private @Nullable DiagnosticsServer server;
 
     /**
      * @param port the control port, or 0 for any that is free
      * @param patience how long the manager may take to come, and then to make each change or give each answer
      * @param say takes what the user should know at once, from any thread
+     * @param showCommand takes the line that starts a manager, which the user will paste
      */
-    public ExternalManager(int port, Duration patience, Consumer<String> say) {
+    public ExternalManager(int port, Duration patience, Consumer<String> say, Consumer<String> showCommand) {
+        this.showCommand = showCommand;
         this.port = port;
         this.patience = patience;
         this.say = say;
@@ -57,7 +60,7 @@ public final class ExternalManager implements SubnetSource {
         ManagerSeat seat = listen(topology, fabric, stated.usualPort());
         String command = startCommand(Objects.requireNonNull(server).port(), stated.configLines());
         say.accept("waiting " + words(patience) + " for a subnet manager. Start one in another shell:");
-        say.accept(command);
+        showCommand.accept(command);
 
         Port smPort = awaitActivePorts(seat, fabric, command);
         RemoteSa sa = new RemoteSa(seat, patience);
@@ -148,7 +151,7 @@ public final class ExternalManager implements SubnetSource {
     /** Returns the manager's port. */
     private Port awaitActivePorts(ManagerSeat seat, BareFabric fabric, String command) {
         if (!seat.await(() -> fabric.changes() > 0, patience)) {
-            throw seat.managerPort().isPresent()
+            throw seat.wasClaimed()
                     ? unfinished(seat, "before it had written anything")
                     : new InputException(
                             Origin.NONE,
@@ -175,9 +178,9 @@ public final class ExternalManager implements SubnetSource {
     private InputException unfinished(ManagerSeat seat, String when) {
         return new InputException(
                 Origin.NONE,
-                seat.hasLeft()
-                        ? "the subnet manager ended " + when + "; see its log, and run both again"
+                seat.hasLeft() || seat.managerPort().isEmpty()
+                        ? "the subnet manager ended " + when + "; see its opensm.log, and run both again"
                         : "the subnet manager made no change for " + words(patience) + ", " + when
-                                + "; see its log, or raise --sm-timeout if it is still routing");
+                                + "; see its opensm.log, or raise --sm-timeout if it is still routing");
     }
 }

@@ -30,6 +30,7 @@ final class ManagerSeat implements Switchboard {
     private final BitSet refused = new BitSet();
     private @Nullable Client manager;
     private @Nullable RuntimeException failure;
+    private boolean wasClaimed;
     private boolean hasLeft;
     private boolean sealed;
 
@@ -45,6 +46,7 @@ final class ManagerSeat implements Switchboard {
         noticeDeath();
         if (manager == null) {
             manager = client;
+            wasClaimed = true;
         } else if (!isManager(client)) {
             refused.set(client.udpPort());
             log.accept("a second subnet manager, at " + client.port()
@@ -94,6 +96,11 @@ final class ManagerSeat implements Switchboard {
     /** Where the manager runs, if one has come. */
     synchronized Optional<Port> managerPort() {
         return Optional.ofNullable(manager).map(Client::port);
+    }
+
+    /** Whether any manager has come, even one that has left the seat free again. */
+    synchronized boolean wasClaimed() {
+        return wasClaimed;
     }
 
     synchronized boolean hasLeft() {

@@ -74,6 +74,9 @@ final class StatedSettings {
                         && modelled.contains(keyOf(line))
                         && !keyOf(line).equals("guid"))
                 .filter(line -> plan.opensm().text(keyOf(line)).isPresent())
+                // Before the quirk, its key did nothing.
+                .filter(line ->
+                        plan.tavorRevision() != Revision.BEFORE || !keyOf(line).equals("enable_quirks"))
                 .toList();
     }
 
@@ -155,17 +158,16 @@ final class StatedSettings {
         } catch (InputException e) {
             throw new InputException(
                     Origin.of("--external-sm"),
-                    "the scenario's [opensm] settings do not reach an external manager, and ibemu cannot check that it has the same; remove them, and give them to opensm itself, as with -R or -F. The check stopped at: "
-                            + e.getMessage());
+                    "ibemu cannot check a manager against these [opensm] settings ("
+                            + String.valueOf(e.getMessage()).split("; ", 2)[0]
+                            + "); remove them, and give them to opensm itself, as with -R or -F");
         }
     }
 
     private void require(boolean same, Supplier<String> what) {
         if (!same) {
             throw new InputException(
-                    keys.isEmpty()
-                            ? Origin.of("revisions.tavor-mtu")
-                            : plan.opensm().origin(keys.get(0)),
+                    Origin.of("--external-sm"),
                     "the subnet manager's " + what.get()
                             + " is not what the scenario's settings for it give; start it with the command that ibemu printed, or remove [opensm] and revisions.tavor-mtu from the scenario to run on whatever it decides");
         }

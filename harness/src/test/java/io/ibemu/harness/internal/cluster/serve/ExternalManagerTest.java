@@ -82,6 +82,20 @@ class ExternalManagerTest {
     }
 
     @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "opensm = {qos = true, max_op_vls = 2}",
+                "opensm.enable_quirks = true\nrevisions.tavor-mtu = 'before'\nhosts.device = 'tavor'"
+            })
+    void thePrintedCommandMeetsTheScenariosSettings(String settings) {
+        Scenario scenario = scenario("fabric.generate = 'fat-tree:k=4'", settings, "workload = [{pattern = 'incast'}]");
+        try (RealOpenSm opensm = new RealOpenSm(folder, "")) {
+            assertThat(opensm.run(scenario).digest())
+                    .isEqualTo(Simulation.run(scenario).digest());
+        }
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"lash -Q", "nue -Q --nue_max_num_vls 4", "dfsssp"})
     void anEnginesSlsKeepARingFromDeadlock(String engine) {
         try (RealOpenSm opensm = new RealOpenSm(folder, "-R " + engine)) {
@@ -213,6 +227,7 @@ class ExternalManagerTest {
         assertThat(cli.out()).isEmpty();
         assertThat(cli.err())
                 .containsPattern("no subnet manager came in 20 ms.*\n.*IBSIM_SERVER_PORT=\\d+ .*ibsim-run opensm")
+                .contains("another shell:\ncd ")
                 .doesNotContain("\tat ");
     }
 

@@ -23,7 +23,7 @@ final class RealOpenSm implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofMinutes(2);
 
     final List<String> said = new CopyOnWriteArrayList<>();
-    final ExternalManager manager = new ExternalManager(0, PATIENCE, this::hear);
+    final ExternalManager manager = new ExternalManager(0, PATIENCE, said::add, this::obey);
 
     private final Path folder;
     private final String flags;
@@ -38,13 +38,9 @@ final class RealOpenSm implements AutoCloseable {
         this.flags = flags;
     }
 
-    /** Takes a line that ibemu says, and obeys it if it is the command. */
-    void hear(String line) {
-        said.add(line);
-        if (line.contains("ibsim-run opensm")) {
-            command = line.substring(line.indexOf("cd "));
-            startAnother(flags);
-        }
+    private void obey(String line) {
+        command = line;
+        startAnother(flags);
     }
 
     Subnet bringUp(Scenario scenario) {
