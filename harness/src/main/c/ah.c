@@ -10,10 +10,7 @@ PUBLIC struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 }
 
 PUBLIC int ibv_destroy_ah(struct ibv_ah *ah) {
-    int error = CALL(DESTROY, WITH(ah->handle));
-    if (!error)
-        free(ah);
-    return error;
+    return destroy(ah, ah->handle);
 }
 
 /* The real pair would do, but some distributions bind their inner calls past a preload. A port has one GID. */

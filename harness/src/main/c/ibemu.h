@@ -70,6 +70,14 @@ static inline void *no_object(void *unused, int error) {
     return NULL;
 }
 
+/* Frees an object that has no events, unless the JVM refuses to let it go. */
+static inline int destroy(void *object, uint32_t handle) {
+    int error = CALL(DESTROY, WITH(handle));
+    if (!error)
+        free(object);
+    return error;
+}
+
 /* copier.c */
 int start_copier(int socket);
 

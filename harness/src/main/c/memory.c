@@ -21,10 +21,7 @@ PUBLIC struct ibv_pd *ibv_alloc_pd(struct ibv_context *context) {
 }
 
 PUBLIC int ibv_dealloc_pd(struct ibv_pd *pd) {
-    int error = CALL(DESTROY, WITH(pd->handle));
-    if (!error)
-        free(pd);
-    return error;
+    return destroy(pd, pd->handle);
 }
 
 /* Whether the kernel could pin a range. Only its own process may be sure to see that. */
@@ -94,10 +91,7 @@ PUBLIC int ibv_rereg_mr(struct ibv_mr *ibv, int flags, struct ibv_pd *pd, void *
 }
 
 PUBLIC int ibv_dereg_mr(struct ibv_mr *mr) {
-    int error = CALL(DESTROY, WITH(mr->handle));
-    if (!error)
-        free(mr);
-    return error;
+    return destroy(mr, mr->handle);
 }
 
 /* A region stays with the process that registered it, whatever that forks. */

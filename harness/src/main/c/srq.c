@@ -3,21 +3,22 @@
 
 PUBLIC struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init) {
     struct srq *srq = calloc(1, sizeof *srq);
-    uint32_t handle;
+    struct {
+        uint32_t handle;
+        struct ibv_srq_attr granted;
+    } made;
     if (!srq)
         return NULL;
-    if (CALL(CREATE_SRQ, WITH(pd->handle, (uintptr_t)srq, init->attr.max_wr, init->attr.max_sge), OUT(&handle)))
+    if (CALL(CREATE_SRQ, WITH(pd->handle, (uintptr_t)srq, init->attr.max_wr, init->attr.max_sge), OUT(&made)))
         return no_object(srq, errno);
     srq->ibv = (struct ibv_srq){.context = pd->context,
                                 .srq_context = init->srq_context,
                                 .pd = pd,
-                                .handle = handle,
+                                .handle = made.handle,
                                 .mutex = PTHREAD_MUTEX_INITIALIZER,
                                 .cond = PTHREAD_COND_INITIALIZER};
-    struct ibv_srq_attr granted = init->attr;
-    ibv_query_srq(&srq->ibv, &granted);
-    init->attr.max_sge = granted.max_sge;
-    srq->receives = (struct queue){handle, granted.max_wr, granted.max_sge, 0, 0, epoch, 0};
+    init->attr.max_sge = made.granted.max_sge;
+    srq->receives = (struct queue){made.handle, made.granted.max_wr, made.granted.max_sge, 0, 0, epoch, 0};
     return &srq->ibv;
 }
 

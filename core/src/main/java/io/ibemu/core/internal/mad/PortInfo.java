@@ -27,7 +27,6 @@ final class PortInfo {
 
     static final int VLS_0_TO_7 = 4;
     static final int LEAST_ARBITRATION_ENTRIES = 8;
-    static final long LIFETIME_UNIT_PS = 4_096_000;
     private static final int INFINITE_LIFETIME = 31;
 
     /** What a switch's port 0, and a port with no cable, show. */
@@ -98,7 +97,7 @@ final class PortInfo {
         int linkMtu = Math.min(port.mtuCapBytes(), (ports.hasLink(port) ? port.peer() : port).mtuCapBytes());
         int lifetime = qos.headOfQueueLifePs() == 0
                 ? INFINITE_LIFETIME
-                : Long.numberOfTrailingZeros(qos.headOfQueueLifePs() / LIFETIME_UNIT_PS);
+                : Long.numberOfTrailingZeros(qos.headOfQueueLifePs() / Codes.lifetimePs(0));
         data.put(36, nibbles(Codes.mtuCode(linkMtu), 0))
                 .put(37, nibbles(VLS_0_TO_7, 0))
                 .put(38, (byte) qos.highLimit())

@@ -2,6 +2,7 @@ package io.ibemu.core.internal.mad;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.internal.state.PortRegisters;
+import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.mad.SubnetInfo;
 import io.ibemu.core.kapi.mad.SubnetSetters;
@@ -21,7 +22,6 @@ final class PortInfoSet {
     private static final int POLLING = 2;
     private static final int DISABLED = 3;
     private static final int EXTENDED_SPEEDS_OFF = 30;
-    private static final int LONGEST_FINITE_LIFETIME = 19;
 
     private final PortRegisters ports;
     private final SubnetSetters setters;
@@ -63,8 +63,7 @@ final class PortInfoSet {
         } else {
             setters.setSubnetInfo(port, new SubnetInfo(info.gidPrefix(), info.smLid(), dataVls, info.subnetTimeout()));
         }
-        int lifetime = data.get(42) & 0x1F;
-        long lifetimePs = isEnd || lifetime > LONGEST_FINITE_LIFETIME ? 0 : PortInfo.LIFETIME_UNIT_PS << lifetime;
+        long lifetimePs = isEnd ? 0 : Codes.lifetimePs(data.get(42) & 0x1F);
         PortQos qos = ports.qos(port);
         setters.setQos(
                 port,

@@ -1,8 +1,9 @@
 package io.ibemu.core.kapi.mad;
 
+import io.ibemu.core.kapi.event.Time;
 import java.util.Arrays;
 
-/** The codes of MTUs and rates in PortInfo and in SA records. */
+/** The codes of MTUs, rates and lifetimes in PortInfo and in SA records. */
 public final class Codes {
     public static final int LARGEST_INFINIBAND_MTU = 5;
 
@@ -12,6 +13,7 @@ public final class Codes {
     public static final int FIRST_RATE = 2;
     public static final int LAST_RATE = 25;
 
+    private static final int LONGEST_FINITE_LIFETIME = 19;
     private static final int[] MTU_BYTES = {256, 512, 1024, 2048, 4096, 8192, 10240};
 
     private static final double[] GBPS_BY_CODE = {
@@ -27,6 +29,16 @@ public final class Codes {
     /** The code of an MTU; 0 if it has none. */
     public static int mtuCode(int bytes) {
         return Math.max(0, Arrays.binarySearch(MTU_BYTES, bytes) + 1);
+    }
+
+    /** The same where only InfiniBand's codes will do: Omni-Path's larger MTUs show as 4096. */
+    public static int infinibandMtuCode(int bytes) {
+        return Math.min(mtuCode(bytes), LARGEST_INFINIBAND_MTU);
+    }
+
+    /** How long a packet may stay at the head of a queue; 0 for ever. */
+    public static long lifetimePs(long code) {
+        return code > LONGEST_FINITE_LIFETIME ? 0 : Time.ofExponent((int) code);
     }
 
     public static double rateGbps(int code) {

@@ -7,9 +7,7 @@ import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
-import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -66,7 +64,7 @@ public final class SaClient {
     public long guidOf(int lid) {
         long[] guids = guidByLid;
         if (guids == null) {
-            guids = kernel.query(kernel.deviceLoop(), this::listGuids);
+            guids = kernel.query(kernel.deviceLoop(), wire::guidsByLid);
             guidByLid = guids;
         }
         return lid < guids.length ? guids[lid] : 0;
@@ -75,17 +73,6 @@ public final class SaClient {
     /** A port's P_Key table. */
     public List<Integer> pkeys(Port port) {
         return kernel.query(kernel.deviceLoop(), () -> wire.endPort(port).pkeys());
-    }
-
-    private long[] listGuids() {
-        long[] guids = new long[Subnet.FIRST_MULTICAST_LID];
-        for (Node adapter : wire.topology().adapters()) {
-            for (Port port : adapter.cabledPorts()) {
-                int lid = subnet.lid(port);
-                Arrays.fill(guids, lid, lid + (1 << subnet.lmc(port)), port.guid());
-            }
-        }
-        return guids;
     }
 
     private <T> void ask(Supplier<T> question, Consumer<T> answer) {

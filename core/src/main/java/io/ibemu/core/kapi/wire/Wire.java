@@ -3,8 +3,10 @@ package io.ibemu.core.kapi.wire;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -29,6 +31,18 @@ public interface Wire {
 
     /** The fabric as it was built, whatever has failed since. */
     Topology topology();
+
+    /** By unicast LID, the GUID of the adapter's port that answers to it; 0 where none does. */
+    default long[] guidsByLid() {
+        long[] guids = new long[Subnet.FIRST_MULTICAST_LID];
+        for (Node adapter : topology().adapters()) {
+            for (Port port : adapter.cabledPorts()) {
+                int lid = subnet().lid(port);
+                Arrays.fill(guids, lid, lid + (1 << subnet().lmc(port)), port.guid());
+            }
+        }
+        return guids;
+    }
 
     /** A cabled port of an adapter, for its device. */
     EndPort endPort(Port port);

@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.Cpu;
 import io.ibemu.core.kapi.kernel.Machine;
 import io.ibemu.core.kapi.kernel.Track;
+import io.ibemu.core.kapi.subnet.PortAddresses;
 import io.ibemu.core.kapi.subnet.SaClient;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.Subnet;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * is 10.0.0.0 plus the port's LID.
  */
 public final class NetDevice {
-    private static final int NETWORK = 10 << 24;
-
     /** The protocols above an interface. */
     public interface Upper {
         /** Takes over an IPv4 packet. */
@@ -93,7 +92,7 @@ public final class NetDevice {
         int portMtuBytes = device.port().mtuCapBytes();
         channels = new Channels(this, index);
         station = new Arp.Station(
-                NETWORK | device.lid(),
+                PortAddresses.NETWORK | device.lid(),
                 channels.first.qp.number(),
                 device.port().guid(),
                 settings.connected());
@@ -231,7 +230,7 @@ public final class NetDevice {
 
     /** Whether an address is in the network of the interfaces. */
     public static boolean isOnLink(int address) {
-        return (address & ~0xffff) == NETWORK;
+        return (address & ~0xffff) == PortAddresses.NETWORK;
     }
 
     /** Starts the join, if the interface is down. The carrier follows. */

@@ -2,6 +2,7 @@ package io.ibemu.opensm.internal.sweep;
 
 import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.mad.Codes;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Port;
 import io.ibemu.opensm.Options;
@@ -18,9 +19,6 @@ public final class QosTables {
     /** The entries that each of their arbitration tables holds: VLArbHighCap and VLArbLowCap. */
     private static final int PORT_TURNS = 8;
 
-    private static final long LIFETIME_UNIT_PS = 4_096_000;
-    private static final int LONGEST_FINITE_LIFETIME = 19;
-
     // OpenSM's defaults, with the arbitration tables cut to the 8 entries that such ports hold.
     private static final String DEFAULT_SL_TO_VL = "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,7";
     private static final String DEFAULT_HIGH = "0:4,1:0,2:0,3:0,4:0,5:0,6:0,7:0";
@@ -33,8 +31,8 @@ public final class QosTables {
     public QosTables(Options options, Notes notes) {
         noteIdleEntries(options, notes);
         adapter = tables(options, "qos_ca_", 0);
-        towardsAdapter = tables(options, "qos_swe_", lifetimePs(options.number("leaf_head_of_queue_lifetime")));
-        towardsSwitch = tables(options, "qos_swe_", lifetimePs(options.number("head_of_queue_lifetime")));
+        towardsAdapter = tables(options, "qos_swe_", Codes.lifetimePs(options.number("leaf_head_of_queue_lifetime")));
+        towardsSwitch = tables(options, "qos_swe_", Codes.lifetimePs(options.number("head_of_queue_lifetime")));
     }
 
     /** How many data VLs are in operation on a link. */
@@ -77,10 +75,6 @@ public final class QosTables {
                                 + ", and OpenSM drops the rest");
             }
         }
-    }
-
-    private static long lifetimePs(long exponent) {
-        return exponent > LONGEST_FINITE_LIFETIME ? 0 : LIFETIME_UNIT_PS << exponent;
     }
 
     private static PortQos tables(Options options, String prefix, long lifetimePs) {

@@ -12,6 +12,7 @@ import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
+import io.ibemu.harness.internal.cluster.SubnetSource;
 import io.ibemu.harness.internal.input.ClusterPlan;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.SubnetManager;
@@ -152,9 +153,7 @@ final class StatedSettings {
 
     private SubnetManager start(Topology topology) {
         try {
-            SubnetManager manager = SubnetManager.start(topology, plan.opensm(), plan.tavorRevision(), notes);
-            manager.requireModelledTraffic();
-            return manager;
+            return SubnetSource.ownManager(topology, plan, notes);
         } catch (InputException e) {
             throw new InputException(
                     Origin.of("--external-sm"),

@@ -6,7 +6,6 @@ import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.Wire;
-import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -14,7 +13,6 @@ import io.ibemu.harness.internal.results.files.OutputFile;
 import io.ibemu.harness.internal.results.files.Overwrite;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +36,7 @@ public final class Capture implements AutoCloseable {
     private final OutputFile file;
     private final PcapWriter writer;
     private final long limitBytes;
-    private final long[] guidByLid = new long[Subnet.FIRST_MULTICAST_LID];
+    private final long[] guidByLid;
     private final TimeOrder order = new TimeOrder(this::write);
     private long bytes = PcapWriter.FILE_HEADER_BYTES;
     private long packets;
@@ -62,15 +60,12 @@ public final class Capture implements AutoCloseable {
                 taps.putIfAbsent(port.peer(), ARRIVING);
             }
         }
-        for (Node adapter : wire.topology().adapters()) {
-            for (Port port : adapter.cabledPorts()) {
-                int lid = wire.subnet().lid(port);
-                Arrays.fill(guidByLid, lid, lid + (1 << wire.subnet().lmc(port)), port.guid());
-                if (portNames.isEmpty()) {
-                    taps.put(port, LEAVING);
-                }
+        if (portNames.isEmpty()) {
+            for (Node adapter : wire.topology().adapters()) {
+                adapter.cabledPorts().forEach(port -> taps.put(port, LEAVING));
             }
         }
+        guidByLid = wire.guidsByLid();
         file = new OutputFile(path, overwrite, OPTION);
         try {
             writer = new PcapWriter(file.stream());

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
+import io.ibemu.core.kapi.subnet.PortAddresses;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
@@ -10,7 +11,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,8 +27,6 @@ import java.util.stream.Stream;
  * those means a program's own host when it binds, and the host that listens when it connects.
  */
 public final class AddressBook {
-    private static final int NETWORK = 10 << 24;
-
     /** Linux's {@code ip_local_port_range}. */
     private static final int FIRST_LOCAL_PORT = 32_768;
 
@@ -52,14 +50,9 @@ public final class AddressBook {
             for (Node adapter : host.adapters()) {
                 adapter.cabledPorts().stream()
                         .filter(port -> subnet.lid(port) != 0)
-                        .forEach(port -> ports.put(addressOf(subnet.lid(port)), port));
+                        .forEach(port -> ports.put(PortAddresses.of(subnet.lid(port)), port));
             }
         }
-    }
-
-    static InetAddress addressOf(int lid) {
-        return SockAddr.ip(
-                ByteBuffer.allocate(Integer.BYTES).putInt(NETWORK | lid).array());
     }
 
     /** The port of a host that an address names, if it does. */

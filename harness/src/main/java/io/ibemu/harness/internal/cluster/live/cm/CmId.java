@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
+import io.ibemu.core.kapi.subnet.PortAddresses;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
@@ -121,7 +122,7 @@ abstract class CmId implements Resource {
         if (port == null) {
             port = book.devices.open(book.own(host, to.ip()).orElse(host.defaultPort()));
             local = remote.withPort(local().port());
-            local = book.isShared(to.ip()) ? local : local.with(AddressBook.addressOf(port.device.lid()));
+            local = book.isShared(to.ip()) ? local : local.with(PortAddresses.of(port.device.lid()));
         }
         targetGuid = target.get().guid();
         state = State.ADDRESS_RESOLVED;

@@ -33,7 +33,7 @@ final class KernelStructs {
                 .u32(0)
                 .u32(0)
                 .u32(1)
-                .u32(mtu(path))
+                .u32(Codes.infinibandMtuCode(path.mtuBytes()))
                 .be16(pkey);
         into.u8(0).u8(0).u8(1).u8(path.sl()); // hop_limit, traffic_class, numb_path, sl
         into.u8(EXACTLY)
@@ -59,7 +59,7 @@ final class KernelStructs {
     /** The same for a QP that has one. */
     static void qpAttributes(int pkeyIndex, QpSetup setup, int ackTimeout, Struct into) {
         QueuePair.Retries retries = setup.retries();
-        into.u32(0).u32(mtu(setup.path())).u32(0).u32(0); // cur_qp_state to qkey
+        into.u32(0).u32(Codes.infinibandMtuCode(setup.path().mtuBytes())).u32(0).u32(0); // cur_qp_state to qkey
         into.u32(setup.receivePsn()).u32(setup.sendPsn()).u32(setup.remoteQp());
         into.u32(Arrays.stream(setup.access())
                 .mapToInt(right -> 1 << right.ordinal())
@@ -71,9 +71,5 @@ final class KernelStructs {
                 .u8(retries.minRnrTimer())
                 .u8(OpenPort.NUMBER);
         into.u8(ackTimeout).u8(retries.retryCount()).u8(retries.rnrRetry());
-    }
-
-    private static int mtu(PathRecord path) {
-        return Math.min(Codes.mtuCode(path.mtuBytes()), Codes.LARGEST_INFINIBAND_MTU);
     }
 }

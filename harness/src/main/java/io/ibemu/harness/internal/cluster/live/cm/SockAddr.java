@@ -49,7 +49,7 @@ record SockAddr(int family, InetAddress ip, int port) {
         into.bytes(Arrays.copyOf(own.written().array(), BYTES));
     }
 
-    static InetAddress ip(byte[] bytes) {
+    private static InetAddress ip(byte[] bytes) {
         try {
             return InetAddress.getByAddress(bytes);
         } catch (UnknownHostException e) {

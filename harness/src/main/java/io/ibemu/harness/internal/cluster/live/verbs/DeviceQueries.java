@@ -60,7 +60,8 @@ final class DeviceQueries {
         PortStatus status = port.device.queryPort();
         int speed = speed(status.rate().speed());
         into.u32(status.state().ordinal() + 1);
-        into.u32(mtu(port.device.port().mtuCapBytes())).u32(mtu(status.mtuBytes()));
+        into.u32(Codes.infinibandMtuCode(port.device.port().mtuCapBytes()))
+                .u32(Codes.infinibandMtuCode(status.mtuBytes()));
         into.u32(GIDS).u32(0).u32(Integer.MAX_VALUE).u32(0).u32(0); // gid_tbl_len to qkey_viol_cntr
         into.u16(status.pkeys().size()).u16(status.lid()).u16(status.smLid()).u8(status.lmc());
         into.u8(Integer.numberOfTrailingZeros(subnet.dataVls()) + 1).u8(0); // max_vl_num, sm_sl
@@ -80,10 +81,6 @@ final class DeviceQueries {
         List<Integer> pkeys = port.device.queryPort().pkeys();
         Refusal.unlessValid(index >= 0 && index < pkeys.size());
         into.be16(pkeys.get(index));
-    }
-
-    private static int mtu(int bytes) {
-        return Math.min(Codes.mtuCode(bytes), Codes.LARGEST_INFINIBAND_MTU);
     }
 
     private static int speed(LinkSpeed speed) {

@@ -32,7 +32,6 @@ public final class Posts {
     private static final int SOLICITED = 4;
     private static final int INLINE = 8;
 
-    private static final int QP_NUMBER_BITS = 0xff_ffff;
     private static final int PERMISSIVE_LID = 0xffff;
 
     private final Handles handles;
@@ -116,7 +115,7 @@ public final class Posts {
     private boolean readAddress(Work work, UserQp qp) {
         UserAh ah = handles.find(work.ah(), UserAh.class);
         AddressVector to = ah == null || ah.context != qp.context ? null : ah.address;
-        send.remoteQp = work.remoteQp() & QP_NUMBER_BITS;
+        send.remoteQp = work.remoteQp() & UserQp.NUMBER_MASK;
         send.qkey = work.remoteKey();
         if (to == null || to.dlid() == 0 || to.dlid() == PERMISSIVE_LID) {
             send.dlid = 1;

@@ -20,7 +20,6 @@ public final class QpSettings {
 
     private static final int SQD = 4;
     private static final int RATE_LIMIT = 1 << 25;
-    private static final int QP_NUMBER_BITS = 0xff_ffff;
 
     private final IbQp qp;
     private final QueuePair.Type type;
@@ -123,7 +122,7 @@ public final class QpSettings {
         double portGbps = qp.device().port().rate().nominalGbps();
         qp.toReadyToReceive(
                 new PathRecord(qp.device().lid(), peer.dlid(), Codes.mtuBytes(mtu), portGbps, peer.sl(), pkey, 0),
-                attr.get(QpField.DEST_QPN) & QP_NUMBER_BITS,
+                attr.get(QpField.DEST_QPN) & UserQp.NUMBER_MASK,
                 attr.get(QpField.RQ_PSN),
                 retries);
         qp.set(new QpAttributes(

@@ -22,6 +22,9 @@ final class UserQp extends Member implements Receiver {
     /** Where the library keeps the QP, and its counts of the slots that are taken. */
     record Addresses(long qp, long sendSlots, long receiveSlots) {}
 
+    /** The bits of a QP number that reach the wire. */
+    static final int NUMBER_MASK = 0xff_ffff;
+
     final IbQp qp;
     final QueuePair.Type type;
 

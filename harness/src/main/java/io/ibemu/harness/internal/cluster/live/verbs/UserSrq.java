@@ -20,11 +20,11 @@ final class UserSrq extends Member implements Receiver {
     /** The slots that the library will get back with a completion that is yet to be published. */
     private int heldSlots;
 
-    UserSrq(UserPd pd, long address, int depth, int segments) {
+    UserSrq(UserPd pd, long address, int depth, int maxSegments) {
         super(pd.context);
         this.pd = pd;
         this.depth = depth;
-        maxSegments = segments == 0 ? 1 : segments;
+        this.maxSegments = maxSegments;
         srq = pd.pd.createSharedReceiveQueue(depth, maxSegments);
         events = context.eventsOf(srq, address);
         pd.users++;

@@ -64,10 +64,7 @@ public final class VerbsCalls {
             case CREATE_CQ -> createCq(call);
             case RESIZE_CQ -> resize(next(call, UserCq.class), call);
             case ARMED_LATE -> next(call, UserCq.class).announce();
-            case CREATE_SRQ ->
-                make(
-                        call,
-                        () -> new UserSrq(next(call, UserPd.class), call.nextLong(), call.nextInt(), call.nextInt()));
+            case CREATE_SRQ -> createSrq(call);
             case MODIFY_SRQ -> next(call, UserSrq.class).modify(call.nextInt(), call.nextInt());
             case QUERY_SRQ -> next(call, UserSrq.class).query(answer);
             case CREATE_QP -> createQp(call);
@@ -107,6 +104,13 @@ public final class VerbsCalls {
     private static void resize(UserCq cq, Request call) {
         cq.resize(call.nextInt());
         cq.describe(call.answer);
+    }
+
+    private void createSrq(Request call) {
+        UserSrq srq = make(
+                call,
+                () -> new UserSrq(next(call, UserPd.class), call.nextLong(), call.nextInt(), segments(call.nextInt())));
+        srq.query(call.answer);
     }
 
     private void createQp(Request call) {
