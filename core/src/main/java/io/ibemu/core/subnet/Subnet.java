@@ -61,6 +61,21 @@ public interface Subnet {
     /** A switch's exit port for each LID, unsigned. LIDs past the end have no route. Shared: do not change it. */
     byte[] forwardingTable(Node node);
 
+    /** The groups of ports that a switch chooses from, under {@link #adaptiveRouting}. */
+    default PortGroups portGroups(Node node) {
+        return PortGroups.NONE;
+    }
+
+    /** How switches route adaptively; empty if they follow their tables alone. */
+    default Optional<AdaptiveRouting> adaptiveRouting() {
+        return Optional.empty();
+    }
+
+    /** How switches and adapters control congestion; empty if they do not. */
+    default Optional<CongestionControl> congestionControl() {
+        return Optional.empty();
+    }
+
     /** The ports of a switch that belong to a multicast group's tree. Shared: do not change it. */
     int[] multicastPorts(Node node, int mlid);
 

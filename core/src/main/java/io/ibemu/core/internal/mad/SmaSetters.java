@@ -2,10 +2,12 @@ package io.ibemu.core.internal.mad;
 
 import io.ibemu.core.internal.state.PortRegisters;
 import io.ibemu.core.internal.state.SwitchTables;
-import io.ibemu.core.kapi.mad.PortGroups;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.mad.SubnetInfo;
 import io.ibemu.core.kapi.mad.SubnetSetters;
+import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.subnet.CongestionControl;
+import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -79,6 +81,21 @@ final class SmaSetters implements SubnetSetters {
     @Override
     public void setPortGroups(Node node, PortGroups groups) {
         switches.setGroups(node.index(), groups);
+    }
+
+    @Override
+    public void setAdaptiveRouting(Node node, AdaptiveRouting rule) {
+        switches.setAdaptiveRouting(node.index(), rule);
+    }
+
+    @Override
+    public void setMarking(Node node, CongestionControl.Marking marking) {
+        ports.setMarking(node, marking);
+    }
+
+    @Override
+    public void setThrottling(Port port, CongestionControl.Throttling throttling) {
+        ports.setThrottling(port, throttling);
     }
 
     @Override

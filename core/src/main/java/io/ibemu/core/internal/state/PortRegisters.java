@@ -2,9 +2,11 @@ package io.ibemu.core.internal.state;
 
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.mad.SubnetInfo;
+import io.ibemu.core.subnet.CongestionControl;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import java.util.ArrayList;
@@ -14,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of every port, in arrays by its index. Ports that are set alike share their tables. Before a subnet manager has
@@ -31,6 +35,10 @@ public final class PortRegisters {
     private final PortQos[] qos;
     private final List<List<Integer>> pkeys;
     private final Map<Integer, LinkRate> retrained = new HashMap<>();
+
+    // By the index of a switch's node, and of an adapter's port. Most fabrics have neither.
+    private final Int2ObjectHashMap<CongestionControl.Marking> markings = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<CongestionControl.Throttling> throttlings = new Int2ObjectHashMap<>();
 
     public PortRegisters(Topology topology) {
         ports = topology.ports();
@@ -111,6 +119,25 @@ public final class PortRegisters {
 
     public List<Integer> pkeys(Port port) {
         return pkeys.get(port.index());
+    }
+
+    /** Null for a switch that marks no packet. */
+    public CongestionControl.@Nullable Marking marking(Node node) {
+        return markings.get(node.index());
+    }
+
+    /** Null for a port that passes over BECNs. */
+    public CongestionControl.@Nullable Throttling throttling(Port port) {
+        return throttlings.get(port.index());
+    }
+
+    public void setMarking(Node node, CongestionControl.Marking marking) {
+        markings.put(node.index(), marking);
+        node.cabledPorts().forEach(onChange);
+    }
+
+    public void setThrottling(Port port, CongestionControl.Throttling throttling) {
+        throttlings.put(port.index(), throttling);
     }
 
     public void setState(Port port, PortState state) {

@@ -1,7 +1,8 @@
 package io.ibemu.core.internal.state;
 
-import io.ibemu.core.kapi.mad.PortGroups;
 import io.ibemu.core.kapi.mad.SmpAttribute;
+import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Topology;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The forwarding tables of every switch, by the index of its node. A switch shares the table that it was given until a block
@@ -23,12 +25,14 @@ public final class SwitchTables {
     private final byte[][] unicast;
     private final char[] topLids;
     private final PortGroups[] groups;
+    private final int[] groupWrites;
+    private final @Nullable AdaptiveRouting[] adaptive;
     private final List<IntFunction<int[]>> multicast;
 
     /** The switches whose unicast table nobody else holds. */
     private final BitSet unshared = new BitSet();
 
-    private boolean hasGroups;
+    private boolean routesAdaptively;
     private long writes;
 
     public SwitchTables(Topology topology) {
@@ -36,6 +40,8 @@ public final class SwitchTables {
         unicast = new byte[nodes][];
         topLids = new char[nodes];
         groups = new PortGroups[nodes];
+        groupWrites = new int[nodes];
+        adaptive = new AdaptiveRouting[nodes];
         multicast = new ArrayList<>(Collections.nCopies(nodes, mlid -> NO_PORTS));
         Arrays.fill(unicast, NO_ROUTES);
         Arrays.fill(groups, PortGroups.NONE);
@@ -52,13 +58,23 @@ public final class SwitchTables {
         return topLids[node];
     }
 
-    /** Whether any switch has been given groups of ports. */
-    public boolean hasGroups() {
-        return hasGroups;
+    /** Whether any switch does. */
+    public boolean routesAdaptively() {
+        return routesAdaptively;
+    }
+
+    /** Null for a switch that follows its table alone. */
+    public @Nullable AdaptiveRouting adaptiveRouting(int node) {
+        return adaptive[node];
     }
 
     public PortGroups groups(int node) {
         return groups[node];
+    }
+
+    /** A count that rises whenever a switch's groups are written. */
+    public int groupWrites(int node) {
+        return groupWrites[node];
     }
 
     public int[] multicastPorts(int node, int mlid) {
@@ -69,6 +85,10 @@ public final class SwitchTables {
     public byte[][] snapshot() {
         unshared.clear();
         return unicast.clone();
+    }
+
+    public PortGroups[] groupsSnapshot() {
+        return groups.clone();
     }
 
     /** A count that rises whenever a unicast table is written. */
@@ -101,7 +121,12 @@ public final class SwitchTables {
 
     public void setGroups(int node, PortGroups given) {
         groups[node] = given;
-        hasGroups = true;
+        groupWrites[node]++;
+    }
+
+    public void setAdaptiveRouting(int node, AdaptiveRouting rule) {
+        adaptive[node] = rule;
+        routesAdaptively = true;
     }
 
     public void setMulticast(int node, IntFunction<int[]> portsByMlid) {

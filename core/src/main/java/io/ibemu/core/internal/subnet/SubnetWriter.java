@@ -44,6 +44,9 @@ public final class SubnetWriter {
         if (subnet.reaches(node.port(0))) {
             writeAddress(node.port(0));
             sma.setForwardingTable(node, subnet.forwardingTable(node));
+            sma.setPortGroups(node, subnet.portGroups(node));
+            subnet.adaptiveRouting().ifPresent(rule -> sma.setAdaptiveRouting(node, rule));
+            subnet.congestionControl().ifPresent(control -> sma.setMarking(node, control.marking()));
             sma.setMulticastTable(node, mlid -> subnet.multicastPorts(node, mlid));
             for (int number = 0; number <= node.portCount(); number++) {
                 writeLink(node.port(number));
@@ -55,9 +58,14 @@ public final class SubnetWriter {
         for (int number = 1; number <= node.portCount(); number++) {
             if (subnet.reaches(node.port(number))) {
                 writeAddress(node.port(number));
+                writeThrottling(node.port(number));
                 writeLink(node.port(number));
             }
         }
+    }
+
+    private void writeThrottling(Port port) {
+        subnet.congestionControl().ifPresent(control -> sma.setThrottling(port, control.throttling()));
     }
 
     private void writeAddress(Port port) {

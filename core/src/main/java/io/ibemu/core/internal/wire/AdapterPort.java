@@ -13,6 +13,8 @@ import io.ibemu.core.kapi.packet.Train;
 import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.kapi.wire.Endpoint;
 import io.ibemu.core.kapi.wire.PortCounters;
+import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.subnet.CongestionControl;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
 import java.util.List;
@@ -114,6 +116,17 @@ final class AdapterPort implements EndPort {
     }
 
     @Override
+    public int adaptiveSls() {
+        AdaptiveRouting rule = fabric.tables.adaptiveRouting(port.peer().node().index());
+        return rule == null ? 0 : rule.slMask();
+    }
+
+    @Override
+    public CongestionControl.@Nullable Throttling throttling() {
+        return fabric.registers.throttling(port);
+    }
+
+    @Override
     public EventLoop loop() {
         return fabric.loop;
     }
@@ -201,7 +214,8 @@ final class AdapterPort implements EndPort {
         } else if (device == null) {
             fabric.drop(packet, DropCause.NO_QP, node);
         } else {
-            fabric.counters.delivered(packet.opcode == Opcode.ACKNOWLEDGE, packet.count());
+            fabric.counters.delivered(
+                    packet.opcode == Opcode.ACKNOWLEDGE || packet.opcode == Opcode.CNP, packet.count());
             fabric.loop.trace().record(Trace.Kind.DELIVERY, node, packet.destinationQp, packet.slid, packet.psn);
             deliver(packet, device);
         }

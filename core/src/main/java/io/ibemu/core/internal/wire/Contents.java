@@ -9,7 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What frames carry and no switch looks at. Most packets are the middle of a message whose payload is only a length. Such a
+ * What frames carry and a switch on static routes never looks at. Most packets are the middle of a message whose payload is only a length. Such a
  * packet is no more than its LRH and BTH, which fit a row of four ints, so its object goes back to the pool while it travels.
  */
 final class Contents {
@@ -27,6 +27,7 @@ final class Contents {
     private static final int ACK_REQUEST = 1;
     private static final int SOLICITED = 2;
     private static final int GLOBAL = 4;
+    private static final int MARKS_SHIFT = 3;
 
     /** The shape of a packet that keeps its object. */
     private static final int WHOLE = -1;
@@ -66,7 +67,8 @@ final class Contents {
         }
         int flags = (packet.ackRequest ? ACK_REQUEST : 0)
                 | (packet.solicited ? SOLICITED : 0)
-                | (packet.global ? GLOBAL : 0);
+                | (packet.global ? GLOBAL : 0)
+                | packet.marks << MARKS_SHIFT;
         rows[frame * ROW + SOURCE] = packet.slid << Character.SIZE | packet.pkey;
         rows[frame * ROW + DESTINATION_QP] = packet.destinationQp;
         rows[frame * ROW + PSN] = packet.psn;
@@ -113,6 +115,20 @@ final class Contents {
         return packet == null ? 1 : packet.count();
     }
 
+    /** Whether a frame's packet has one of some {@link Marks}. */
+    boolean has(int frame, int mark) {
+        int shape = rows[frame * ROW + SHAPE];
+        return shape == WHOLE ? Objects.requireNonNull(whole[frame]).has(mark) : (shape & mark << MARKS_SHIFT) != 0;
+    }
+
+    void mark(int frame, int mark) {
+        if (rows[frame * ROW + SHAPE] == WHOLE) {
+            Objects.requireNonNull(whole[frame]).mark(mark);
+        } else {
+            rows[frame * ROW + SHAPE] |= mark << MARKS_SHIFT;
+        }
+    }
+
     int readAhead(int frame) {
         return rows[frame * ROW] + rows[frame * ROW + ROW - 1];
     }
@@ -131,6 +147,7 @@ final class Contents {
         packet.ackRequest = (shape & ACK_REQUEST) != 0;
         packet.solicited = (shape & SOLICITED) != 0;
         packet.global = (shape & GLOBAL) != 0;
+        packet.marks = (byte) ((shape & 0xFF) >> MARKS_SHIFT);
         return packet;
     }
 }

@@ -70,7 +70,7 @@ final class ExpressTransmitter extends Transmitter {
             if (link.tap != null) {
                 link.tap.see(startPs, train.car(i), lane.vl);
             }
-            DropCause loss = link.loss();
+            DropCause loss = link.loss(train.car(i).wireBytes());
             if (loss != null) {
                 sentPackets++;
                 fabric.drop(train.uncouple(i--), loss, port.node().index());

@@ -17,6 +17,7 @@ import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Tap;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.wire.WireSettings;
+import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
@@ -33,6 +34,7 @@ public final class Fabric implements Wire {
     final boolean express;
     final boolean equalCables;
     final long linkDelayPs;
+    final long seed;
     final PortRegisters registers;
     final SwitchTables tables;
     final PacketPool packets = new PacketPool();
@@ -59,6 +61,7 @@ public final class Fabric implements Wire {
         this.loop = loop;
         this.subnet = subnet;
         this.settings = settings;
+        this.seed = seed;
         express = settings.express();
         equalCables = settings.cableDelays().isEmpty();
         linkDelayPs = settings.linkDelayPs();
@@ -110,6 +113,11 @@ public final class Fabric implements Wire {
     @Override
     public byte[][] forwardingTables() {
         return tables.snapshot();
+    }
+
+    @Override
+    public PortGroups[] portGroups() {
+        return tables.groupsSnapshot();
     }
 
     @Override

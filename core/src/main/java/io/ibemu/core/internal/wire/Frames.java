@@ -13,7 +13,7 @@ final class Frames {
     /** No frame. Its row exists and holds zeros, so reading ahead needs no test for it. */
     static final int NONE = 0;
 
-    /** | DLID:16 | SL:4 | input:12 | */
+    /** | DLID:16 | on a detour:1 | SL:4 | input:11 | */
     private static final int ROUTE = 0;
 
     private static final int WIRE_BYTES = 1;
@@ -26,9 +26,10 @@ final class Frames {
     static final int NEXT_IN_TURN = 6;
     private static final int ROW = 8;
 
-    private static final int SL_SHIFT = 12;
+    private static final int SL_SHIFT = 11;
     private static final int DLID_SHIFT = 16;
     private static final int INPUT_MASK = (1 << SL_SHIFT) - 1;
+    private static final int DETOUR_BIT = PortLanes.ON_DETOUR << SL_SHIFT;
     private static final int FIRST_CAPACITY = 256;
 
     final Contents contents;
@@ -78,6 +79,19 @@ final class Frames {
 
     int sl(int frame) {
         return rows[frame * ROW + ROUTE] >> SL_SHIFT & 0xF;
+    }
+
+    /** What decides its VL: its SL, and {@link PortLanes#ON_DETOUR}. */
+    int laneKey(int frame) {
+        return (char) rows[frame * ROW + ROUTE] >> SL_SHIFT;
+    }
+
+    boolean isOnDetour(int frame) {
+        return (rows[frame * ROW + ROUTE] & DETOUR_BIT) != 0;
+    }
+
+    void setOnDetour(int frame, boolean onDetour) {
+        rows[frame * ROW + ROUTE] = (rows[frame * ROW + ROUTE] & ~DETOUR_BIT) | (onDetour ? DETOUR_BIT : 0);
     }
 
     /** Which of a port's inputs it waits in: the switch port that it entered by, or an adapter's engine. */

@@ -42,7 +42,7 @@ final class LinkCondition {
 
     /** Why the next packet does not arrive; null if it does. */
     @Nullable
-    DropCause loss() {
+    DropCause loss(int wireBytes) {
         if (closed) {
             return DropCause.LINK_DOWN;
         }

@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Port;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * arbiter. {@link Transmitter} extends this, so that a hop finds both in one place in memory.
  */
 abstract sealed class PortLanes permits Transmitter {
+    /** Added to an SL, it asks for the VL of that SL's detours. */
+    static final int ON_DETOUR = PortQos.SLS;
+
     private static final byte NO_SL = -1;
 
     final Fabric fabric;
@@ -43,7 +47,7 @@ abstract sealed class PortLanes permits Transmitter {
         return lanes;
     }
 
-    /** The VL of an SL that comes from an input; null if its packets are to be dropped. */
+    /** The VL of an SL, perhaps {@link #ON_DETOUR}, that comes from an input; null if its packets are to be dropped. */
     final @Nullable VirtualLane laneOf(int sl, int input) {
         return sl == recentSl ? recentLane : lookUpLane(sl, input);
     }
@@ -64,9 +68,14 @@ abstract sealed class PortLanes permits Transmitter {
 
     private @Nullable VirtualLane lookUpLane(int sl, int input) {
         PortQos qos = qos();
-        int vl = qos.vlBySlFrom(input).get(sl);
+        int vl = qos.vlBySlFrom(input).get(sl % ON_DETOUR);
         if (vl == PortQos.VL15) {
             return null;
+        }
+        if (sl >= ON_DETOUR) {
+            vl += Objects.requireNonNull(
+                            fabric.tables.adaptiveRouting(port.node().index()))
+                    .detourVlOffset();
         }
         if (recentLane.vl != vl) {
             recentLane = arbiter == null && recentLane.isUnused() ? assign(recentLane, vl) : otherLane(vl);

@@ -25,12 +25,15 @@ final class Switches extends BatchHandler {
     /** The index of the port that the table gives each frame of a batch. */
     private int[] exits = {};
 
+    private final @Nullable AdaptiveSwitch[] adaptive;
+
     Switches(Fabric fabric) {
         super(fabric.loop);
         this.fabric = fabric;
         frames = fabric.frames;
         tables = fabric.tables;
         List<Node> nodes = fabric.topology().nodes();
+        adaptive = new AdaptiveSwitch[nodes.size()];
         firstPort = new int[nodes.size() + 1];
         for (Node node : nodes) {
             firstPort[node.index() + 1] = firstPort[node.index()] + node.portCount() + 1;
@@ -70,8 +73,8 @@ final class Switches extends BatchHandler {
 
     private void forward(int frame, int node, int exitIndex, long atPs) {
         Transmitter exit = fabric.transmitterOrNull(exitIndex);
-        if (tables.hasGroups()) {
-            exit = leastBusy(node, tables.groups(node).portsFor(frames.dlid(frame), frames.sl(frame)), frame, exit);
+        if (tables.routesAdaptively()) {
+            exit = adaptive(node).route(frame, exit, atPs);
         }
         if (exit != null) {
             exit.forward(frame, atPs);
@@ -82,37 +85,25 @@ final class Switches extends BatchHandler {
         }
     }
 
+    /** The side of a switch that picks from groups. It comes into being with its first packet. */
+    AdaptiveSwitch adaptive(int node) {
+        AdaptiveSwitch known = adaptive[node];
+        if (known == null) {
+            known = new AdaptiveSwitch(fabric, fabric.topology().nodes().get(node));
+            adaptive[node] = known;
+        }
+        return known;
+    }
+
     /** The index of a switch's port, or of its port 0 if it has none of that number. */
     private int portIndex(int node, int number) {
         return firstPort[node] + number < firstPort[node + 1] ? firstPort[node] + number : firstPort[node];
     }
 
     /** Null for a port without a cable. */
-    private @Nullable Transmitter exit(int node, int number) {
+    @Nullable
+    Transmitter exit(int node, int number) {
         return fabric.transmitterOrNull(portIndex(node, number));
-    }
-
-    /**
-     * The port of a group with the fewest bytes ahead of a new packet: those in its queue, and those that it has had no
-     * credits back for. A port that passes no data is left out, and the earlier wins a tie.
-     */
-    private @Nullable Transmitter leastBusy(int node, int[] group, int frame, @Nullable Transmitter otherwise) {
-        Transmitter best = otherwise;
-        long leastBytes = Long.MAX_VALUE;
-        for (int number : group) {
-            Transmitter exit = exit(node, number);
-            VirtualLane lane = exit != null && fabric.registers.passesData(exit.port)
-                    ? exit.laneOf(frames.sl(frame), frames.input(frame))
-                    : null;
-            long bytes = lane == null
-                    ? Long.MAX_VALUE
-                    : lane.queuedBytes() + (long) lane.creditsOutstanding() * Packet.BLOCK_BYTES;
-            if (bytes < leastBytes) {
-                best = exit;
-                leastBytes = bytes;
-            }
-        }
-        return best;
     }
 
     /** Sends a copy along every branch of the group's tree but the one that the frame came by. */

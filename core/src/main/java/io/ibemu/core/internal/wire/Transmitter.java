@@ -46,6 +46,9 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
     @Nullable
     LinkCondition condition;
 
+    /** Null unless it is a switch's, under congestion control. */
+    private @Nullable Marker marker;
+
     /** Whether {@link Counters} has it among the ports that changed. */
     boolean listed;
 
@@ -80,6 +83,7 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
             condition().set(fabric.registers.state(port) == PortState.DOWN, closed, fabric.loop.nowPs());
         }
         expiresHeads = source == null && qos().headOfQueueLifePs() > 0;
+        marker = Marker.of(this, marker);
         for (VirtualLane lane : rereadTables()) {
             lane.watchHead();
             if (lane.isReady()) {
@@ -118,7 +122,7 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
         if (!listed) {
             fabric.counters.list(this);
         }
-        VirtualLane lane = laneOf(frames.sl(frame), frames.input(frame));
+        VirtualLane lane = laneOf(frames.laneKey(frame), frames.input(frame));
         if (lane == null || (wireBytes > maxWireBytes && !takesOversize(frame))) {
             discard(frame, lane == null ? DropCause.UNMAPPED_SL : DropCause.OVER_MTU);
             return;
@@ -144,7 +148,7 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
     /** Whether a frame would wait until a given time anyway, behind the earlier ones of its input. */
     final boolean isHeldUntil(int frame, long timePs) {
         Frames frames = fabric.frames;
-        VirtualLane lane = laneOf(frames.sl(frame), frames.input(frame));
+        VirtualLane lane = laneOf(frames.laneKey(frame), frames.input(frame));
         return lane != null
                 && Math.max(freeAtPs, fabric.loop.nowPs()) + lengthPs(lane.queuedBytes()) >= timePs
                 && lane.holdsOnly(frames, frames.input(frame));
@@ -235,7 +239,7 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
             link.tap.see(startPs, copy, lane.vl);
             fabric.packets.recycle(copy);
         }
-        DropCause loss = link.loss();
+        DropCause loss = link.loss(fabric.frames.wireBytes(frame));
         if (loss == DropCause.CORRUPT) {
             count(fabric.frames.wireBytes(frame), freeAtPs - startPs);
             lose(frame, loss);
@@ -250,6 +254,7 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
         counters.xmitPackets = sentPackets;
         counters.xmitWords = sentWords;
         counters.busyPs = busyPs;
+        counters.markedPackets = marker == null ? 0 : marker.markedPackets;
         counters.xmitWaitPs = stalledPs + (waitingFrames > 0 ? Math.max(0, fabric.loop.nowPs() - freeAtPs) : 0);
     }
 
@@ -266,6 +271,9 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
         stalledPs += Math.max(0, atPs - freeAtPs);
         freeAtPs = Math.max(freeAtPs, atPs);
         waitingFrames--;
+        if (marker != null) {
+            marker.see(lane);
+        }
         return lane.remove(fabric.frames, atPs);
     }
 

@@ -23,6 +23,7 @@ public enum Metric {
     PORT_XMIT_WAIT(Role.COUNTER, Unit.PICOSECONDS),
     PORT_XMIT_DISCARDS(Role.COUNTER, Unit.PACKETS),
     PORT_RCV_ERRORS(Role.COUNTER, Unit.PACKETS),
+    PORT_FECN_MARKS(Role.COUNTER, Unit.PACKETS),
 
     // An adapter's PCIe link and packet engines.
     PCIE_TO_DEVICE_BUSY(Role.COUNTER, Unit.PICOSECONDS),
@@ -51,6 +52,12 @@ public enum Metric {
     LOCAL_ACK_TIMEOUT_ERR(Role.COUNTER, Unit.EVENTS),
     PACKET_SEQ_ERR(Role.COUNTER, Unit.EVENTS),
     RNR_NAK_RECEIVED(Role.COUNTER, Unit.EVENTS),
+    /** Packets that passed earlier ones, and were taken in all the same. */
+    OUT_OF_ORDER(Role.COUNTER, Unit.PACKETS),
+    BECNS_SENT(Role.COUNTER, Unit.EVENTS),
+    BECNS_RECEIVED(Role.COUNTER, Unit.EVENTS),
+    /** The time for which congestion control held one or more of a port's QPs below the link's rate. */
+    THROTTLED(Role.COUNTER, Unit.PICOSECONDS),
 
     // A completion vector and its CQs.
     CQ_INTERRUPTS(Role.COUNTER, Unit.EVENTS),

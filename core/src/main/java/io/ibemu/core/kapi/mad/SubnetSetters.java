@@ -1,5 +1,8 @@
 package io.ibemu.core.kapi.mad;
 
+import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.subnet.CongestionControl;
+import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -38,8 +41,17 @@ public interface SubnetSetters {
     /** Sets LinearFDBTop, which {@link #setForwardingTable} does by itself. */
     void setTopLid(Node node, int lid);
 
-    /** Lets a switch route adaptively: it picks a port of a group for each packet. */
+    /** Sets the groups that a switch picks ports from. It forgets what its neighbours have told it of dead ends. */
     void setPortGroups(Node node, PortGroups groups);
+
+    /** Lets a switch use its groups. */
+    void setAdaptiveRouting(Node node, AdaptiveRouting rule);
+
+    /** Has a switch mark the packets that meet congestion. */
+    void setMarking(Node node, CongestionControl.Marking marking);
+
+    /** Has an adapter's port slow down at BECNs. It counts for the QPs that connect from then on. */
+    void setThrottling(Port port, CongestionControl.Throttling throttling);
 
     /** Sets a switch's ports in each group's tree. Our manager shares its trees, so a join reaches all switches at once. */
     void setMulticastTable(Node node, IntFunction<int[]> portsByMlid);

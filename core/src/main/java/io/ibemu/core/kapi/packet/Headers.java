@@ -10,12 +10,13 @@ import org.agrona.MutableDirectBuffer;
  * <pre>
  * LRH   | VL:4 version:4 | SL:4 -:2 next:2 | DLID:16 | -:5 length in words:11 | SLID:16 |
  * GRH   | version:4 class:8 flow:20 | payload length:16 | next:8 | hops:8 | SGID:128 | DGID:128 |    multicast, or if asked for
- * BTH   | opcode:8 | SE:1 M:1 pad:2 version:4 | P_Key:16 | -:8 destination QP:24 | A:1 -:7 PSN:24 |
+ * BTH   | opcode:8 | SE:1 M:1 pad:2 version:4 | P_Key:16 | F:1 B:1 -:6 destination QP:24 | A:1 -:7 PSN:24 |
  * DETH  | Q_Key:32 | -:8 source QP:24 |
  * RETH  | virtual address:64 | R_Key:32 | DMA length:32 |
  * AETH  | syndrome:8 | MSN:24 |
  * AtomicETH    | virtual address:64 | R_Key:32 | swap or add:64 | compare:64 |
  * AtomicAckETH | original value:64 |
+ * CNP   | zeros:128 |
  * ImmDt | immediate data:32 |
  * TID   | KDETH:64 | RETH, AETH or nothing, then zeros:224 |    the KDETH is zeros too
  * </pre>
@@ -32,6 +33,7 @@ public final class Headers {
     static final int ATOMIC_ETH_BYTES = 28;
     static final int ATOMIC_ACK_ETH_BYTES = 8;
     static final int IMMEDIATE_BYTES = 4;
+    static final int CNP_BYTES = 16;
     static final int TID_BYTES = 36;
     private static final int KDETH_BYTES = 8;
     public static final int VCRC_BYTES = 2;
@@ -48,6 +50,7 @@ public final class Headers {
     /** The M bit of a QP that has no alternate path armed. */
     private static final int MIGRATED = 1 << 22;
 
+    private static final int CONGESTION_SHIFT = 30;
     private static final int GRH_VERSION = 6;
     private static final int GRH_NEXT_IS_BTH = 0x1b;
     private static final long LINK_LOCAL_PREFIX = 0xfe80L << 48;
@@ -77,12 +80,15 @@ public final class Headers {
                 out,
                 at,
                 opcode.code << 24 | MIGRATED | (packet.solicited ? 1 << 23 : 0) | padBytes << 20 | packet.pkey);
-        at = put(out, at, packet.destinationQp);
+        at = put(out, at, (packet.marks & Marks.IN_BTH) << CONGESTION_SHIFT | packet.destinationQp);
         at = put(out, at, (packet.ackRequest ? 1 << 31 : 0) | packet.psn);
         int endOfExtensions = at + opcode.extensionBytes;
         if (opcode.isTid) {
             out.setMemory(at, TID_BYTES, (byte) 0);
             at += KDETH_BYTES;
+        }
+        if (opcode == Opcode.CNP) {
+            out.setMemory(at, CNP_BYTES, (byte) 0);
         }
         if (opcode.hasDeth) {
             at = put(out, put(out, at, packet.qkey), packet.sourceQp);
@@ -133,6 +139,7 @@ public final class Headers {
         packet.solicited = (flags & 1 << 23) != 0;
         packet.pkey = flags & 0xffff;
         packet.destinationQp = in.getInt(at + 4, NETWORK) & LOW_24_BITS;
+        packet.marks = (byte) (in.getInt(at + 4, NETWORK) >>> CONGESTION_SHIFT);
         packet.ackRequest = in.getInt(at + 8, NETWORK) < 0;
         packet.psn = in.getInt(at + 8, NETWORK) & LOW_24_BITS;
         int endOfExtensions = at + BTH_BYTES + opcode.extensionBytes;

@@ -39,6 +39,8 @@ public enum Opcode {
     UC_WRITE_ONLY_IMMEDIATE(0x2b, Kind.WRITE, Part.ONLY, true),
     UD_SEND(0x64, Kind.DATAGRAM, Part.ONLY, false),
     UD_SEND_IMMEDIATE(0x65, Kind.DATAGRAM, Part.ONLY, true),
+    /** A congestion notification packet, which carries a BECN to the QP whose packet met congestion. */
+    CNP(0x80, Kind.NOTIFICATION, Part.ONLY, false),
     /** The first of the opcodes left to manufacturers. Omni-Path's PSM uses it, with its own header in the payload. */
     MANUFACTURER(0xc0, Kind.MANUFACTURER, Part.ONLY, false),
     /** Omni-Path's TID RDMA. A write is announced, and its data follows in the segments that the responder grants. */
@@ -61,6 +63,7 @@ public enum Opcode {
         ATOMIC,
         ATOMIC_ACKNOWLEDGE,
         DATAGRAM,
+        NOTIFICATION,
         MANUFACTURER
     }
 
@@ -120,6 +123,7 @@ public enum Opcode {
                         + (hasAeth ? Headers.AETH_BYTES : 0)
                         + (kind == Kind.ATOMIC ? Headers.ATOMIC_ETH_BYTES : 0)
                         + (kind == Kind.ATOMIC_ACKNOWLEDGE ? Headers.ATOMIC_ACK_ETH_BYTES : 0)
+                        + (kind == Kind.NOTIFICATION ? Headers.CNP_BYTES : 0)
                         + (hasImmediate ? Headers.IMMEDIATE_BYTES : 0);
     }
 

@@ -32,6 +32,9 @@ public final class Packet extends Event {
     /** Whether a unicast packet has a GRH, as every multicast packet does. */
     public boolean global;
 
+    /** Some of {@link Marks}. */
+    public byte marks;
+
     public int qkey;
     public int sourceQp;
 
@@ -109,6 +112,15 @@ public final class Packet extends Event {
         return train;
     }
 
+    /** Whether it has one of some {@link Marks}. */
+    public boolean has(int mark) {
+        return (marks & mark) != 0;
+    }
+
+    public void mark(int mark) {
+        marks |= (byte) mark;
+    }
+
     public boolean isMulticast() {
         return dlid >= Subnet.FIRST_MULTICAST_LID;
     }
@@ -146,6 +158,7 @@ public final class Packet extends Event {
         pkey = other.pkey;
         destinationQp = other.destinationQp;
         global = other.global;
+        marks = other.marks;
     }
 
     /** Takes the headers and payload of another packet. */

@@ -21,6 +21,7 @@ public final class PacketPool {
         packet.ackRequest = false;
         packet.solicited = false;
         packet.global = false;
+        packet.marks = 0;
         return packet;
     }
 

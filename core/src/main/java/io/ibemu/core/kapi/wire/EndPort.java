@@ -5,10 +5,12 @@ import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.mad.SubnetInfo;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
+import io.ibemu.core.subnet.CongestionControl;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Port;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Where an adapter's port meets the wire. It is all that a device sees of the fabric. A sweep can change its LID and tables. */
 public interface EndPort {
@@ -33,6 +35,12 @@ public interface EndPort {
 
     /** The port's SL-to-VL table. */
     int vlOf(int sl);
+
+    /** A bit for each SL on which switches spread the packets that may be reordered. */
+    int adaptiveSls();
+
+    /** How it is to answer BECNs; null without congestion control. */
+    CongestionControl.@Nullable Throttling throttling();
 
     EventLoop loop();
 

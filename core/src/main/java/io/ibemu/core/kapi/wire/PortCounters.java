@@ -16,6 +16,9 @@ public final class PortCounters {
     /** The time for which it had a packet to send and no credits: PortXmitWait. */
     public long xmitWaitPs;
 
+    /** The packets that it has marked with a FECN. */
+    public long markedPackets;
+
     /** The time spent sending. */
     public long busyPs;
 

@@ -2,6 +2,7 @@ package io.ibemu.core.kapi.wire;
 
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.mad.ManagementAgents;
+import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -25,6 +26,9 @@ public interface Wire {
 
     /** By node, the exit port of each LID as it is now, unsigned. Later writes leave the result alone; do not change it. */
     byte[][] forwardingTables();
+
+    /** By node, its groups of ports as they are now. */
+    PortGroups[] portGroups();
 
     /** A count that rises whenever a forwarding table is written. */
     long tableWrites();

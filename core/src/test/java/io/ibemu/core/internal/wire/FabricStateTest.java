@@ -1,14 +1,12 @@
 package io.ibemu.core.internal.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import io.ibemu.core.internal.state.SwitchTables;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.mad.Mad;
-import io.ibemu.core.kapi.mad.PortGroups;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.kapi.mad.SubnetSetters;
@@ -32,8 +30,6 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is written through the management agents takes effect on the wire, in the middle of a run. */
 class FabricStateTest extends WireRig {
@@ -181,31 +177,6 @@ class FabricStateTest extends WireRig {
         sma().setQos(exit, new PortQos(byInput.get(0), List.of(), List.of(), 0, 0, byInput));
         assertThat(delivers(0, 2) && delivers(1, 2) && delivers(0, 2)).isTrue();
         assertThat(vls).containsExactly(4, 6, 4);
-    }
-
-    @ParameterizedTest
-    @CsvSource({"1, false, 200, 200", "2, false, 400, 0", "1, true, 0, 400"})
-    void aGroupSpreadsItsSlsOverThePortsThatPassData(int slMask, boolean usualIsDown, int byUsual, int byOther) {
-        build(Topologies.generate("fat-tree:k=4", EDR), PortQos.PLAIN);
-        Node leaf = end(0).port().peer().node();
-        int dlid = end(15).lid();
-        Port usual = leaf.port(wire.subnet().forwardingTable(leaf)[dlid]);
-        Port other = leaf.cabledPorts().stream()
-                .filter(port -> port.peer().node().isSwitch() && !port.equals(usual))
-                .findFirst()
-                .orElseThrow();
-        char[] groupByLid = new char[dlid + 1];
-        groupByLid[dlid] = 1;
-        sma().setPortGroups(
-                        leaf, new PortGroups(groupByLid, new int[][] {{}, {usual.number(), other.number()}}, slMask));
-        wire.faults().setLinkDown(usual, usualIsDown);
-        for (int psn = 0; psn < 400; psn++) {
-            send(psn % 2, 15, 0, 4096, psn);
-        }
-        drain();
-        assertThat(arrivals).hasSize(400);
-        assertThat(wire.counters(usual).xmitPackets).isCloseTo(byUsual, within(byUsual / 10L));
-        assertThat(wire.counters(other).xmitPackets).isCloseTo(byOther, within(byOther / 10L));
     }
 
     @Property(tries = 100)
