@@ -80,7 +80,7 @@ public final class Options {
         }
         Map<String, Setting> settings = new LinkedHashMap<>();
         ConfigFile.read(
-                text, (key, value, origin) -> settings.put(key, setting(key, value, origin, true, folder)), notes);
+                text, (key, value, origin) -> put(settings, key, setting(key, value, origin, true, folder)), notes);
         return new Options(inputs, settings);
     }
 
@@ -119,7 +119,7 @@ public final class Options {
         String checked =
                 Key.named(name).map(known -> known.checked(given, origin)).orElse(given);
         Map<String, Setting> changed = new LinkedHashMap<>(settings);
-        changed.put(name, setting(name, checked, origin, false, baseDir));
+        put(changed, name, setting(name, checked, origin, false, baseDir));
         return new Options(inputs, changed, asked);
     }
 
@@ -192,14 +192,16 @@ public final class Options {
         ask(About.EVERY_KEY, "");
         Map<String, String> values = new LinkedHashMap<>();
         for (Key key : Key.values()) {
-            if (key.isModelled()) {
+            if (key.isModelled() && !key.isNvidias()) {
                 values.put(key.toString(), key.defaultValue());
             }
         }
         settings.forEach((key, setting) -> values.put(key, setting.value()));
         StringBuilder text = new StringBuilder();
-        values.forEach(
-                (key, value) -> text.append(key).append(' ').append(value).append('\n'));
+        values.forEach((key, value) -> Key.named(key)
+                .map(known -> known.lines(value))
+                .orElse(List.of(value))
+                .forEach(line -> text.append(key).append(' ').append(line).append('\n')));
         return text.toString();
     }
 
@@ -241,6 +243,19 @@ public final class Options {
     private static String defaultOf(String key) {
         Optional<Key> modelled = Key.named(key);
         return modelled.isPresent() ? modelled.get().defaultValue() : Setting.UNSET;
+    }
+
+    private static void put(Map<String, Setting> settings, String key, Setting setting) {
+        settings.merge(
+                key,
+                setting,
+                (earlier, later) -> new Setting(
+                        Key.named(key)
+                                .map(known -> known.after(earlier.value(), later.value()))
+                                .orElse(later.value()),
+                        later.origin(),
+                        later.inConfigFile(),
+                        later.files()));
     }
 
     private static Setting setting(String key, String value, Origin origin, boolean inConfigFile, Path folder) {

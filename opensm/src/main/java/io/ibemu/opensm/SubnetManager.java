@@ -3,8 +3,11 @@ package io.ibemu.opensm;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.Revision;
+import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.subnet.CongestionControl;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
@@ -16,6 +19,8 @@ import io.ibemu.opensm.internal.rules.PathRules;
 import io.ibemu.opensm.internal.sa.LidPairs;
 import io.ibemu.opensm.internal.sa.Multicast;
 import io.ibemu.opensm.internal.sa.PathRecords;
+import io.ibemu.opensm.internal.sweep.AdaptiveSettings;
+import io.ibemu.opensm.internal.sweep.CongestionSettings;
 import io.ibemu.opensm.internal.sweep.Island;
 import io.ibemu.opensm.internal.sweep.Lids;
 import io.ibemu.opensm.internal.sweep.OwnKeys;
@@ -45,6 +50,8 @@ public final class SubnetManager implements Subnet {
     private final Partitions partitions;
     private final QosTables qos;
     private final PathRules rules;
+    private final AdaptiveSettings adaptive;
+    private final Optional<CongestionControl> congestionControl;
 
     /** The one that the program has, which is this unless this is a cluster's. Its monitor guards what they all share. */
     private final SubnetManager original;
@@ -66,6 +73,8 @@ public final class SubnetManager implements Subnet {
         partitions = Partitions.of(options, island.smPort(), notes);
         qos = new QosTables(options, notes);
         rules = new PathRules(options, tavorRevision, notes);
+        adaptive = new AdaptiveSettings(options, notes);
+        congestionControl = CongestionSettings.of(options, notes);
         original = this;
         own = new State(island);
         shown = own;
@@ -79,6 +88,8 @@ public final class SubnetManager implements Subnet {
         partitions = other.partitions;
         qos = other.qos;
         rules = other.rules;
+        adaptive = other.adaptive;
+        congestionControl = other.congestionControl;
         original = other.original;
         own = new State(other.own);
         shown = own;
@@ -98,7 +109,7 @@ public final class SubnetManager implements Subnet {
     /**
      * Makes sure that traffic would flow here as it does under these options. Tables can be right where it would not.
      *
-     * @throws InputException for a setting of paths or traffic that is not modelled, such as a QoS policy or congestion control
+     * @throws InputException for a setting of paths or traffic that is not modelled, such as a QoS policy
      */
     public void requireModelledTraffic() {
         refusals.ofTraffic();
@@ -214,13 +225,29 @@ public final class SubnetManager implements Subnet {
     }
 
     @Override
+    public PortGroups portGroups(Node node) {
+        int sw = graph().numberOf(node);
+        return sw == SwitchGraph.NONE ? PortGroups.NONE : shown.routing.routes().groups(sw);
+    }
+
+    @Override
+    public Optional<AdaptiveRouting> adaptiveRouting() {
+        return shown.adaptiveRouting;
+    }
+
+    @Override
+    public Optional<CongestionControl> congestionControl() {
+        return congestionControl;
+    }
+
+    @Override
     public int[] multicastPorts(Node node, int mlid) {
         return shown.multicast.ports(node, mlid);
     }
 
     @Override
     public PortQos qos(Port port) {
-        return qos.of(current(port));
+        return shown.lanes.of(current(port));
     }
 
     @Override
@@ -276,6 +303,8 @@ public final class SubnetManager implements Subnet {
         Island island;
         Routing routing;
         PathRecords paths;
+        QosTables lanes;
+        Optional<AdaptiveRouting> adaptiveRouting;
 
         /** The fabric for which the engine last ran. */
         private Island routed;
@@ -348,7 +377,10 @@ public final class SubnetManager implements Subnet {
             for (int sw = 0; sw < graph.size(); sw++) {
                 tablesByNode[graph.node(sw).index()] = routing.routes().table(sw);
             }
-            paths = new PathRecords(graph, routing.routes(), partitions, qos, rules, options);
+            adaptiveRouting = adaptive.under(routing.routes());
+            adaptiveRouting.ifPresent(rule -> refusals.ofAdaptiveRouting());
+            lanes = routing.routes().takesDetours() ? qos.withDetours(dataVls()) : qos;
+            paths = new PathRecords(graph, routing.routes(), partitions, lanes, rules, options);
             multicast.rebuild(graph);
         }
     }

@@ -10,6 +10,11 @@ import io.ibemu.opensm.routing.Unroutable;
 
 /** Routes fat trees. Any other fabric is refused, by the tests that OpenSM applies. */
 public final class FatTree implements RoutingEngine {
+
+    /** A tree's routes, and the numbers of its top switches in rising order. */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Routed(Routes routes, int[] roots) {}
+
     @Override
     public String name() {
         return "ftree";
@@ -17,6 +22,10 @@ public final class FatTree implements RoutingEngine {
 
     @Override
     public Routes route(RoutingJob job) throws Unroutable {
+        return routed(job).routes();
+    }
+
+    public static Routed routed(RoutingJob job) throws Unroutable {
         SwitchGraph graph = job.graph();
         Tree tree = new Tree(graph, job.options());
         Routes routes = new Routes(graph);
@@ -48,7 +57,12 @@ public final class FatTree implements RoutingEngine {
         if (job.options().flag("connect_roots")) {
             connectRoots(graph, tree, routes);
         }
-        return routes;
+        return new Routed(
+                routes,
+                tree.switches.stream()
+                        .filter(sw -> sw.rank == 0)
+                        .mapToInt(sw -> sw.number)
+                        .toArray());
     }
 
     /** Sends what an upper switch has no way to, another upper switch, by way of the last leaf. */

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fills forwarding tables one switch at a time: each destination takes the least loaded of the allowed links. */
-final class Balancer {
+public final class Balancer {
     /** From so many choices on, one for each LID or in bulk for each target, a second thread saves more than it costs. */
     private static final long PARALLEL_FROM_CHOICES = 4_000_000;
 
@@ -49,7 +49,7 @@ final class Balancer {
         sets = plain ? exits.asSets(destinations.targets) : null;
     }
 
-    static Routes fill(RoutingJob job, Exits exits) {
+    public static Routes fill(RoutingJob job, Exits exits) {
         Balancer balancer = new Balancer(job, exits);
         int[] order = balancer.order();
         long choices =

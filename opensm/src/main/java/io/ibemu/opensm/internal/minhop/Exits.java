@@ -4,7 +4,7 @@ import io.ibemu.opensm.routing.SwitchGraph;
 import java.util.Arrays;
 
 /** Says which of a switch's links an engine allows towards a target switch. Called from several threads. */
-interface Exits {
+public interface Exits {
     /** Lists the allowed links, as ascending indices into {@link SwitchGraph#linkPorts}, and returns their count. */
     int list(int sw, int target, byte[] links);
 
@@ -37,7 +37,7 @@ interface Exits {
     final class Shortest implements Exits {
         private final SwitchGraph graph;
 
-        Shortest(SwitchGraph graph) {
+        public Shortest(SwitchGraph graph) {
             this.graph = graph;
         }
 

@@ -28,6 +28,11 @@ public final class UpDown implements RoutingEngine {
 
     @Override
     public Routes route(RoutingJob job) throws Unroutable {
+        return Balancer.fill(job, exits(job));
+    }
+
+    /** Finds the roots, and the links that routes may take under them. */
+    public static UpDownExits exits(RoutingJob job) throws Unroutable {
         SwitchGraph graph = job.graph();
         Set<Long> listed = GuidFile.guids(job.options(), Key.ROOT_GUID_FILE).orElse(null);
         int[] roots = listed == null
@@ -48,7 +53,7 @@ public final class UpDown implements RoutingEngine {
                     "under updn with connect_roots, hop weights steer only the routes to the root switches, which is"
                             + " not modelled; leave hop_weights_file out");
         }
-        return Balancer.fill(job, new UpDownExits(graph, roots, LinkRules.upDownIds(job), connectRoots));
+        return new UpDownExits(graph, roots, LinkRules.upDownIds(job), connectRoots);
     }
 
     private static int[] evidentRoots(RoutingJob job) {

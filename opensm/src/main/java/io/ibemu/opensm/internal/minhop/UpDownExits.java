@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A switch offers its hop count to its neighbours: downward always, and upward only while the search has not turned down. The two
  * best offers of each switch stand for OpenSM's hop count per port.
  */
-final class UpDownExits implements Exits {
+public final class UpDownExits implements Exits {
     private static final int FAR = SwitchGraph.FAR;
 
     private final SwitchGraph graph;
@@ -34,7 +34,7 @@ final class UpDownExits implements Exits {
     /** The way to a root under {@code connect_roots}, which the up/down rule does not bind. */
     private final @Nullable Exits toRoots;
 
-    UpDownExits(SwitchGraph graph, int[] roots, Map<Integer, Long> givenIds, boolean connectRoots) {
+    public UpDownExits(SwitchGraph graph, int[] roots, Map<Integer, Long> givenIds, boolean connectRoots) {
         this.graph = graph;
         int size = graph.size();
         rank = graph.distancesFrom(sw -> Arrays.binarySearch(roots, sw) >= 0);
@@ -76,6 +76,11 @@ final class UpDownExits implements Exits {
             }
         }
         return count;
+    }
+
+    /** Whether the step out of a switch by one of its links goes up. */
+    public boolean leadsUp(int sw, int link) {
+        return leadsUp[sw][link];
     }
 
     private boolean isUp(int from, int to) {

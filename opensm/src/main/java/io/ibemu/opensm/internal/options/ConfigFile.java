@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the lines of an {@code opensm.conf} as OpenSM does, with a note for each that does not do what it seems to. */
 public final class ConfigFile {
@@ -34,6 +35,7 @@ public final class ConfigFile {
     private final Map<String, Origin> unknown = new LinkedHashMap<>();
     private boolean sawOption;
     private boolean namesEngine;
+    private @Nullable Origin firstAdaptiveKey;
 
     private ConfigFile(TextFile file, Sink sink, Notes notes) {
         this.sink = sink;
@@ -48,11 +50,11 @@ public final class ConfigFile {
         if (file.text().isBlank()) {
             notes.add(Origin.of(file.name()), "is empty, so OpenSM's defaults hold");
         }
-        reader.unknown.entrySet().stream()
-                .filter(entry -> entry.getKey().startsWith("ar_"))
-                .findFirst()
-                .ifPresentOrElse(
-                        entry -> reader.readAsNvidias(entry.getKey(), entry.getValue()), reader::noteUnknownKeys);
+        if (reader.firstAdaptiveKey != null) {
+            reader.readAsNvidias(reader.firstAdaptiveKey);
+        } else {
+            reader.noteUnknownKeys();
+        }
     }
 
     /** Whether a file is a {@code partitions.conf}, and sets no option. */
@@ -70,6 +72,9 @@ public final class ConfigFile {
         String name = isOf2006 || words[0].equals("dimn_ports_file") ? OtherKeys.presentName(words[0]) : words[0];
         String value = Values.unquoted(words.length > 1 ? words[1] : "");
         Optional<Key> key = Key.named(name);
+        if (firstAdaptiveKey == null && name.startsWith("ar_")) {
+            firstAdaptiveKey = origin;
+        }
         if (key.isPresent()) {
             sawOption = true;
             namesEngine |= key.get() == Key.ROUTING_ENGINE;
@@ -111,13 +116,26 @@ public final class ConfigFile {
     private Optional<String> understood(Key key, String value, Origin origin) {
         return switch (key.kind()) {
             case FLAG -> Optional.of(flag(key, value, origin));
-            case NUMBER, BYTE, LIFETIME -> number(key, value, origin);
+            case NUMBER, BYTE, LIFETIME, NIBBLE -> number(key, value, origin);
             case HIGH_LIMIT -> Optional.of(highLimit(key, value, origin));
             case TEXT -> Optional.of(value);
             case FILE -> Optional.of(fileName(key, value, origin));
             case ARBITRATION -> Optional.of(table(key, value, origin, text -> QosText.ofTurns(QosText.turns(text))));
             case SL_TO_VL -> Optional.of(table(key, value, origin, text -> QosText.ofVls(QosText.vls(text))));
+            case PORT_MASK, GAPS -> Optional.of(key.checked(value, origin));
+            case BY_SL -> ofOneSl(key, value, origin);
         };
+    }
+
+    private Optional<String> ofOneSl(Key key, String value, Origin origin) {
+        if (!value.matches("[^\\s,]+\\s+[^\\s,]+")) {
+            notes.add(
+                    origin,
+                    "OpenSM cannot read '" + value + "' as " + key
+                            + ", and drops this line; write an SL and its value");
+            return Optional.empty();
+        }
+        return Optional.of(key.checked(value, origin));
     }
 
     private String flag(Key key, String value, Origin origin) {
@@ -149,8 +167,9 @@ public final class ConfigFile {
         if (key == Key.SUBNET_TIMEOUT) {
             throw new InputException(origin, key + " " + value + " does not fit a port's five bits; " + range);
         }
-        String taken =
-                key.kind() == Key.Kind.LIFETIME ? String.valueOf(number.value() & key.max()) : key.defaultValue();
+        String taken = key.kind() == Key.Kind.LIFETIME || key.kind() == Key.Kind.NIBBLE
+                ? String.valueOf(number.value() & key.max())
+                : key.defaultValue();
         notes.add(origin, "OpenSM takes " + key + " " + value + " for " + taken + "; " + range);
         return Optional.of(taken);
     }
@@ -202,11 +221,13 @@ public final class ConfigFile {
     }
 
     /** Only NVIDIA's build has keys for adaptive routing. It has many more of its own, and another default engine. */
-    private void readAsNvidias(String adaptiveKey, Origin origin) {
-        notes.add(
-                origin,
-                "passed over the keys that OpenSM 3.3.23 lacks, as those of NVIDIA's build: " + adaptiveKey
-                        + (unknown.size() > 1 ? " and " + (unknown.size() - 1) + " more" : ""));
+    private void readAsNvidias(Origin origin) {
+        unknown.entrySet().stream()
+                .findFirst()
+                .ifPresent(first -> notes.add(
+                        first.getValue(),
+                        "passed over the keys of NVIDIA's build that are not modelled: " + first.getKey()
+                                + (unknown.size() > 1 ? " and " + (unknown.size() - 1) + " more" : "")));
         if (!namesEngine) {
             sink.set(Key.ROUTING_ENGINE.toString(), "ar_updn", origin);
         }

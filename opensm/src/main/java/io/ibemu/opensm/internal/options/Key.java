@@ -2,6 +2,7 @@ package io.ibemu.opensm.internal.options;
 
 import io.ibemu.core.Origin;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +57,25 @@ public enum Key {
     QOS_SWE_VLARB_LOW(Kind.ARBITRATION),
     QOS_SWE_SL2VL(Kind.SL_TO_VL),
 
+    CONGESTION_CONTROL(Kind.FLAG, "FALSE"),
+    CC_SW_CONG_SETTING_CONTROL_MAP(Kind.NUMBER, "0x0", 0xFFFF_FFFFL),
+    CC_SW_CONG_SETTING_VICTIM_MASK(Kind.PORT_MASK, "0x0"),
+    CC_SW_CONG_SETTING_THRESHOLD(Kind.NIBBLE, "0x00", 15),
+    CC_SW_CONG_SETTING_PACKET_SIZE(Kind.BYTE, "0", 255),
+    CC_SW_CONG_SETTING_MARKING_RATE(Kind.NUMBER, "0", 0xFFFF),
+    CC_CA_CONG_SETTING_PORT_CONTROL(Kind.NUMBER, "0x0000", 0xFFFF),
+    CC_CA_CONG_SETTING_CONTROL_MAP(Kind.NUMBER, "0x0000", 0xFFFF),
+    CC_CA_CONG_SETTING_CCTI_TIMER(Kind.BY_SL, "0 0", 0xFFFF),
+    CC_CA_CONG_SETTING_CCTI_INCREASE(Kind.BY_SL, "0 0", 255),
+    CC_CA_CONG_SETTING_CCTI_MIN(Kind.BY_SL, "0 0", 255),
+    CC_CCT(Kind.GAPS),
+
+    // These are only NVIDIA's. Their defaults are second-hand.
+    AR_MODE(Kind.BYTE, "3", 3),
+    AR_SL_MASK(Kind.NUMBER, "0xFFFF", 0xFFFF),
+    AR_TRANSPORT_MASK(Kind.BYTE, "0x000A", 255),
+    SHIELD_MODE(Kind.BYTE, "3", 3),
+
     // From here on they are not modelled, and are read to refuse the values that would change an answer.
     SM_INACTIVE(Kind.FLAG, "FALSE"),
     LMC_ESP0(Kind.FLAG, "FALSE"),
@@ -66,7 +86,8 @@ public enum Key {
     FDR10(Kind.BYTE, "1", 2),
     PACKET_LIFE_TIME(Kind.LIFETIME, "0x12", 31),
     QOS_POLICY_FILE(Kind.FILE),
-    CONGESTION_CONTROL(Kind.FLAG, "FALSE");
+    CC_SW_CONG_SETTING_CREDIT_MASK(Kind.PORT_MASK, "0x0"),
+    CC_SW_CONG_SETTING_CREDIT_STARVATION_THRESHOLD(Kind.NIBBLE, "0x00", 15);
 
     /** The syntax of a value. */
     public enum Kind {
@@ -77,12 +98,20 @@ public enum Key {
         BYTE,
         /** A byte of which a switch takes the low five bits. */
         LIFETIME,
+        /** Likewise four. */
+        NIBBLE,
         /** A number, or -1 for none. */
         HIGH_LIMIT,
         TEXT,
         FILE,
         ARBITRATION,
-        SL_TO_VL
+        SL_TO_VL,
+        /** A bit for each port of a switch. */
+        PORT_MASK,
+        /** An SL and its number. The key stands once for each SL. */
+        BY_SL,
+        /** A congestion control table. */
+        GAPS
     }
 
     private static final Map<String, Key> BY_NAME =
@@ -122,6 +151,21 @@ public enum Key {
         return compareTo(SM_INACTIVE) < 0;
     }
 
+    /** Whether OpenSM 3.3.23 lacks it. */
+    public boolean isNvidias() {
+        return compareTo(AR_MODE) >= 0 && isModelled();
+    }
+
+    /** What holds when a checked value follows an earlier one. */
+    public String after(String earlier, String value) {
+        return kind == Kind.BY_SL ? checked(earlier + "," + value, Origin.NONE) : value;
+    }
+
+    /** What stands after its name in each of the lines that a checked value takes. */
+    public List<String> lines(String value) {
+        return kind == Kind.BY_SL ? List.of(value.split(",", -1)) : List.of(value);
+    }
+
     long max() {
         return max;
     }
@@ -132,13 +176,24 @@ public enum Key {
         boolean unset = value.isEmpty() || value.equals(Setting.UNSET);
         return switch (kind) {
             case FLAG -> Values.flag(what, value, origin) ? "TRUE" : "FALSE";
-            case NUMBER, BYTE, LIFETIME, HIGH_LIMIT -> {
+            case NUMBER, BYTE, LIFETIME, NIBBLE, HIGH_LIMIT -> {
                 Values.number(what, value, kind == Kind.HIGH_LIMIT ? -1 : 0, max, origin);
                 yield value;
             }
             case TEXT, FILE -> unset ? Setting.UNSET : value;
             case ARBITRATION -> unset ? Setting.UNSET : QosText.ofTurns(Values.arbitration(what, value, origin));
             case SL_TO_VL -> unset ? Setting.UNSET : QosText.ofVls(Values.slToVl(what, value, origin));
+            case PORT_MASK -> {
+                CongestionText.ports(what, value, origin);
+                yield value;
+            }
+            case BY_SL -> CongestionText.ofSls(CongestionText.bySl(what, value, max, origin));
+            case GAPS ->
+                unset
+                        ? Setting.UNSET
+                        : CongestionText.gaps(what, value, origin).stream()
+                                .map(gap -> gap.shift() + ":" + gap.multiplier())
+                                .collect(Collectors.joining(","));
         };
     }
 

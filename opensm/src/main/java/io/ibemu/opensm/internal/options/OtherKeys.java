@@ -8,19 +8,32 @@ import java.util.stream.Stream;
 
 /** The keys beside those of {@link Key}, whose values are kept as they were written. */
 public final class OtherKeys {
-    /** The one plain key that is ibemu's and not OpenSM's. */
+    // The plain keys that are ibemu's and not OpenSM's.
     public static final String PATH_RULES = "path_rules";
+    public static final String PORT_CHOICE = "port_choice";
 
     /** Keys of later releases and of NVIDIA's build that would change an answer, each with the values under which it does not. */
     public static final Map<String, List<String>> FOREIGN = Map.of(
-            "max_rate_enum", List.of("63", "24"),
-            "max_neighbor_mtu", List.of("0", "5"),
-            "default_mcg_mtu", List.of("4"),
-            "default_mcg_rate", List.of("3"),
-            "mlnx_congestion_control", List.of("0", "1"),
-            "enhanced_qos_policy_file", List.of(Setting.UNSET),
-            "updn_lid_tracking_mode", List.of("FALSE"),
-            "held_back_sw_file", List.of(Setting.UNSET));
+            "max_rate_enum",
+            List.of("63", "24"),
+            "max_neighbor_mtu",
+            List.of("0", "5"),
+            "default_mcg_mtu",
+            List.of("4"),
+            "default_mcg_rate",
+            List.of("3"),
+            "mlnx_congestion_control",
+            List.of("0", "1"),
+            "enhanced_qos_policy_file",
+            List.of(Setting.UNSET),
+            "updn_lid_tracking_mode",
+            List.of("FALSE"),
+            "enable_ar_by_device_cap",
+            List.of("TRUE"),
+            "adv_routing_engine",
+            List.of("auto"),
+            "held_back_sw_file",
+            List.of(Setting.UNSET));
 
     /**
      * Keys for the SM's own running and memory, for checks that adapters make too, for ports that carry no data here, and those that
@@ -41,11 +54,9 @@ public final class OtherKeys {
             suppress_sl2vl_mad_status_errors qos_max_vls qos_ca_max_vls qos_swe_max_vls qos_sw0_max_vls
             qos_sw0_high_limit qos_sw0_vlarb_high qos_sw0_vlarb_low qos_sw0_sl2vl qos_rtr_max_vls qos_rtr_high_limit
             qos_rtr_vlarb_high qos_rtr_vlarb_low qos_rtr_sl2vl cc_key cc_max_outstanding_mads
-            cc_sw_cong_setting_control_map cc_sw_cong_setting_victim_mask cc_sw_cong_setting_credit_mask
-            cc_sw_cong_setting_threshold cc_sw_cong_setting_packet_size cc_sw_cong_setting_credit_starvation_threshold
-            cc_sw_cong_setting_credit_starvation_return_delay cc_sw_cong_setting_marking_rate
-            cc_ca_cong_setting_port_control cc_ca_cong_setting_control_map cc_ca_cong_setting_ccti_timer
-            cc_ca_cong_setting_ccti_increase cc_ca_cong_setting_trigger_threshold cc_ca_cong_setting_ccti_min cc_cct
+
+            cc_sw_cong_setting_credit_starvation_return_delay
+            cc_ca_cong_setting_trigger_threshold
             prefix_routes_file consolidate_ipv6_snm_req log_prefix reassign_lfts ucast_dump_file no_multicast_option
             vl_stall_count leaf_vl_stall_count no_partition_enforcement part_enforce lid_matrix_dump_file sa_db_file
             honor_guid2lid_file
@@ -58,7 +69,8 @@ public final class OtherKeys {
         return Key.named(key).isPresent()
                 || FOREIGN.containsKey(key)
                 || HARMLESS.contains(key)
-                || key.equals(PATH_RULES);
+                || key.equals(PATH_RULES)
+                || key.equals(PORT_CHOICE);
     }
 
     /** Whether a key has the form {@code ENGINE.NAME}, which none of OpenSM's has. */
@@ -69,7 +81,8 @@ public final class OtherKeys {
     /** Every key of opensm.conf, those that take effect first. */
     public static List<String> withModelledKeys() {
         return Stream.concat(
-                        Stream.concat(Arrays.stream(Key.values()).map(Key::toString), Stream.of(PATH_RULES)),
+                        Stream.concat(
+                                Arrays.stream(Key.values()).map(Key::toString), Stream.of(PATH_RULES, PORT_CHOICE)),
                         Stream.concat(FOREIGN.keySet().stream(), HARMLESS.stream())
                                 .sorted())
                 .toList();

@@ -60,7 +60,7 @@ public final class Values {
         return vls;
     }
 
-    private static List<String> entries(String what, String text, int limit, Origin origin) {
+    static List<String> entries(String what, String text, int limit, Origin origin) {
         List<String> entries = Arrays.stream(text.split(",", -1))
                 .filter(entry -> !entry.isBlank())
                 .toList();

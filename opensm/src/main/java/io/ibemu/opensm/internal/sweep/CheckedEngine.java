@@ -1,6 +1,7 @@
 package io.ibemu.opensm.internal.sweep;
 
 import io.ibemu.core.kapi.module.Plugin;
+import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
@@ -9,6 +10,10 @@ import io.ibemu.opensm.routing.RoutingEngine;
 import io.ibemu.opensm.routing.RoutingJob;
 import io.ibemu.opensm.routing.SwitchGraph;
 import io.ibemu.opensm.routing.Unroutable;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** A user's engine, which gets its parameters, and whose tables and SLs are checked before anything relies on them. */
 final class CheckedEngine implements RoutingEngine {
@@ -37,6 +42,7 @@ final class CheckedEngine implements RoutingEngine {
         }
         for (int sw = 0; sw < graph.size(); sw++) {
             checkTable(graph.node(sw), routes.table(sw));
+            checkGroups(graph, sw, routes.groups(sw));
         }
         return routes.getClass() == Routes.class ? routes : new CheckedRoutes(graph, routes);
     }
@@ -51,6 +57,20 @@ final class CheckedEngine implements RoutingEngine {
         }
     }
 
+    private void checkGroups(SwitchGraph graph, int sw, PortGroups groups) {
+        Stream.concat(groups.groups().stream(), groups.detourGroups().stream())
+                .distinct()
+                .forEach(group -> {
+                    Set<Integer> seen = new HashSet<>();
+                    for (PortGroups.Exit exit : group.exits()) {
+                        if (Arrays.binarySearch(graph.linkPorts(sw), exit.port()) < 0 || !seen.add(exit.port())) {
+                            throw plugin.fault("gave " + graph.node(sw) + " a group in which port " + exit.port()
+                                    + " stands twice, or leads to no other switch");
+                        }
+                    }
+                });
+    }
+
     /** A subclass has code of its own, which runs long after the engine has returned. */
     private final class CheckedRoutes extends Routes {
         private final Routes own;
@@ -60,6 +80,7 @@ final class CheckedEngine implements RoutingEngine {
             this.own = own;
             for (int sw = 0; sw < graph.size(); sw++) {
                 System.arraycopy(own.table(sw), 0, table(sw), 0, table(sw).length);
+                setGroups(sw, own.groups(sw));
             }
         }
 

@@ -6,6 +6,7 @@ import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.module.Plugin;
 import io.ibemu.core.kapi.module.Plugins;
 import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.core.subnet.PortChoice;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.internal.options.OtherKeys;
 import io.ibemu.opensm.paths.PathRule;
@@ -17,7 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** The keys {@code PLUGIN.NAME} of one routing engine or path rule. It remembers which were asked for. */
+/** The keys {@code PLUGIN.NAME} of one routing engine, path rule or port choice. It remembers which were asked for. */
 public final class OwnKeys implements PathRule.Parameters {
     /**
      * A plug-in that may have keys.
@@ -98,6 +99,12 @@ public final class OwnKeys implements PathRule.Parameters {
             String name = each.get().name();
             owners.add(new Owner(
                     "path rule", name, OtherKeys.PATH_RULES, chosenRules.contains(name), each.get()::configured));
+        }
+        String chosenChoice = AdaptiveSettings.choice(options).get().name();
+        for (Plugin<PortChoice> each : AdaptiveSettings.choices().all()) {
+            String name = each.get().name();
+            owners.add(new Owner(
+                    "port choice", name, OtherKeys.PORT_CHOICE, name.equals(chosenChoice), each.get()::configured));
         }
         return owners;
     }

@@ -10,6 +10,8 @@ import io.ibemu.opensm.internal.options.Key;
 import io.ibemu.opensm.internal.options.Values;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The SL-to-VL tables, arbitration tables and head-of-queue lifetimes of each kind of port. */
 public final class QosTables {
@@ -33,6 +35,31 @@ public final class QosTables {
         adapter = tables(options, "qos_ca_", 0);
         towardsAdapter = tables(options, "qos_swe_", Codes.lifetimePs(options.number("leaf_head_of_queue_lifetime")));
         towardsSwitch = tables(options, "qos_swe_", Codes.lifetimePs(options.number("head_of_queue_lifetime")));
+    }
+
+    private QosTables(QosTables other, UnaryOperator<PortQos> change) {
+        adapter = change.apply(other.adapter);
+        towardsAdapter = change.apply(other.towardsAdapter);
+        towardsSwitch = change.apply(other.towardsSwitch);
+    }
+
+    /** The tables folded onto the lower half of so many VLs. Each of those has a twin for detours, with the same turns. */
+    public QosTables withDetours(int vls) {
+        int half = vls / 2;
+        UnaryOperator<List<PortQos.Turn>> paired = turns -> turns.stream()
+                .flatMap(turn ->
+                        Stream.of(0, half).map(twin -> new PortQos.Turn(turn.vl() % half + twin, turn.weightBlocks())))
+                .toList();
+        return new QosTables(
+                this,
+                qos -> new PortQos(
+                        qos.vlBySl().stream()
+                                .map(vl -> vl == PortQos.VL15 ? vl : vl % half)
+                                .toList(),
+                        paired.apply(qos.high()),
+                        paired.apply(qos.low()),
+                        qos.highLimit(),
+                        qos.headOfQueueLifePs()));
     }
 
     /** How many data VLs are in operation on a link. */

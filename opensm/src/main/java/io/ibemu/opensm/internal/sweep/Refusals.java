@@ -4,6 +4,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.topology.LinkRate;
+import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.Options;
@@ -12,6 +13,7 @@ import io.ibemu.opensm.internal.options.CNumber;
 import io.ibemu.opensm.internal.options.Key;
 import io.ibemu.opensm.internal.options.OtherKeys;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -82,10 +84,14 @@ public final class Refusals {
     public void ofTraffic() {
         ofPaths();
         ofGroups();
-        if (flag(Key.CONGESTION_CONTROL)) {
+        if (flag(Key.CONGESTION_CONTROL) && CongestionSettings.starvesCredits(options)) {
             throw refuse(
-                    Key.CONGESTION_CONTROL,
-                    "is not modelled; set it to FALSE to see the fabric without congestion control");
+                    Key.CC_SW_CONG_SETTING_CREDIT_STARVATION_THRESHOLD,
+                    "has switches hold back the credits of adapters, which is not modelled; set it to 0");
+        }
+        if (flag(Key.CONGESTION_CONTROL)
+                && topology.links().stream().anyMatch(port -> port.rate().speed() == LinkSpeed.OPA)) {
+            throw refuse(Key.CONGESTION_CONTROL, "is modelled for InfiniBand, and not for Omni-Path; set it to FALSE");
         }
         foreign("mlnx_congestion_control");
         long headOfQueue = Math.max(number(Key.HEAD_OF_QUEUE_LIFETIME), number(Key.LEAF_HEAD_OF_QUEUE_LIFETIME));
@@ -96,6 +102,11 @@ public final class Refusals {
                     "drops packets before the head-of-queue lifetime does, which is not modelled; set it to " + harmless
                             + " or more");
         }
+    }
+
+    /** Refuses what would change the groups of ports that an engine has written. */
+    public void ofAdaptiveRouting() {
+        foreign("enable_ar_by_device_cap", "adv_routing_engine");
     }
 
     private void requireRates(Key key) {
@@ -157,7 +168,9 @@ public final class Refusals {
 
     private static String plain(String value) {
         CNumber number = CNumber.at(value, 0);
-        return number.fills(value) ? String.valueOf(number.value()) : value.equalsIgnoreCase("FALSE") ? "FALSE" : value;
+        return number.fills(value)
+                ? String.valueOf(number.value())
+                : value.matches("(?i)TRUE|FALSE") ? value.toUpperCase(Locale.ROOT) : value;
     }
 
     private boolean flag(Key key) {

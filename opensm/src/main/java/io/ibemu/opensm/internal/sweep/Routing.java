@@ -27,9 +27,9 @@ public record Routing(SwitchGraph graph, String engine, Routes routes, List<Fall
     private static final String KEY = "routing_engine";
     private static final String NO_FALLBACK = "no_fallback";
 
-    /** Engines of OpenSM and of NVIDIA's build, beside those of the latter whose names start with {@code ar_}. */
+    /** Engines of OpenSM and of NVIDIA's build, beside the others of the latter whose names start with {@code ar_}. */
     private static final List<String> NOT_MODELLED =
-            List.of("dnup", "lash", "dor", "torus-2QoS", "nue", "dfp", "dfp2", "pqft", "kdor-hc", "chain");
+            List.of("dnup", "lash", "dor", "torus-2QoS", "nue", "dfp2", "pqft", "kdor-hc", "chain");
 
     /** Gets an engine's routes, by running it or in a cheaper way. */
     public interface Source {
@@ -104,12 +104,9 @@ public record Routing(SwitchGraph graph, String engine, Routes routes, List<Fall
     private static InputException notModelled(String name, List<Fallback> fallbacks, Origin origin) {
         return new InputException(
                 origin,
-                "the engine " + name + (name.equals("ar_updn") ? ", the default of NVIDIA's build," : "")
+                "the engine " + name
                         + " is not modelled; to use the tables that it has made, save them with dump_fts,"
                         + " and set routing_engine=file and lfts_file (they lack its SLs and adaptive choices)"
-                        + (name.matches("ar_(updn|ftree)")
-                                ? ", or set routing_engine=" + name.substring("ar_".length()) + " for static routes"
-                                : "")
                         + (name.matches("lash|dor|torus-2QoS|nue|dnup")
                                 ? ", or remove the setting and let a real OpenSM route, with 'ibemu run --external-sm'"
                                 : "")

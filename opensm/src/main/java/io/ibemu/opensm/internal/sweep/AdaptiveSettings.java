@@ -1,0 +1,94 @@
+package io.ibemu.opensm.internal.sweep;
+
+import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
+import io.ibemu.core.kapi.module.Plugin;
+import io.ibemu.core.kapi.module.Plugins;
+import io.ibemu.core.kapi.text.Spelling;
+import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.subnet.PortChoice;
+import io.ibemu.opensm.Options;
+import io.ibemu.opensm.internal.adaptive.LeastLoad;
+import io.ibemu.opensm.internal.options.Key;
+import io.ibemu.opensm.internal.options.OtherKeys;
+import io.ibemu.opensm.routing.Routes;
+import java.util.Optional;
+
+/** What the keys of adaptive routing have a subnet manager write into switches that it gives groups of ports. */
+public final class AdaptiveSettings {
+
+    /** The bit of {@code ar_transport_mask} for RC, the only transport here that can be reordered. */
+    private static final int RC = 1 << 1;
+
+    private final Options options;
+    private final Notes notes;
+
+    public AdaptiveSettings(Options options, Notes notes) {
+        this.options = options;
+        this.notes = notes;
+        if (options.text(OtherKeys.PORT_CHOICE).isPresent()) {
+            choice(options);
+        }
+    }
+
+    /** Empty for routes without groups. */
+    public Optional<AdaptiveRouting> under(Routes routes) {
+        if (!routes.hasGroups()) {
+            return Optional.empty();
+        }
+        boolean spreads = number(Key.AR_MODE) != 0 && (number(Key.AR_TRANSPORT_MASK) & RC) != 0;
+        int slMask = spreads ? (int) number(Key.AR_SL_MASK) : 0;
+        Plugin<PortChoice> plugin = choice(options);
+        String name = plugin.get().name();
+        PortChoice choice = plugin.get().configured(new OwnKeys(name, options));
+        if (slMask != 0) {
+            notes.add("adaptive routing: the vendor's rule for choosing a port is not published, and no measurement of"
+                    + " it is known. This result rests on the rule " + name + " (port_choice)"
+                    + (plugin.isBuiltIn() ? ", whose constants are estimates" : ""));
+        }
+        return Optional.of(new AdaptiveRouting(
+                slMask,
+                number(Key.SHIELD_MODE) != 0,
+                routes.takesDetours() ? QosTables.dataVls(options) / 2 : 0,
+                plugin.isBuiltIn() ? choice : new CheckedChoice(plugin, choice)));
+    }
+
+    static Plugins<PortChoice> choices() {
+        return Plugins.load(PortChoice.class, PortChoice::name);
+    }
+
+    static Plugin<PortChoice> choice(Options options) {
+        String name = options.text(OtherKeys.PORT_CHOICE).orElse(LeastLoad.NAME);
+        Plugins<PortChoice> all = choices();
+        return all.find(name)
+                .orElseThrow(() -> new InputException(
+                        options.origin(OtherKeys.PORT_CHOICE),
+                        "'" + name + "' is not a rule for choosing a port; " + Spelling.advice(name, all.names())));
+    }
+
+    private long number(Key key) {
+        return options.number(key.toString());
+    }
+
+    /** A user's rule, whose every answer is checked. */
+    private record CheckedChoice(Plugin<PortChoice> plugin, PortChoice own) implements PortChoice {
+
+        @Override
+        public String name() {
+            return own.name();
+        }
+
+        @Override
+        public Chooser forSwitch() {
+            Chooser chooser = own.forSwitch();
+            return candidates -> {
+                int chosen = chooser.choose(candidates);
+                if (chosen < 0 || chosen >= candidates.count()) {
+                    throw plugin.fault(
+                            "chose candidate " + chosen + " of " + candidates.count() + ", which count from 0");
+                }
+                return chosen;
+            };
+        }
+    }
+}
