@@ -11,6 +11,7 @@ adapter.max_queue_depth = 16351  # estimate, as on connectx-3: max_qp_wr
 adapter.max_shared_queue_depth = 16383  # estimate, as on connectx-3: max_srq_wr
 adapter.max_segments = 32  # estimate, as on connectx-3: max_sge
 adapter.atomic_locks = 1  # estimate, as on connectx-3
+adapter.reorder_packets = 0  # MLNX_OFED's manual: out-of-order data placement starts with ConnectX-5
 pcie.rate = 32Gb/s  # PCIe 2.0: 8 lanes of 5 GT/s, 8b/10b
 pcie.max_payload_bytes = 128  # estimate: usual for its hosts
 host.cores = 8  # estimate

@@ -10,6 +10,7 @@ adapter.max_queue_depth = 16351  # ibv_devinfo: max_qp_wr
 adapter.max_shared_queue_depth = 16383  # ibv_devinfo: max_srq_wr
 adapter.max_segments = 32  # ibv_devinfo: max_sge
 adapter.atomic_locks = 1  # Kalia et al., Design Guidelines for High Performance RDMA Systems, 5.4: it does all atomics in series
+adapter.reorder_packets = 0  # MLNX_OFED's manual: out-of-order data placement starts with ConnectX-5
 pcie.rate = 63Gb/s  # PCIe 3.0: 8 lanes of 8 GT/s, 128b/130b
 pcie.max_payload_bytes = 128  # fitted to fdr-cx3-send-bw
 verbs.post_send = 410 cycles  # fitted to the three qdr-cx3 bandwidth tables, small messages

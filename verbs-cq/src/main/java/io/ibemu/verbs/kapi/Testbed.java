@@ -38,7 +38,7 @@ public final class Testbed {
         this.notes = notes;
         this.wire = wire;
         Subnet subnet = wire.subnet();
-        site = new Site(kernel, wire, seed, notes);
+        site = new Site(kernel, wire, settings, seed, notes);
         hostByNode = new Host[subnet.topology().nodes().size()];
         stackByNode = new HostStack[hostByNode.length];
         leastCores = new int[hostByNode.length];

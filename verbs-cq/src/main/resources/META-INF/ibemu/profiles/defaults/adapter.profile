@@ -27,5 +27,7 @@ adapter.max_segments = 30  # ibv_devinfo on an mlx5 adapter: max_sge
 adapter.qps_in_rotation = 4  # estimate: the 3 flows of qdr-cx2-vl get exactly equal shares, while the tails of nvmeof-cx5-iops are those of 56 queues served in random order
 adapter.ack_interval_packets = 256  # Linux mlx5 driver: MLX5_IB_ACK_REQ_FREQ is 8, a power of two
 adapter.window_packets = unlimited  # estimate: half the PSN space is the only limit that the specification sets
+adapter.reorder_packets = 4096  # estimate: how far ahead of a missing packet it takes others in. MLNX_OFED's manual says only that ConnectX-5 and later place RDMA data out of order
+adapter.congestion_control = true  # it answers FECNs and heeds BECNs, as ConnectX adapters do from their first generation
 adapter.ack_delay_exponent = 16  # local_ca_ack_delay, as mlx5 adapters report it
 adapter.cq_moderation = true  # Linux mlx4 and mlx5 drivers have modify_cq

@@ -20,6 +20,7 @@ import io.ibemu.verbs.internal.transport.GrhWriter;
 import io.ibemu.verbs.internal.transport.PortTransport;
 import io.ibemu.verbs.internal.transport.QpContext;
 import io.ibemu.verbs.internal.transport.QpQueues;
+import io.ibemu.verbs.internal.transport.Spreading;
 import io.ibemu.verbs.kapi.provider.PacketSource;
 import io.ibemu.verbs.kapi.provider.Provider;
 import io.ibemu.verbs.kapi.provider.Transport;
@@ -46,7 +47,12 @@ public class FlushStress {
     private final WorkQueue receives = new WorkQueue(shape);
     private final CompletionRing cq = new CompletionRing(new HeapMemory(), 1, PROVIDER.loop(), () -> {}, () -> {});
     private final QpContext qp = new PortTransport(
-                    PROVIDER, PORT, 0, new PortTransport.Constants(1, 1), new GrhWriter(() -> 0, lid -> 0), 1)
+                    PROVIDER,
+                    PORT,
+                    0,
+                    new PortTransport.Constants(1, 1, 0),
+                    new PortTransport.Surroundings(new GrhWriter(() -> 0, lid -> 0), Spreading.NOWHERE, null),
+                    1)
             .create(QueuePair.Type.UD, new QpQueues(1, new WorkQueue(shape), cq, receives, null, cq, event -> {}));
 
     public FlushStress() {

@@ -6,6 +6,7 @@ import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Callers;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.wire.EndPort;
+import io.ibemu.core.subnet.CongestionControl;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
@@ -20,6 +21,8 @@ import io.ibemu.verbs.internal.queue.WorkEntry;
 import io.ibemu.verbs.internal.queue.WorkQueue;
 import io.ibemu.verbs.internal.transport.GrhWriter;
 import io.ibemu.verbs.internal.transport.PortTransport;
+import io.ibemu.verbs.internal.transport.Spreading;
+import io.ibemu.verbs.internal.transport.Throttles;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
 import io.ibemu.verbs.kapi.device.VerbsCosts;
@@ -55,7 +58,7 @@ public final class VerbsDevice implements IbDevice {
     private final AtomicInteger handles = new AtomicInteger();
     private int sharedQueues;
 
-    public VerbsDevice(Adapter.Slot slot, EndPort end, Provider provider, long seed) {
+    public VerbsDevice(Adapter.Slot slot, EndPort end, Provider provider, Spreading spreading, long seed) {
         this.slot = slot;
         this.provider = provider;
         port = end.port();
@@ -66,12 +69,20 @@ public final class VerbsDevice implements IbDevice {
         view = new PortView(kernel(), end, events);
         limits = profile().constants(DeviceLimits.class, Limits::of);
         costs = profile().constants(VerbsCosts.class, VerbsCosts::of);
+        CongestionControl.Throttling throttling = kernel().query(
+                        kernel().deviceLoop(), () -> Optional.ofNullable(end.throttling()))
+                .orElse(null);
         transport = new PortTransport(
                 provider,
                 port,
                 end.lmc(),
                 profile().constants(PortTransport.Constants.class, PortTransport.Constants::of),
-                new GrhWriter(() -> end.subnetInfo().gidPrefix(), host().sa()::guidOf),
+                new PortTransport.Surroundings(
+                        new GrhWriter(() -> end.subnetInfo().gidPrefix(), host().sa()::guidOf),
+                        spreading,
+                        throttling == null || !profile().flag("adapter.congestion_control")
+                                ? null
+                                : new Throttles(end, throttling, seed)),
                 seed);
         transport.showOn(machine().track(() -> name() + " transport"));
         regions = transport.regions();

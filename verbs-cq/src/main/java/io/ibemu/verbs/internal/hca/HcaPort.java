@@ -126,7 +126,7 @@ final class HcaPort implements Provider, Endpoint {
     }
 
     /**
-     * A packet takes effect once it is in memory. One from the middle of a message that asks for no ACK has no effect to
+     * A packet takes effect once it is in memory. One from the middle of a message that asks for no ACK, and has no mark, has no effect to
      * wait for: it only keeps its place behind the earlier ones, and mostly needs no event.
      */
     @Override
@@ -138,7 +138,8 @@ final class HcaPort implements Provider, Endpoint {
                 || packet.opcode.first
                 || packet.opcode.last
                 || packet.opcode.isResponse
-                || packet.train() != null) {
+                || packet.train() != null
+                || packet.marks != 0) {
             latestEffectPs = latestInMemoryPs;
         }
         if (latestEffectPs < loop.nowPs()) {

@@ -130,7 +130,7 @@ public final class HostStack implements IbHost {
             site.cards[first.index()] = probed;
         }
         EndPort end = site.kernel.query(site.kernel.deviceLoop(), () -> site.wire.endPort(port));
-        return new VerbsDevice(probed.slot(), end, probed.adapter().open(end), site.seed);
+        return new VerbsDevice(probed.slot(), end, probed.adapter().open(end), site.spreadingFrom(end), site.seed);
     }
 
     private Adapter probe(Adapter.Slot slot) {

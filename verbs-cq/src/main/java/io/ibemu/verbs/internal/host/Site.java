@@ -3,15 +3,24 @@ package io.ibemu.verbs.internal.host;
 import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.subnet.SaClient;
+import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.internal.driver.VerbsDevice;
+import io.ibemu.verbs.internal.transport.PortTransport;
+import io.ibemu.verbs.internal.transport.Spreading;
 import io.ibemu.verbs.kapi.device.HostSettings;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.profile.DeviceProfiles;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What all the hosts of a cluster share. */
@@ -31,9 +40,15 @@ public final class Site {
     private final DeviceProfiles profiles = new DeviceProfiles();
     private final Set<DeviceProfile> profilesInUse = new HashSet<>();
 
-    public Site(Kernel kernel, Wire wire, long seed, Notes notes) {
+    private final Function<Host, HostSettings> settings;
+
+    /** The LIDs whose adapters take packets out of order. Found when first needed, and never changed. */
+    private @Nullable BitSet reordering;
+
+    public Site(Kernel kernel, Wire wire, Function<Host, HostSettings> settings, long seed, Notes notes) {
         this.kernel = kernel;
         this.wire = wire;
+        this.settings = settings;
         this.seed = seed;
         this.notes = notes;
         sa = new SaClient(kernel, wire, seed);
@@ -48,6 +63,46 @@ public final class Site {
 
     DeviceProfile profileOf(Node adapter, HostSettings settings) {
         return settings.profile() != null ? settings.profile() : profiles.of(adapter, notes);
+    }
+
+    /** Switches may reorder what a port sends if both it and its peer can take packets out of order. */
+    Spreading spreadingFrom(EndPort end) {
+        int sls = kernel.query(kernel.deviceLoop(), end::adaptiveSls);
+        if (sls == 0) {
+            return Spreading.NOWHERE;
+        }
+        BitSet lids = reordering != null ? reordering : findReordering();
+        reordering = lids;
+        if (!lids.get(end.lid())) {
+            notes.add("adaptive routing: some adapters take no packets out of order (adapter.reorder_packets is 0), so"
+                    + " traffic to and from them keeps its static routes");
+            return Spreading.NOWHERE;
+        }
+        return (dlid, sl) -> (sls >> sl & 1) != 0 && lids.get(dlid);
+    }
+
+    private BitSet findReordering() {
+        List<Port> ports = new ArrayList<>();
+        Notes ofUnused = new Notes();
+        for (Host host : wire.topology().hosts()) {
+            DeviceProfile chosen = settings.apply(host).profile();
+            for (Node adapter : host.adapters()) {
+                DeviceProfile profile = chosen != null
+                        ? chosen
+                        : profiles.of(adapter.card().adapters().get(0), ofUnused);
+                if (profile.constants(PortTransport.Constants.class, PortTransport.Constants::of)
+                                .reorderPackets()
+                        > 0) {
+                    ports.addAll(adapter.cabledPorts());
+                }
+            }
+        }
+        return kernel.query(kernel.deviceLoop(), () -> {
+            BitSet lids = new BitSet();
+            Subnet subnet = wire.subnet();
+            ports.forEach(port -> lids.set(subnet.lid(port), subnet.lid(port) + (1 << subnet.lmc(port))));
+            return lids;
+        });
     }
 
     /** A result that rests on estimates says so. */

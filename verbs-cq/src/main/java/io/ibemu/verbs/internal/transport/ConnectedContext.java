@@ -20,6 +20,9 @@ public abstract sealed class ConnectedContext extends QpContext permits RcContex
     QueuePair.Retries retries = QueuePair.Retries.DEFAULT;
     private boolean established;
 
+    /** Whether switches may reorder the data that it sends by RDMA. */
+    boolean spreads;
+
     ConnectedContext(PortTransport transport, int number, QpQueues queues) {
         super(transport, number, queues);
     }
@@ -32,6 +35,7 @@ public abstract sealed class ConnectedContext extends QpContext permits RcContex
         remoteQp = peerQp;
         retries = policy;
         established = false;
+        spreads = transport.spreading.isAllowed(dlid, sl);
         startReceiving(receivePsn & Psn.MASK);
     }
 

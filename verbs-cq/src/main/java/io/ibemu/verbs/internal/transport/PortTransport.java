@@ -7,6 +7,8 @@ import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Track;
+import io.ibemu.core.kapi.packet.Marks;
+import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.packet.Train;
@@ -37,13 +39,21 @@ public final class PortTransport implements Transport {
      *
      * @param ackIntervalPackets within a message, every so many packets ask for an ACK
      * @param windowPackets the most that may be unacknowledged
+     * @param reorderPackets how far ahead of a missing packet it takes others in; 0 if it takes none out of order
      */
-    public record Constants(int ackIntervalPackets, int windowPackets) {
+    public record Constants(int ackIntervalPackets, int windowPackets, int reorderPackets) {
         public static Constants of(DeviceProfile profile) {
             int ackInterval = profile.count("adapter.ack_interval_packets", 1, Psn.HALF_RANGE / 2);
-            return new Constants(ackInterval, profile.count("adapter.window_packets", ackInterval, Psn.HALF_RANGE / 2));
+            return new Constants(
+                    ackInterval,
+                    profile.count("adapter.window_packets", ackInterval, Psn.HALF_RANGE / 2),
+                    profile.count("adapter.reorder_packets", 0, Psn.HALF_RANGE / 2));
         }
     }
+
+    /** What the subnet manager's settings mean for a port. */
+    public record Surroundings(
+            GrhWriter grhs, Spreading spreading, @Nullable Throttles throttles) {}
 
     final Provider provider;
     final PacketPool packets;
@@ -55,6 +65,10 @@ public final class PortTransport implements Transport {
 
     final RegionTable regions;
     final GrhWriter grhs;
+    final Spreading spreading;
+
+    /** Null without congestion control. */
+    final @Nullable Throttles throttles;
 
     // Scratch objects, which no caller keeps across a call into another QP.
     final WorkEntry entry = new WorkEntry();
@@ -74,11 +88,14 @@ public final class PortTransport implements Transport {
     long ackTimeouts;
     long sequenceNaks;
     long rnrNaks;
+    long earlyPackets;
 
     private record Attachment(int mlid, QpContext qp) {}
 
-    public PortTransport(Provider provider, Port port, int lmc, Constants constants, GrhWriter grhs, long seed) {
-        this.grhs = grhs;
+    public PortTransport(Provider provider, Port port, int lmc, Constants constants, Surroundings around, long seed) {
+        grhs = around.grhs();
+        spreading = around.spreading();
+        throttles = around.throttles();
         baseLidMask = -1 << lmc;
         this.provider = provider;
         packets = provider.packets();
@@ -150,7 +167,15 @@ public final class PortTransport implements Transport {
     @Override
     public void accept(Packet packet) {
         Train train = packet.train();
-        if (packet.isMulticast()) {
+        if (throttles != null && packet.has(Marks.FECN)) {
+            notifySender(packet, throttles);
+        }
+        if (packet.opcode == Opcode.CNP) {
+            QpContext qp = find(packet.destinationQp);
+            if (qp != null) {
+                qp.slowDown(packet);
+            }
+        } else if (packet.isMulticast()) {
             for (int i = 0; i < attachments.size(); i++) {
                 if (attachments.get(i).mlid() == packet.dlid) {
                     deliver(packet, attachments.get(i).qp());
@@ -183,11 +208,13 @@ public final class PortTransport implements Transport {
     }
 
     public Readings readings(String where) {
-        return new Readings(Part.TRANSPORT, where)
+        Readings readings = new Readings(Part.TRANSPORT, where)
                 .with(Metric.OUT_OF_BUFFER, outOfBuffer)
                 .with(Metric.LOCAL_ACK_TIMEOUT_ERR, ackTimeouts)
                 .with(Metric.PACKET_SEQ_ERR, sequenceNaks)
-                .with(Metric.RNR_NAK_RECEIVED, rnrNaks);
+                .with(Metric.RNR_NAK_RECEIVED, rnrNaks)
+                .with(Metric.OUT_OF_ORDER, earlyPackets);
+        return throttles == null ? readings : throttles.addTo(readings);
     }
 
     RunLister runs() {
@@ -216,6 +243,15 @@ public final class PortTransport implements Transport {
             recentQp = qps.get(number);
         }
         return recentQp;
+    }
+
+    /** As in Linux's hfi1, a mark on an ACK or a CNP is passed over: their senders have nothing to hold back. */
+    private void notifySender(Packet marked, Throttles port) {
+        QpContext qp = find(marked.destinationQp);
+        if (qp != null && marked.opcode != Opcode.ACKNOWLEDGE && qp.accepts(marked)) {
+            int senderQp = qp instanceof ConnectedContext connection ? connection.remoteQp : marked.sourceQp;
+            provider.acknowledge(port.notification(marked, senderQp, qp.pkey), qp.number);
+        }
     }
 
     private void deliver(Packet leader, Train train, @Nullable QpContext qp) {

@@ -19,13 +19,16 @@ public abstract sealed class QpContext extends QpWork permits ConnectedContext, 
     byte maxReads = QpAttributes.MAX_READS;
     byte maxIncomingReads = QpAttributes.MAX_READS;
     boolean global;
-    private @Nullable StaticRate staticRate;
+    /** Null unless it has a static rate, or its port has congestion control. */
+    private @Nullable Pacer pacer;
 
     /** Whether its program has left with packets on their way to it. */
     boolean abandoned;
 
+    @SuppressWarnings("this-escape")
     QpContext(PortTransport transport, int number, QpQueues queues) {
         super(transport, number, queues);
+        pacer = transport.throttles == null ? null : newPacer();
     }
 
     /** The one field that the driver reads. */
@@ -36,9 +39,10 @@ public abstract sealed class QpContext extends QpWork permits ConnectedContext, 
     public final void set(QpAttributes attributes) {
         maxReads = (byte) attributes.maxReads();
         global = attributes.global();
-        staticRate = attributes.staticRateGbps() == 0
-                ? null
-                : new StaticRate(attributes.staticRateGbps(), transport.loop(), this::resume);
+        if (pacer != null || attributes.staticRateGbps() != 0) {
+            pacer = pacer != null ? pacer : newPacer();
+            pacer.setStaticRate(attributes.staticRateGbps());
+        }
     }
 
     public final void set(RequestFormat format) {
@@ -124,7 +128,7 @@ public abstract sealed class QpContext extends QpWork permits ConnectedContext, 
 
     abstract PacketSource sender();
 
-    /** Offers the provider whatever waited for the static rate. */
+    /** Offers the provider whatever waited for its pacer. */
     void resume() {
         transport.provider.schedule(sender());
     }
@@ -157,20 +161,32 @@ public abstract sealed class QpContext extends QpWork permits ConnectedContext, 
         return state == QueuePair.State.RTS || state == QueuePair.State.RTR;
     }
 
-    final boolean hasStaticRate() {
-        return staticRate != null;
+    final boolean isPaced() {
+        return pacer != null;
     }
 
-    /** Whether the static rate holds the next packet back. */
+    /** Whether its pacer holds the next packet back. */
     final boolean isResting() {
-        return staticRate != null && staticRate.isResting();
+        return pacer != null && pacer.isResting();
     }
 
     /** A packet has been cut. Only ACKs, which wait in no queue, are not reported here. */
     final void launched(Packet packet) {
-        if (staticRate != null) {
-            staticRate.restAfter(packet);
+        if (pacer != null) {
+            pacer.restAfter(packet, this instanceof ConnectedContext);
         }
+    }
+
+    /** A CNP has come. A connection heeds only its peer's. */
+    final void slowDown(Packet cnp) {
+        ConnectedContext connection = this instanceof ConnectedContext connected ? connected : null;
+        if (pacer != null && (connection == null || connection.isFromPeer(cnp))) {
+            pacer.slowDown(connection == null ? cnp.sl : connection.sl, connection != null);
+        }
+    }
+
+    private Pacer newPacer() {
+        return new Pacer(transport.loop(), transport.throttles, this::resume);
     }
 
     private void advance(QueuePair.State from, QueuePair.State to) {

@@ -63,7 +63,7 @@ final class RcContext extends ConnectedContext {
                 && switch (packet.opcode.kind) {
                     case SEND, WRITE, READ_REQUEST, ATOMIC -> !packet.opcode.isUc && isReceiving();
                     case READ_RESPONSE, ACKNOWLEDGE, ATOMIC_ACKNOWLEDGE -> isSending();
-                    case DATAGRAM, MANUFACTURER -> false;
+                    case DATAGRAM, NOTIFICATION, MANUFACTURER -> false;
                 };
     }
 

@@ -2,6 +2,7 @@ package io.ibemu.verbs.internal.transport;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Operation;
@@ -49,6 +50,11 @@ sealed class RcRequester extends PacketSource permits TidRequester {
     /** Atomics count as reads. */
     int readsInFlight;
 
+    /** The PSN after the latest packet that was spread. Until that is acknowledged, any later one may pass it. */
+    private long spreadPsn;
+
+    private @Nullable EarlyPackets early;
+
     private int retriesLeft;
     private int rnrRetriesLeft;
     private boolean waitingOutRnr;
@@ -72,6 +78,7 @@ sealed class RcRequester extends PacketSource permits TidRequester {
         oldestPsn = psn;
         ackedPsn = psn;
         sentPsn = psn;
+        spreadPsn = psn;
         renewRetries();
         rewind();
     }
@@ -83,6 +90,9 @@ sealed class RcRequester extends PacketSource permits TidRequester {
 
     void halt() {
         waitingOutRnr = false;
+        if (early != null) {
+            early.clear();
+        }
         if (timer != null) {
             timer.release();
         }
@@ -140,7 +150,7 @@ sealed class RcRequester extends PacketSource permits TidRequester {
 
     @Override
     public @Nullable Packet nextListedTrain(int sourceLid, int maxBytes) {
-        if (!hasPacket() || blankPackets > 0 || qp.hasStaticRate()) {
+        if (!hasPacket() || blankPackets > 0 || qp.isPaced()) {
             return null;
         }
         long windowLeft = qp.transport.constants.windowPackets() - (nextPsn - ackedPsn);
@@ -162,6 +172,9 @@ sealed class RcRequester extends PacketSource permits TidRequester {
 
     final Packet launch(Packet packet) {
         qp.launched(packet);
+        if (qp.spreads) {
+            allowReordering(packet);
+        }
         sentPsn = Math.max(sentPsn, nextPsn);
         if (packet.ackRequest) {
             boolean timerRuns = awaitedPsn > ackedPsn;
@@ -171,6 +184,17 @@ sealed class RcRequester extends PacketSource permits TidRequester {
             }
         }
         return packet;
+    }
+
+    /** The packet with a write's immediate data takes a receive, and so keeps its route as a send does. */
+    private void allowReordering(Packet packet) {
+        if (packet.opcode.kind == Opcode.Kind.WRITE && !packet.opcode.hasImmediate) {
+            packet.mark(Marks.SPREAD);
+            spreadPsn = Math.max(spreadPsn, nextPsn);
+        }
+        if (spreadPsn > ackedPsn) {
+            packet.mark(Marks.MAY_BE_EARLY);
+        }
     }
 
     @Override
@@ -234,6 +258,23 @@ sealed class RcRequester extends PacketSource permits TidRequester {
 
     /** Takes an ACK, a NAK or a response. Each also acknowledges every packet before its own PSN. */
     void receive(Packet packet) {
+        take(packet);
+        while (early != null && early.first() != null && !followsMissingData(early.first())) {
+            Packet due = early.take();
+            take(due);
+            qp.transport.packets.recycle(due);
+        }
+    }
+
+    /** Whether an answer lies beyond what has come of the oldest request, and that is a read. */
+    private boolean followsMissingData(@Nullable Packet answer) {
+        return answer != null
+                && Psn.distance(answer.psn, ackedPsn) + (Syndrome.isAck(answer) ? 1 : 0) > 0
+                && ackedPsn < sentPsn
+                && WorkEntry.fetches(qp.sendAt(qp.oldestSend).operation());
+    }
+
+    private void take(Packet packet) {
         long psn = ackedPsn + Psn.distance(packet.psn, ackedPsn);
         if (psn < ackedPsn || psn >= sentPsn) {
             return;
@@ -251,7 +292,10 @@ sealed class RcRequester extends PacketSource permits TidRequester {
         if (!qp.isSending()) {
             return;
         }
-        if (!inOrder) {
+        if (!inOrder && EarlyPackets.mayWait(packet, psn - ackedPsn, qp.transport)) {
+            early = early != null ? early : new EarlyPackets(qp.transport);
+            early.add(packet);
+        } else if (!inOrder) {
             retryOnce();
         } else if (packet.opcode == Opcode.ACKNOWLEDGE && !isAck) {
             takeNak(packet.syndrome);

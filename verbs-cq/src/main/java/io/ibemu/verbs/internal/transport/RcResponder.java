@@ -1,5 +1,6 @@
 package io.ibemu.verbs.internal.transport;
 
+import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.AsyncEvent;
@@ -9,7 +10,7 @@ import io.ibemu.verbs.internal.transport.IncomingMessage.Outcome;
 import io.ibemu.verbs.kapi.provider.PacketSource;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving side of a connection: takes requests once and in order, and answers with ACKs, NAKs and fetched data. */
+/** The receiving side of a connection: executes requests once and in order, and answers with ACKs, NAKs and fetched data. */
 sealed class RcResponder extends PacketSource permits TidResponder {
     private static final int NO_ANSWER = -1;
 
@@ -22,6 +23,8 @@ sealed class RcResponder extends PacketSource permits TidResponder {
 
     /** Exists once a read or an atomic has come. From then on ACKs queue behind its data, since one that overtook would mean loss. */
     private @Nullable ReadBacklog reads;
+
+    private @Nullable EarlyPackets early;
 
     private int queuedSyndrome = NO_ANSWER;
     private int queuedPsn;
@@ -45,17 +48,39 @@ sealed class RcResponder extends PacketSource permits TidResponder {
 
     void halt() {
         reads = null;
+        if (early != null) {
+            early.clear();
+        }
         queuedSyndrome = NO_ANSWER;
         failure = null;
     }
 
     void receive(Packet packet) {
+        take(packet);
+        if (early != null) {
+            takeDue(early);
+        }
+    }
+
+    private void takeDue(EarlyPackets held) {
+        for (Packet next = held.first();
+                next != null && Psn.distance(next.psn, expectedPsn) <= 0;
+                next = held.first()) {
+            take(held.take());
+            qp.transport.packets.recycle(next);
+        }
+    }
+
+    private void take(Packet packet) {
         if (failure != null) {
             return;
         }
         int ahead = Psn.distance(packet.psn, expectedPsn);
         if (ahead == 0) {
             execute(packet);
+        } else if (ahead > 0 && EarlyPackets.mayWait(packet, ahead, qp.transport)) {
+            early = early != null ? early : new EarlyPackets(qp.transport);
+            early.add(packet);
         } else if (ahead > 0) {
             reportGap();
         } else if (fetches(packet)) {
@@ -87,6 +112,9 @@ sealed class RcResponder extends PacketSource permits TidResponder {
         nakSent = false;
         if (leader.ackRequest) {
             answer(Syndrome.ACK, expectedPsn - 1);
+        }
+        if (early != null) {
+            takeDue(early);
         }
         return true;
     }
@@ -210,6 +238,9 @@ sealed class RcResponder extends PacketSource permits TidResponder {
         Packet packet = qp.newPacket(opcode, psn);
         packet.syndrome = syndrome;
         packet.msn = messages & Psn.MASK;
+        if (qp.spreads && reads != null) {
+            packet.mark(Marks.MAY_BE_EARLY | (opcode.kind == Opcode.Kind.READ_RESPONSE ? Marks.SPREAD : 0));
+        }
         return packet;
     }
 

@@ -26,8 +26,13 @@ public final class DeviceProfile {
     private static final String CYCLES_PER_BYTE = "cycles/B";
 
     /** What a kind of card can do. A profile that does not say has what the built-in one of its device id has. */
-    private static final Set<String> TRAITS =
-            Set.of("adapter.module", "ipoib.enhanced", "ipoib.checksum_offload", "ipoib.large_send");
+    private static final Set<String> TRAITS = Set.of(
+            "adapter.module",
+            "adapter.reorder_packets",
+            "adapter.congestion_control",
+            "ipoib.enhanced",
+            "ipoib.checksum_offload",
+            "ipoib.large_send");
 
     /** One line. {@code source} says where the value comes from, or that it is an estimate. */
     public record Constant(String key, String value, String source, Origin origin) {}

@@ -9,8 +9,19 @@ final class PortTotals {
 
     static double[] of(PortCounters port) {
         return Arrays.stream(new long[] {
-                    port.xmitPackets, port.rcvPackets, port.xmitWords, port.rcvWords, port.xmitDiscards, port.rcvErrors,
-                    port.xmitWaitPs, port.busyPs, port.loopbackPs, port.downPs, port.initPs, port.unroutedPackets
+                    port.xmitPackets,
+                    port.rcvPackets,
+                    port.xmitWords,
+                    port.rcvWords,
+                    port.xmitDiscards,
+                    port.rcvErrors,
+                    port.xmitWaitPs,
+                    port.busyPs,
+                    port.loopbackPs,
+                    port.downPs,
+                    port.initPs,
+                    port.unroutedPackets,
+                    port.markedPackets
                 })
                 .asDoubleStream()
                 .toArray();
@@ -33,6 +44,7 @@ final class PortTotals {
         port.downPs += Math.round(values[9]);
         port.initPs += Math.round(values[10]);
         port.unroutedPackets += Math.round(values[11]);
+        port.markedPackets += Math.round(values[12]);
         return port;
     }
 }

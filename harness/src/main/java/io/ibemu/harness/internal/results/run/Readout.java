@@ -101,6 +101,7 @@ final class Readout {
         private final Largest<Port> waits = new Largest<>();
         private final Largest<Port> discards = new Largest<>();
         private final Largest<Port> errors = new Largest<>();
+        private final Largest<Port> marks = new Largest<>();
         private int switches;
         private int adapters;
         private int cableEnds;
@@ -123,6 +124,7 @@ final class Readout {
                 waits.offer(port, Metric.PORT_XMIT_WAIT.shown(counters.xmitWaitPs));
                 discards.offer(port, counters.xmitDiscards);
                 errors.offer(port, counters.rcvErrors);
+                marks.offer(port, counters.markedPackets);
             }
         }
 
@@ -137,7 +139,9 @@ final class Readout {
                     Metric.PORT_XMIT_DISCARDS,
                     discards,
                     Metric.PORT_RCV_ERRORS,
-                    errors);
+                    errors,
+                    Metric.PORT_FECN_MARKS,
+                    marks);
         }
     }
 
