@@ -1,5 +1,6 @@
 package io.ibemu.core.internal.wire;
 
+import io.ibemu.core.PluginException;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Packet;
@@ -22,7 +23,7 @@ final class AdaptiveSwitch implements PortChoice.Candidates {
     private final int node;
     private final RandomStream random;
     private final DeadEnds deadEnds;
-    private @Nullable AdaptiveRouting rule;
+    private @Nullable PortChoice choice;
     private PortChoice.Chooser chooser = candidates -> 0;
 
     // The packet in hand, and the exits that it can take.
@@ -106,12 +107,21 @@ final class AdaptiveSwitch implements PortChoice.Candidates {
         }
     }
 
+    /** A sweep writes the same rule again, whose state then stays. A user's rule is a guard, and has no equals. */
+    @SuppressWarnings("ReferenceEquality")
     private int choose(AdaptiveRouting present) {
-        if (!present.equals(rule)) {
-            rule = present;
+        if (present.choice() != choice) {
+            choice = present.choice();
             chooser = present.choice().forSwitch();
         }
-        return chooser.choose(this);
+        int chosen = chooser.choose(this);
+        if (chosen < 0 || chosen >= count) {
+            throw new PluginException(
+                    "the PortChoice plug-in " + present.choice().name() + " chose candidate " + chosen + " of " + count
+                            + ", which count from 0; correct or remove it",
+                    null);
+        }
+        return chosen;
     }
 
     /** One of the shortest ways that are left. Each destination has its own, so that they share the load. */

@@ -2,6 +2,7 @@ package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.packet.Marks;
+import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.subnet.CongestionControl;
 import io.ibemu.core.subnet.Subnet;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,8 @@ final class Marker {
     private final boolean marksAsVictim;
     private final RandomStream random;
 
-    long markedPackets;
+    private long congestedPackets;
+    private long markedPackets;
 
     private Marker(Transmitter owner, CongestionControl.Marking marking) {
         this.marking = marking;
@@ -48,10 +50,17 @@ final class Marker {
         if (lane.queuedBytes() - frames.wireBytes(frame) > thresholdBytes
                 && (isRoot || marksAsVictim)
                 && lane.headBlocks() >= marking.leastBlocks()
-                && frames.dlid(frame) < Subnet.FIRST_MULTICAST_LID
-                && random.nextInt(marking.packetsBetween() + 1) == 0) {
-            frames.contents.mark(frame, Marks.FECN);
-            markedPackets++;
+                && frames.dlid(frame) < Subnet.FIRST_MULTICAST_LID) {
+            congestedPackets++;
+            if (random.nextInt(marking.packetsBetween() + 1) == 0) {
+                frames.contents.mark(frame, Marks.FECN);
+                markedPackets++;
+            }
         }
+    }
+
+    void report(PortCounters counters) {
+        counters.congestedPackets = congestedPackets;
+        counters.markedPackets = markedPackets;
     }
 }

@@ -254,7 +254,9 @@ sealed class Transmitter extends PortLanes permits ExpressTransmitter, Unlimited
         counters.xmitPackets = sentPackets;
         counters.xmitWords = sentWords;
         counters.busyPs = busyPs;
-        counters.markedPackets = marker == null ? 0 : marker.markedPackets;
+        if (marker != null) {
+            marker.report(counters);
+        }
         counters.xmitWaitPs = stalledPs + (waitingFrames > 0 ? Math.max(0, fabric.loop.nowPs() - freeAtPs) : 0);
     }
 

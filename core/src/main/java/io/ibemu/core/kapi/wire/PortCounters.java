@@ -16,7 +16,9 @@ public final class PortCounters {
     /** The time for which it had a packet to send and no credits: PortXmitWait. */
     public long xmitWaitPs;
 
-    /** The packets that it has marked with a FECN. */
+    /** The packets that met congestion at it, and those of them that it has marked with a FECN. */
+    public long congestedPackets;
+
     public long markedPackets;
 
     /** The time spent sending. */

@@ -25,6 +25,13 @@ public final class Checks {
                 ? List.of()
                 : new PortErrors(whole, words).findings(QueryErrors.read(counters, notes), notes);
         RouteSurvey routes = RouteSurvey.of(sm);
+        if (sm.adaptiveRouting().filter(rule -> rule.slMask() != 0).isPresent()
+                && routes.busiestLink().isPresent()) {
+            notes.add(
+                    "loads are those of RDMA data, shared out over each group of ports. Sends, IPoIB and adapters before"
+                            + " ConnectX-5 keep to the tables, under which the busiest link has a load of "
+                            + Wording.figure(routes.highestStaticLoad()));
+        }
         List<Finding> findings = new ArrayList<>();
         findings.addAll(new Islands(whole, sm, words).findings(notes));
         findings.addAll(Connectivity.unreachable(routes, sm, words));
@@ -66,7 +73,7 @@ public final class Checks {
             message.append("  " + words.port(port) + " VL " + channel.vl() + " -> " + words.port(port.peer()) + "\n");
         }
         message.append("There may be more loops. Try routing_engine "
-                + (sm.engine().equals("updn") ? "dfsssp, or other roots" : "updn with a root_guid_file, or dfsssp")
+                + (sm.engine().endsWith("updn") ? "dfsssp, or other roots" : "updn with a root_guid_file, or dfsssp")
                 + ".");
         Dependencies.Channel first = loop.get(0);
         return List.of(new Finding(

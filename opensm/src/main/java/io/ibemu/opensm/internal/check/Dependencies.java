@@ -31,7 +31,14 @@ final class Dependencies {
     /** By port index, and by the number of a port of the switch that it leads to: the SLs that take one after the other. */
     private final char[] @Nullable [] turns;
 
-    Dependencies(Topology topology, Lanes lanes) {
+    /** What a detour adds to a VL. Unless it is 0, each number has four entries: either port may be on a detour. */
+    private final int detourVlOffset;
+
+    private final int kinds;
+
+    Dependencies(Topology topology, Lanes lanes, int detourVlOffset) {
+        this.detourVlOffset = detourVlOffset;
+        kinds = detourVlOffset == 0 ? 1 : 4;
         ports = topology.ports();
         this.lanes = lanes;
         turns = new char[ports.size()][];
@@ -39,19 +46,27 @@ final class Dependencies {
 
     /** @param sls a bit for each */
     void add(int portIndex, int nextPortNumber, int sls) {
+        addEntry(portIndex, nextPortNumber * kinds, sls);
+    }
+
+    void add(int portIndex, boolean detours, int nextPortNumber, boolean nextDetours, int sls) {
+        addEntry(portIndex, nextPortNumber * kinds + ((detours ? 1 : 0) + (nextDetours ? 2 : 0)) % kinds, sls);
+    }
+
+    private void addEntry(int portIndex, int entry, int sls) {
         char[] next = turns[portIndex];
         if (next == null) {
-            next = new char[ports.get(portIndex).peer().node().portCount() + 1];
+            next = new char[(ports.get(portIndex).peer().node().portCount() + 1) * kinds];
             turns[portIndex] = next;
         }
-        next[nextPortNumber] |= (char) sls;
+        next[entry] |= (char) sls;
     }
 
     void addAll(Dependencies other) {
         for (int port = 0; port < turns.length; port++) {
             char[] next = other.turns[port];
             for (int number = 0; next != null && number < next.length; number++) {
-                add(port, number, next[number]);
+                addEntry(port, number, next[number]);
             }
         }
     }
@@ -73,11 +88,11 @@ final class Dependencies {
 
     private int usedVls(int port) {
         char[] next = turns[port];
-        int sls = 0;
-        for (int number = 0; next != null && number < next.length; number++) {
-            sls |= next[number];
+        int[] slsByDetour = new int[2];
+        for (int entry = 0; next != null && entry < next.length; entry++) {
+            slsByDetour[entry % kinds % 2] |= next[entry];
         }
-        return lanes.vls(port, sls);
+        return lanes.vls(port, slsByDetour[0]) | lanes.vls(port, slsByDetour[1]) << detourVlOffset;
     }
 
     /** Depth first, on a stack of its own: a ring can be longer than the JVM's. */
@@ -126,28 +141,32 @@ final class Dependencies {
         final int channel;
         private final char @Nullable [] slsByNumber;
         private final int sls;
+        private final int detourSls;
         private final int firstPort;
-        private int number = -1;
+        private int entry = -1;
         private int vlsLeft;
 
         Followers(int channel) {
             this.channel = channel;
             slsByNumber = turns[channel / VLS];
             sls = lanes.sls(channel / VLS, channel % VLS);
+            detourSls = lanes.sls(channel / VLS, channel % VLS - detourVlOffset);
             firstPort = ports.get(channel / VLS).peer().node().port(0).index();
         }
 
         /** {@link #NONE} after the last. */
         int next() {
             while (vlsLeft == 0) {
-                if (slsByNumber == null || ++number >= slsByNumber.length) {
+                if (slsByNumber == null || ++entry >= slsByNumber.length) {
                     return NONE;
                 }
-                vlsLeft = lanes.vls(firstPort + number, slsByNumber[number] & sls);
+                int kind = entry % kinds;
+                vlsLeft = lanes.vls(firstPort + entry / kinds, slsByNumber[entry] & (kind % 2 == 0 ? sls : detourSls))
+                        << kind / 2 * detourVlOffset;
             }
             int vl = Integer.numberOfTrailingZeros(vlsLeft);
             vlsLeft &= vlsLeft - 1;
-            return (firstPort + number) * VLS + vl;
+            return (firstPort + entry / kinds) * VLS + vl;
         }
     }
 }

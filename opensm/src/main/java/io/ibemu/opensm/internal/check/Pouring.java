@@ -21,6 +21,9 @@ final class Pouring {
     final Gaps gaps;
     long unreachablePairs;
 
+    /** Those of all routes. */
+    int usedSls;
+
     private final Subnet subnet;
     private final RouteSurvey.ServiceLevels levels;
     private final Map<Node, List<Port>> sourcesBySwitch;
@@ -58,12 +61,14 @@ final class Pouring {
         this.levels = levels;
         this.sourcesBySwitch = sourcesBySwitch;
         tree = new RouteTree(subnet, switches);
-        dependencies = new Dependencies(subnet.topology(), lanes);
+        dependencies = new Dependencies(subnet.topology(), lanes, 0);
         gaps = new Gaps(subnet);
         leaves = sourcesBySwitch.keySet().toArray(Node[]::new);
         switchOfLeaf = Arrays.stream(leaves).mapToInt(tree::switchOf).toArray();
         sourceCounts = sourcesBySwitch.values().stream().mapToInt(List::size).toArray();
-        slids = sourcesBySwitch.values().stream().map(this::lids).toArray(int[][]::new);
+        slids = sourcesBySwitch.values().stream()
+                .map(ports -> lids(subnet, ports))
+                .toArray(int[][]::new);
         doneWith = new int[leaves.length];
         openSls = new int[switches.size()];
         arrivingSls = new int[tree.places()];
@@ -77,6 +82,7 @@ final class Pouring {
         dependencies.addAll(other.dependencies);
         gaps.addAll(other.gaps);
         unreachablePairs += other.unreachablePairs;
+        usedSls |= other.usedSls;
         for (int port = 0; port < offered.length; port++) {
             offered[port] += other.offered[port];
         }
@@ -85,7 +91,7 @@ final class Pouring {
     /** Destinations must come in order of LID. */
     void followTo(Port destination) {
         int baseLid = subnet.lid(destination);
-        long[] offers = offersByRate.computeIfAbsent(rate(destination), this::offers);
+        long[] offers = offersByRate.computeIfAbsent(rate(destination), rate -> offers(sourcesBySwitch, rate));
         for (int dlid = baseLid; dlid < baseLid + (1 << subnet.lmc(destination)); dlid++) {
             tree.plant(dlid, destination);
             Arrays.fill(carriedSls, 0);
@@ -119,6 +125,7 @@ final class Pouring {
             }
             int sls = tree.length(sw) == 0 ? 0 : levels.mask(slids[leaf], dlid);
             carriedSls[sw] = sls;
+            usedSls |= sls;
             if ((sls & arrivingSls[sw]) == 0) {
                 int highestSl = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(sls);
                 gaps.add(leaf, leaves[leaf], destination, dlid, sls == 0 ? Gaps.UNROUTED : highestSl);
@@ -151,8 +158,9 @@ final class Pouring {
         }
     }
 
-    private long[] offers(long destinationRate) {
-        long[] offers = new long[leaves.length];
+    /** By leaf, what its ports offer to one destination. */
+    static long[] offers(Map<Node, List<Port>> sourcesBySwitch, long destinationRate) {
+        long[] offers = new long[sourcesBySwitch.size()];
         int leaf = 0;
         for (List<Port> sources : sourcesBySwitch.values()) {
             for (Port source : sources) {
@@ -163,7 +171,7 @@ final class Pouring {
         return offers;
     }
 
-    private int[] lids(List<Port> ports) {
+    static int[] lids(Subnet subnet, List<Port> ports) {
         IntStream.Builder lids = IntStream.builder();
         for (Port port : ports) {
             for (int offset = 0; offset < 1 << subnet.lmc(port); offset++) {

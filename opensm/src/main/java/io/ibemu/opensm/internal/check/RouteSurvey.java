@@ -1,5 +1,6 @@
 package io.ibemu.opensm.internal.check;
 
+import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
@@ -18,7 +19,7 @@ import java.util.stream.IntStream;
 
 /**
  * Follows the routes between all host ports. For each destination, what the sources send is poured down the tree of its
- * routes, so the time is that of reading the tables.
+ * routes, so the time is that of reading the tables. Groups of ports are then followed too.
  */
 final class RouteSurvey {
     /** The SLs that any of some sources may use towards a LID, one bit each. */
@@ -34,6 +35,10 @@ final class RouteSurvey {
     private final List<Port> hostPorts = new ArrayList<>();
     private final Map<Node, List<Port>> sourcesBySwitch = new LinkedHashMap<>();
     private final Pouring all;
+    private final Dependencies dependencies;
+
+    /** By port index, what it carries if all traffic may be reordered. */
+    private final long[] offered;
 
     /** @param mostThreads how many may ask the levels at once */
     RouteSurvey(SubnetManager subnet, ServiceLevels levels, int mostThreads) {
@@ -56,6 +61,15 @@ final class RouteSurvey {
                 .toList();
         all = parts.get(0);
         parts.subList(1, shares).forEach(all::addAll);
+        AdaptiveRouting rule = subnet.adaptiveRouting().orElse(null);
+        if (rule == null) {
+            dependencies = all.dependencies;
+            offered = all.offered;
+        } else {
+            GroupSurvey groups = new GroupSurvey(subnet, sourcesBySwitch);
+            dependencies = groups.dependencies(lanes, all.usedSls, rule.detourVlOffset());
+            offered = rule.slMask() == 0 ? all.offered : groups.offered;
+        }
     }
 
     /** With the SLs that the administrator gives, in the default partition and in each that has IPoIB. */
@@ -109,7 +123,7 @@ final class RouteSurvey {
     }
 
     Dependencies dependencies() {
-        return all.dependencies;
+        return dependencies;
     }
 
     /** Ordered pairs of host ports. */
@@ -124,16 +138,29 @@ final class RouteSurvey {
 
     /** What a port between switches is offered when every host port sends evenly to all others, over its rate. */
     double load(Port port) {
-        return (double) all.offered[port.index()]
+        return load(offered, port);
+    }
+
+    /** The highest such load if no traffic may be reordered. */
+    double highestStaticLoad() {
+        return busiestLink(all.offered).map(port -> load(all.offered, port)).orElse(0.0);
+    }
+
+    private double load(long[] byPort, Port port) {
+        return (double) byPort[port.index()]
                 / ((double) Math.max(1, hostPorts.size() - 1) * (double) Pouring.rate(port));
     }
 
     Optional<Port> busiestLink() {
+        return busiestLink(offered);
+    }
+
+    private Optional<Port> busiestLink(long[] byPort) {
         Port busiest = null;
         for (Port port : topology.ports()) {
-            if (all.offered[port.index()] > 0
+            if (byPort[port.index()] > 0
                     && !port.rate().isUnlimited()
-                    && (busiest == null || load(port) > load(busiest))) {
+                    && (busiest == null || load(byPort, port) > load(byPort, busiest))) {
                 busiest = port;
             }
         }

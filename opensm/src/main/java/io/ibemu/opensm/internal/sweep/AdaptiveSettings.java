@@ -13,6 +13,7 @@ import io.ibemu.opensm.internal.options.Key;
 import io.ibemu.opensm.internal.options.OtherKeys;
 import io.ibemu.opensm.routing.Routes;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What the keys of adaptive routing have a subnet manager write into switches that it gives groups of ports. */
 public final class AdaptiveSettings {
@@ -23,12 +24,13 @@ public final class AdaptiveSettings {
     private final Options options;
     private final Notes notes;
 
+    /** Loaded when it is named, or else first needed. */
+    private @Nullable PortChoice choice;
+
     public AdaptiveSettings(Options options, Notes notes) {
         this.options = options;
         this.notes = notes;
-        if (options.text(OtherKeys.PORT_CHOICE).isPresent()) {
-            choice(options);
-        }
+        choice = options.text(OtherKeys.PORT_CHOICE).isPresent() ? configuredChoice() : null;
     }
 
     /** Empty for routes without groups. */
@@ -38,19 +40,17 @@ public final class AdaptiveSettings {
         }
         boolean spreads = number(Key.AR_MODE) != 0 && (number(Key.AR_TRANSPORT_MASK) & RC) != 0;
         int slMask = spreads ? (int) number(Key.AR_SL_MASK) : 0;
-        Plugin<PortChoice> plugin = choice(options);
-        String name = plugin.get().name();
-        PortChoice choice = plugin.get().configured(new OwnKeys(name, options));
+        choice = choice != null ? choice : configuredChoice();
         if (slMask != 0) {
             notes.add("adaptive routing: the vendor's rule for choosing a port is not published, and no measurement of"
-                    + " it is known. This result rests on the rule " + name + " (port_choice)"
-                    + (plugin.isBuiltIn() ? ", whose constants are estimates" : ""));
+                    + " it is known. This result rests on the rule " + choice.name() + " (port_choice)"
+                    + (choice instanceof LeastLoad ? ", whose constants are estimates" : ""));
         }
         return Optional.of(new AdaptiveRouting(
                 slMask,
                 number(Key.SHIELD_MODE) != 0,
                 routes.takesDetours() ? QosTables.dataVls(options) / 2 : 0,
-                plugin.isBuiltIn() ? choice : new CheckedChoice(plugin, choice)));
+                choice));
     }
 
     static Plugins<PortChoice> choices() {
@@ -66,29 +66,12 @@ public final class AdaptiveSettings {
                         "'" + name + "' is not a rule for choosing a port; " + Spelling.advice(name, all.names())));
     }
 
-    private long number(Key key) {
-        return options.number(key.toString());
+    private PortChoice configuredChoice() {
+        PortChoice named = choice(options).get();
+        return named.configured(new OwnKeys(named.name(), options));
     }
 
-    /** A user's rule, whose every answer is checked. */
-    private record CheckedChoice(Plugin<PortChoice> plugin, PortChoice own) implements PortChoice {
-
-        @Override
-        public String name() {
-            return own.name();
-        }
-
-        @Override
-        public Chooser forSwitch() {
-            Chooser chooser = own.forSwitch();
-            return candidates -> {
-                int chosen = chooser.choose(candidates);
-                if (chosen < 0 || chosen >= candidates.count()) {
-                    throw plugin.fault(
-                            "chose candidate " + chosen + " of " + candidates.count() + ", which count from 0");
-                }
-                return chosen;
-            };
-        }
+    private long number(Key key) {
+        return options.number(key.toString());
     }
 }

@@ -60,10 +60,12 @@ public final class Rehearsal {
         return fitting.isPresent();
     }
 
-    /** Plays a trial. One that loses packets has no outcome, since time-outs do not grow with its size. */
+    /** Plays a trial. One that loses packets has no outcome, since time-outs do not grow with its size. Nor has one that
+     * ends before congestion control has settled. */
     void play(Player player, int trial, Consumer<Optional<Outcome>> then) {
         long fromPs = ledger.nowPs();
         long fromBytes = workload.deliveredBytes.get();
+        Throttling throttling = new Throttling(workload.skipper.testbed);
         player.play(trial, latenciesPs -> {
             Totals played = ledger.played();
             Totals totals = Totals.mix(played, 1, beforeTrial, -1);
@@ -73,7 +75,10 @@ public final class Rehearsal {
                     (double) (workload.deliveredBytes.get() - fromBytes),
                     totals,
                     Arrays.stream(latenciesPs).asDoubleStream().toArray());
-            then.accept(totals.hasDrops() ? Optional.empty() : Optional.of(outcome));
+            then.accept(
+                    totals.hasDrops() || !throttling.isKnown(ledger.nowPs() - fromPs)
+                            ? Optional.empty()
+                            : Optional.of(outcome));
         });
     }
 }

@@ -2,11 +2,12 @@ package io.ibemu.harness.internal.workloads.skipping;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
+import io.ibemu.core.kapi.module.Plugin;
+import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.verbs.kapi.Testbed;
-import io.ibemu.verbs.kapi.device.IbHost;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -42,6 +43,7 @@ public final class Skipper {
     /** About how many turns of its queues a steady stretch plays: to settle, as its window, and to drain. */
     private static final int USUAL_TURNS = 8;
 
+    final Testbed testbed;
     final Ledger ledger;
     final ScenarioClock clock;
     long changes;
@@ -49,7 +51,6 @@ public final class Skipper {
     long skippedWork;
     Witness witness = Witness.NONE;
 
-    private final Testbed testbed;
     private final Fidelity fidelity;
     private final boolean hasFaults;
     private final Timer look;
@@ -175,15 +176,27 @@ public final class Skipper {
 
     /** Such a policy may count or wait for anything, so no window shows what it will do next. */
     private boolean hasUsersPolicy() {
-        metUsersPolicy = metUsersPolicy || testbed.hostsInUse().stream().anyMatch(Skipper::noteUsersPolicy);
+        metUsersPolicy = metUsersPolicy
+                || noteUsersChoice()
+                || testbed.hostsInUse().stream()
+                        .anyMatch(host -> noteUsers(host.machine().usersPolicy()));
         return metUsersPolicy;
     }
 
-    /** Returns whether the host has one. */
-    private static boolean noteUsersPolicy(IbHost host) {
-        String policy = host.machine().usersPolicy();
+    private boolean noteUsersChoice() {
+        return noteUsers(testbed.wire()
+                .subnet()
+                .adaptiveRouting()
+                .map(AdaptiveRouting::choice)
+                .filter(Plugin::isUsers)
+                .map(choice -> "the port choice " + choice.name())
+                .orElse(null));
+    }
+
+    /** Returns whether there is such a policy. */
+    private boolean noteUsers(@Nullable String policy) {
         if (policy != null) {
-            host.notes()
+            testbed.notes()
                     .add("every packet is played, since " + policy + " is not built in, and may change course at any"
                             + " time; fidelity = \"fast\" takes it to go on as it did, and skips ahead");
         }
@@ -260,7 +273,7 @@ public final class Skipper {
             }
             sliceWork = wantedWork;
             smallestSliceWork = Long.MAX_VALUE;
-            window = new Window(strands, pacemaker, ledger, testbed.wire());
+            window = new Window(strands, pacemaker, ledger, testbed);
             windows++;
             windowStartWork = work();
             sliceStartWork = windowStartWork;

@@ -6,6 +6,7 @@ import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.cluster.ledger.Totals;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
+import io.ibemu.verbs.kapi.Testbed;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -23,6 +24,7 @@ final class Window {
     private final Totals before;
     private final long startPs;
     private final Corruptions corruptions;
+    private final Throttling throttling;
     private final Beats beats;
     private final List<RateEvidence> rates = new ArrayList<>();
     private final List<ShareEvidence> shares = new ArrayList<>();
@@ -34,7 +36,9 @@ final class Window {
     private long timeoutPs;
     private int slices;
 
-    Window(Collection<Strand> strands, Strand pacemaker, Ledger ledger, Wire wire) {
+    Window(Collection<Strand> strands, Strand pacemaker, Ledger ledger, Testbed testbed) {
+        Wire wire = testbed.wire();
+        throttling = new Throttling(testbed);
         this.ledger = ledger;
         clock = ledger.clock();
         before = ledger.played();
@@ -81,7 +85,9 @@ final class Window {
     }
 
     boolean isSteady() {
-        return all.stream().allMatch(Evidence::isSteady) && corruptions.areKnown(lengthPs(), timeoutPs);
+        return all.stream().allMatch(Evidence::isSteady)
+                && corruptions.areKnown(lengthPs(), timeoutPs)
+                && throttling.isKnown(lengthPs());
     }
 
     /** Whether a further slice is of any use. */
