@@ -8,7 +8,9 @@ import io.ibemu.opensm.routing.RoutingEngine;
 import io.ibemu.opensm.routing.RoutingJob;
 import io.ibemu.opensm.routing.Unroutable;
 
-/** The tables of {@code updn}, and groups of all the ports that it could as well have taken. */
+/** The tables of {@code updn}, and groups of all the ports that it could as well have taken. Like NVIDIA's
+ * manager, it finds the roots of more trees than OpenSM does.
+ */
 public final class AdaptiveUpDown implements RoutingEngine {
 
     @Override
@@ -18,7 +20,10 @@ public final class AdaptiveUpDown implements RoutingEngine {
 
     @Override
     public Routes route(RoutingJob job) throws Unroutable {
-        UpDownExits exits = UpDown.exits(job);
+        UpDownExits exits = UpDown.exits(job, () -> {
+            int[] roots = TreeRoots.of(job.graph());
+            return roots.length > 0 ? roots : UpDown.evidentRoots(job);
+        });
         return TreeGroups.write(job.graph(), exits, Balancer.fill(job, exits));
     }
 }

@@ -13,9 +13,6 @@ import java.util.List;
 /** The ways that {@link DragonflyPlus} allows towards each leaf. As {@link Exits}, the shortest of them. */
 final class DragonflyWays implements Exits {
 
-    /** The most adapters that a spine may have, such as a subnet manager's host: NVIDIA's dfp_max_cas_on_spine. */
-    private static final int MOST_ON_A_SPINE = 2;
-
     private static final int FAR = Byte.MAX_VALUE;
 
     /** The steps of a way, in the order in which it may take them. */
@@ -68,7 +65,7 @@ final class DragonflyWays implements Exits {
 
     void requireConnected() throws Unroutable {
         for (int sw = 0; sw < graph.size(); sw++) {
-            if (!leaves.get(sw) && graph.adapterPorts(sw).size() > MOST_ON_A_SPINE) {
+            if (!leaves.get(sw) && graph.adapterPorts(sw).size() > TreeRoots.MOST_ON_A_SPINE) {
                 throw new Unroutable("this is no Dragonfly+: switch " + graph.node(sw) + " has "
                         + graph.adapterPorts(sw).size() + " adapters, and is cabled to another leaf");
             }

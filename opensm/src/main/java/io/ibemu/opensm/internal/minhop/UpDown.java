@@ -11,6 +11,7 @@ import io.ibemu.opensm.routing.Unroutable;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Ranks switches by distance from the roots and lets no route go up after it has gone down, which rules out credit loops. */
@@ -28,15 +29,15 @@ public final class UpDown implements RoutingEngine {
 
     @Override
     public Routes route(RoutingJob job) throws Unroutable {
-        return Balancer.fill(job, exits(job));
+        return Balancer.fill(job, exits(job, () -> evidentRoots(job)));
     }
 
-    /** Finds the roots, and the links that routes may take under them. */
-    public static UpDownExits exits(RoutingJob job) throws Unroutable {
+    /** The links that routes may take under the roots of the root file, or else under those guessed. */
+    public static UpDownExits exits(RoutingJob job, Supplier<int[]> guess) throws Unroutable {
         SwitchGraph graph = job.graph();
         Set<Long> listed = GuidFile.guids(job.options(), Key.ROOT_GUID_FILE).orElse(null);
         int[] roots = listed == null
-                ? evidentRoots(job)
+                ? guess.get()
                 : IntStream.range(0, graph.size())
                         .filter(sw -> listed.contains(graph.node(sw).guid()))
                         .toArray();
@@ -56,7 +57,8 @@ public final class UpDown implements RoutingEngine {
         return new UpDownExits(graph, roots, LinkRules.upDownIds(job), connectRoots);
     }
 
-    private static int[] evidentRoots(RoutingJob job) {
+    /** The switches that OpenSM takes for roots. */
+    public static int[] evidentRoots(RoutingJob job) {
         SwitchGraph graph = job.graph();
         Map<Integer, int[]> weights = LinkRules.hopWeights(job);
         byte[][] distances = weights.isEmpty() ? graph.distances() : new WeightedExits(graph, weights).distances();
