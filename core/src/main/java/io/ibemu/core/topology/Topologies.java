@@ -32,7 +32,8 @@ public final class Topologies {
     }
 
     /**
-     * Generates a fabric such as {@code star:hosts=8}, {@code fat-tree:k=16}, {@code ring:switches=6} or
+     * Generates a fabric such as {@code star:hosts=8}, {@code fat-tree:k=16}, {@code rail:hosts=64,rails=8},
+     * {@code dragonfly+:groups=5}, {@code ring:switches=6} or
      * {@code torus:dims=4x4}. Its hosts are node0, node1 and so on, and all its links have the given rate.
      *
      * @throws InputException if the shape or one of its options is unknown or out of range

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.internal.topology.Generators;
+import java.util.Collections;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -29,6 +30,9 @@ class GeneratorsTest {
             fat-tree:k=36,levels=2                        |   54 |   648 |   1296
             fat-tree:k=36,levels=2,oversubscription=2:1   |   48 |   864 |   1296
             fat-tree:leaves=4,spines=2,hosts_per_leaf=5   |    6 |    20 |     28
+            rail:hosts=64,rails=8                         |   24 |    64 |   1024
+            dragonfly+                                    |   40 |    80 |    200
+            dragonfly-plus:groups=6,leaves=2,spines=3     |   30 |    36 |    117
             ring:switches=6,hosts_per_switch=2            |    6 |    12 |     18
             torus:dims=4x3                                |   12 |    12 |     36
             torus:dims=2x3x4                              |   24 |    24 |     96
@@ -70,6 +74,10 @@ class GeneratorsTest {
             fat-tree:k=254                    | at most 56
             fat-tree:k=56,adapters=2          | at most 44
             fat-tree:k=8,oversubscription=2   | a multiple of 3
+            rail:hosts=257                    | make hosts at most 256
+            rail:hosts=8,adapters=2           | no option 'adapters'
+            rail:hosts=8,oversubscription=64  | radix at least 65
+            dragonfly+:groups=2000            | limit of 254
             torus:dims=4                      | 2 or 3 dimensions
             torus:dims=40000x40000x40000      | 49151 LIDs
             """)
@@ -78,6 +86,66 @@ class GeneratorsTest {
                 .isInstanceOf(InputException.class)
                 .hasMessageStartingWith("s.toml:4: ")
                 .hasMessageContaining(cause);
+    }
+
+    @Property(tries = 60)
+    void aRailHasItsOwnLeavesAndTheUplinksThatItsHostsNeed(
+            @ForAll @IntRange(min = 1, max = 32) int hosts,
+            @ForAll @IntRange(min = 1, max = 4) int rails,
+            @ForAll @IntRange(min = 16, max = 40) int radix,
+            @ForAll @IntRange(min = 1, max = 3) int ratio) {
+        Topology topology = Topologies.generate(
+                "rail:hosts=" + hosts + ",rails=" + rails + ",radix=" + radix + ",oversubscription=" + ratio, EDR);
+        assertThat(topology.hosts()).hasSize(hosts);
+        for (Host host : topology.hosts()) {
+            assertThat(host.adapters()).hasSize(rails);
+            for (int rail = 0; rail < rails; rail++) {
+                Node adapter = host.adapters().get(rail);
+                assertThat(host.deviceName(adapter)).isEqualTo("mlx5_" + rail);
+                assertThat(adapter.card().adapters()).containsExactly(adapter);
+                assertThat(number(adapter.port(1).peer().node()) % rails).isEqualTo(rail);
+            }
+        }
+        List<Node> spines = topology.switches().stream()
+                .filter(node -> node.description().startsWith("spine"))
+                .toList();
+        List<Node> first = neighbours(topology.switches().get(0));
+        int bundle = Collections.frequency(first, spines.get(0));
+        int hostsOnFirst = first.size() - bundle * spines.size();
+        assertThat(bundle * spines.size()).isEqualTo((hostsOnFirst + ratio - 1) / ratio);
+        for (Node leaf : topology.switches().subList(0, topology.switches().size() - spines.size())) {
+            assertThat(spines).allMatch(spine -> Collections.frequency(neighbours(leaf), spine) == bundle);
+        }
+    }
+
+    @Property(tries = 60)
+    void aDragonflyJoinsEachTwoGroupsAndLoadsItsSpinesEvenly(
+            @ForAll @IntRange(min = 2, max = 7) int groups,
+            @ForAll @IntRange(min = 1, max = 4) int spines,
+            @ForAll @IntRange(min = 1, max = 5) int links) {
+        Topology topology = Topologies.generate(
+                "dragonfly+:leaves=2,groups=" + groups + ",spines=" + spines + ",global_links=" + links, EDR);
+        int[][] between = new int[groups][groups];
+        for (Node spine : topology.switches().subList(2 * groups, (2 + spines) * groups)) {
+            int group = number(spine) / spines;
+            List<Node> far = neighbours(spine);
+            assertThat(far.subList(0, 2))
+                    .map(Node::description)
+                    .containsExactly("leaf" + 2 * group, "leaf" + (2 * group + 1));
+            far.subList(2, far.size()).forEach(other -> between[group][number(other) / spines]++);
+            assertThat(far.size() - 2 - (groups - 1) * links / spines).isBetween(0, 1);
+        }
+        for (int pair = 0; pair < groups * groups; pair++) {
+            assertThat(between[pair / groups][pair % groups]).isEqualTo(pair / groups == pair % groups ? 0 : links);
+        }
+    }
+
+    private static List<Node> neighbours(Node node) {
+        return node.cabledPorts().stream().map(port -> port.peer().node()).toList();
+    }
+
+    private static int number(Node node) {
+        return Integer.parseInt(node.description().replaceAll("\\D", ""));
     }
 
     @Property(tries = 500)

@@ -9,22 +9,20 @@ import java.util.List;
 
 /** Builds regular fabrics. On each switch, the ports that lead down come first. */
 public final class Generators {
-    private static final List<String> SHAPES = List.of("star", "fat-tree", "ring", "torus");
+    private static final List<String> SHAPES = List.of("star", "fat-tree", "rail", "dragonfly+", "ring", "torus");
     private static final int MOST_PORTS = Limits.PORTS_PER_NODE;
+    private static final int USUAL_GROUPS = 5;
+    private static final int USUAL_LEAVES = 4;
 
     private final ShapeSpec spec;
-    private final LinkRate rate;
     private final int adaptersPerHost;
     private final int portsPerAdapter;
-    private final Topology.Builder builder = Topology.builder();
+    private final Parts parts;
     private int hosts;
-    private int switches;
-    private int lids;
-    private int ports;
 
     private Generators(ShapeSpec spec, LinkRate rate) {
         this.spec = spec;
-        this.rate = rate;
+        parts = new Parts(rate, spec.origin());
         adaptersPerHost = spec.numberOr(1, "adapters", 1, 16);
         portsPerAdapter = spec.numberOr(1, "ports", 1, 2);
     }
@@ -35,11 +33,13 @@ public final class Generators {
         switch (spec.shape()) {
             case "star" -> generator.star();
             case "fat-tree" -> generator.fatTree();
+            case "rail" -> new RailTree(spec).addTo(generator.parts);
+            case "dragonfly+", "dragonfly-plus" -> generator.dragonflyPlus();
             case "ring" -> generator.ring();
             case "torus" -> generator.torus();
             default -> throw spec.error("no shape '" + spec.shape() + "'; " + Spelling.advice(spec.shape(), SHAPES));
         }
-        return generator.builder.build();
+        return generator.parts.build();
     }
 
     private void star() {
@@ -59,7 +59,7 @@ public final class Generators {
         spec.allow("k", "levels", "oversubscription", "leaves", "spines", "hosts_per_leaf");
         int k = spec.number("k", 2, MOST_PORTS);
         int levels = spec.numberOr(3, "levels", 2, 3);
-        int ratio = oversubscription();
+        int ratio = spec.oversubscription();
         if (k % 2 != 0 && (levels == 3 || ratio == 1)) {
             throw spec.error("k is a switch's number of ports, half up and half down; give an even one");
         }
@@ -96,19 +96,10 @@ public final class Generators {
         return leaves * (k - uplinks) * adaptersPerHost * portsPerAdapter + leaves + k * uplinks + uplinks * k / 2;
     }
 
-    private int oversubscription() {
-        String ratio = spec.has("oversubscription") ? spec.required("oversubscription") : "1";
-        return spec.number(
-                "oversubscription",
-                ratio.endsWith(":1") ? ratio.substring(0, ratio.length() - 2) : ratio,
-                1,
-                MOST_PORTS);
-    }
-
     private void twoLevels(int leafCount, int spineCount, int hostsPerLeaf) {
         Node[] leaves = switchesWithHosts("leaf", leafCount, hostsPerLeaf, spineCount);
         for (int s = 0; s < spineCount; s++) {
-            Node spine = addSwitch("spine", s, leafCount);
+            Node spine = parts.addSwitch("spine", s, leafCount);
             for (int l = 0; l < leafCount; l++) {
                 cableUp(leaves[l], s, spineCount, spine, l);
             }
@@ -121,13 +112,13 @@ public final class Generators {
         Node[] leaves = switchesWithHosts("leaf", k * half, k - uplinks, uplinks);
         Node[] spines = new Node[k * uplinks];
         for (int s = 0; s < spines.length; s++) {
-            spines[s] = addSwitch("spine", s, k);
+            spines[s] = parts.addSwitch("spine", s, k);
             for (int l = 0; l < half; l++) {
                 cableUp(leaves[s / uplinks * half + l], s % uplinks, uplinks, spines[s], l);
             }
         }
         for (int c = 0; c < uplinks * half; c++) {
-            Node core = addSwitch("core", c, k);
+            Node core = parts.addSwitch("core", c, k);
             for (int pod = 0; pod < k; pod++) {
                 cableUp(spines[pod * uplinks + c / half], c % half, half, core, pod);
             }
@@ -135,7 +126,39 @@ public final class Generators {
     }
 
     private void cableUp(Node lower, int uplink, int uplinks, Node upper, int downlink) {
-        builder.cable(lower.port(lower.portCount() - uplinks + 1 + uplink), upper.port(1 + downlink), rate);
+        parts.cable(lower.port(lower.portCount() - uplinks + 1 + uplink), upper.port(1 + downlink));
+    }
+
+    private void dragonflyPlus() {
+        spec.allow("groups", "leaves", "spines", "hosts_per_leaf", "global_links");
+        int groups = spec.numberOr(USUAL_GROUPS, "groups", 2, Limits.UNICAST_LIDS);
+        int leafCount = spec.numberOr(USUAL_LEAVES, "leaves", 1, MOST_PORTS);
+        int spineCount = spec.numberOr(leafCount, "spines", 1, MOST_PORTS);
+        int hostsPerLeaf = spec.numberOr(spineCount, "hosts_per_leaf", 1, MOST_PORTS);
+        int usual = GlobalLinks.usualPerPair(groups, leafCount, spineCount);
+        GlobalLinks global =
+                new GlobalLinks(groups, spineCount, spec.numberOr(usual, "global_links", 1, MOST_PORTS * spineCount));
+        Limits.checkPortCount(leafCount + (groups - 1L) * global.perPair() / spineCount, spec.origin());
+        Limits.check((long) groups * (leafCount + spineCount), 0, spec.origin());
+        Node[] leaves = switchesWithHosts("leaf", groups * leafCount, hostsPerLeaf, spineCount);
+        Node[] spines = new Node[groups * spineCount];
+        for (int s = 0; s < spines.length; s++) {
+            spines[s] = parts.addSwitch("spine", s, leafCount + global.portsOf(s % spineCount));
+            for (int l = 0; l < leafCount; l++) {
+                cableUp(leaves[s / spineCount * leafCount + l], s % spineCount, spineCount, spines[s], l);
+            }
+        }
+        for (int a = 0; a < groups; a++) {
+            for (int b = a + 1; b < groups; b++) {
+                for (int cable = 0; cable < global.perPair(); cable++) {
+                    Node near = spines[a * spineCount + global.spine(a, b, cable)];
+                    Node far = spines[b * spineCount + global.spine(b, a, cable)];
+                    parts.cable(
+                            near.port(1 + leafCount + global.port(a, b, cable)),
+                            far.port(1 + leafCount + global.port(b, a, cable)));
+                }
+            }
+        }
     }
 
     private void ring() {
@@ -170,7 +193,7 @@ public final class Generators {
         for (int length : lengths) {
             for (int i = 0; i < grid.length; i++) {
                 int next = i / stride % length == length - 1 ? i - (length - 1) * stride : i + stride;
-                builder.cable(grid[i].port(forward), grid[next].port(forward + 1), rate);
+                parts.cable(grid[i].port(forward), grid[next].port(forward + 1));
             }
             forward += 2;
             stride *= length;
@@ -186,32 +209,18 @@ public final class Generators {
     }
 
     private Node switchWithHosts(String role, int number, int hostCount, int otherPorts) {
-        Node leaf = addSwitch(role, number, hostCount * adaptersPerHost * portsPerAdapter + otherPorts);
+        Node leaf = parts.addSwitch(role, number, hostCount * adaptersPerHost * portsPerAdapter + otherPorts);
         int leafPort = 1;
         for (int end = hosts + hostCount; hosts < end; hosts++) {
-            String name = "node".concat(Integer.toString(hosts));
+            String name = Parts.hostName(hosts);
             for (int a = 0; a < adaptersPerHost; a++) {
-                long guid = MadeUpGuids.ofAdapter(hosts * adaptersPerHost + a);
                 String description = adaptersPerHost == 1 ? name : name + " HCA-" + (a + 1);
-                Node adapter = add(Node.Kind.ADAPTER, guid, description, portsPerAdapter);
+                Node adapter = parts.addAdapter(description, portsPerAdapter);
                 for (int port = 1; port <= portsPerAdapter; port++) {
-                    builder.cable(adapter.port(port), leaf.port(leafPort++), rate);
+                    parts.cable(adapter.port(port), leaf.port(leafPort++));
                 }
             }
         }
         return leaf;
-    }
-
-    private Node addSwitch(String role, int number, int portCount) {
-        Limits.checkPortCount(portCount, spec.origin());
-        long guid = MadeUpGuids.ofSwitch(switches++);
-        return add(Node.Kind.SWITCH, guid, role.concat(Integer.toString(number)), portCount);
-    }
-
-    private Node add(Node.Kind kind, long guid, String description, int portCount) {
-        lids += kind == Node.Kind.SWITCH ? 1 : portCount;
-        ports += portCount;
-        Limits.check(lids, ports, spec.origin());
-        return builder.add(new Node.Info(kind, guid, guid, 0, 0, description, portCount));
     }
 }

@@ -46,10 +46,15 @@ final class ShapeSpec {
         return options.containsKey(name);
     }
 
-    /** Refuses options other than these and those that every shape takes. */
+    /** Refuses options other than these and those that say what a host has. */
     void allow(String... names) {
         List<String> known = new ArrayList<>(List.of(names));
         known.addAll(List.of("adapters", "ports"));
+        allowOnly(known.toArray(String[]::new));
+    }
+
+    void allowOnly(String... names) {
+        List<String> known = List.of(names);
         for (String name : options.keySet()) {
             if (!known.contains(name)) {
                 throw error("no option '" + name + "' here; " + Spelling.advice(name, known));
@@ -71,6 +76,16 @@ final class ShapeSpec {
 
     int numberOr(int absent, String name, int least, int most) {
         return has(name) ? number(name, least, most) : absent;
+    }
+
+    /** A leaf's ports down for each port up, written {@code 2} or {@code 2:1}. */
+    int oversubscription() {
+        String ratio = options.getOrDefault("oversubscription", "1");
+        return number(
+                "oversubscription",
+                ratio.endsWith(":1") ? ratio.substring(0, ratio.length() - 2) : ratio,
+                1,
+                Limits.PORTS_PER_NODE);
     }
 
     int number(String name, String value, int least, int most) {
