@@ -3,6 +3,7 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.input.Examples;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.format.ResultJson;
 import java.io.IOException;
@@ -10,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -130,6 +133,21 @@ class CaptureTest {
 
     private Path pcap() {
         return folder.resolve("run.pcap");
+    }
+
+    /** Wireshark shows the byte that holds the two bits as reserved. */
+    @Test
+    void tsharkSeesFecnsAndTheCnpsThatAnswerThem() throws Exception {
+        Path file = Files.writeString(
+                folder.resolve("s.toml"), Examples.text("congestion-control").replace("-D 0.02", "-n 16"));
+        assertThat(Cli.run("run", file, "--pcap", pcap(), "--pcap-port", "node6")
+                        .exitCode())
+                .isZero();
+        Map<String, Long> counts = dissect("infiniband.bth.opcode", "infiniband.reserved", "_ws.expert").stream()
+                .map(frame -> frame.replaceFirst("^[678] ", "write ").strip())
+                .collect(Collectors.groupingBy(frame -> frame, Collectors.counting()));
+        assertThat(counts).containsOnlyKeys("write 00", "write 80", "17 00", "128 40");
+        assertThat(counts.get("128 40")).isEqualTo(counts.get("write 80"));
     }
 
     private List<String> dissect(String... fields) throws IOException, InterruptedException {

@@ -41,6 +41,7 @@ public final class Counters {
         counters.add(port, "port_rcv_packets", counted.rcvPackets);
         counters.add(port, "port_rcv_bytes", counted.rcvWords * Integer.BYTES);
         counters.add(port, Metric.PORT_RCV_ERRORS.label(), counted.rcvErrors);
+        counters.add(port, Metric.PORT_FECN_MARKS.label(), counted.markedPackets);
         counters.add(port, "link_downed", counted.linkDowned);
         return counters;
     }

@@ -4,10 +4,12 @@ import java.util.List;
 
 /**
  * What a switch needs to route adaptively: for each destination a group of ports, of which it picks one for each packet
- * that may be reordered. Any other packet takes the port of the forwarding table. Switches share the arrays, so nobody
+ * that may be reordered. Any other packet takes the port of the forwarding table, if that is in the group, and
+ * else always the same one that is. Switches share the arrays, so nobody
  * may change them.
  *
- * @param groupByLid an index into the lists of groups. A LID past the end has none
+ * @param groupByLid an index into the lists of groups. A LID past the end has none. LIDs should share an index only if
+ *     they lie behind one switch, since word of a dead end holds for all of them
  * @param groups for a packet that is not on a detour
  * @param detourGroups for one that came on a detour's VL; empty if no route takes a detour
  */

@@ -2,7 +2,6 @@ package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.PluginException;
 import io.ibemu.core.kapi.kernel.RandomStream;
-import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.core.subnet.PortChoice;
@@ -47,7 +46,7 @@ final class AdaptiveSwitch implements PortChoice.Candidates {
         return deadEnds;
     }
 
-    /** The exit of a frame, which is told whether it leaves on a detour. Where none is alive, it is the table's. */
+    /** The exit of a frame, which is told whether it leaves on a detour. Where none is alive, it is lost at the first. */
     @Nullable
     Transmitter route(int arrived, @Nullable Transmitter usual, long nowPs) {
         AdaptiveRouting present = fabric.tables.adaptiveRouting(node);
@@ -60,9 +59,8 @@ final class AdaptiveSwitch implements PortChoice.Candidates {
         if (present == null || group.isEmpty()) {
             return usual;
         }
-        boolean spread = present.spreads(frames.sl(frame)) && frames.contents.has(frame, Marks.SPREAD);
-        if (!spread && usual != null && (isAlive(usual) || !present.healsItself())) {
-            frames.setOnDetour(frame, detours(group, usual));
+        boolean spread = present.spreads(frames.sl(frame)) && frames.contents.has(frame, Packet.SPREAD);
+        if (!spread && usual != null && (isAlive(usual) || !present.healsItself()) && takes(usual, group)) {
             return usual;
         }
         list(group);
@@ -70,18 +68,20 @@ final class AdaptiveSwitch implements PortChoice.Candidates {
             if (present.healsItself()) {
                 deadEnds.report(frames.input(frame), dlid(), atPs);
             }
-            frames.setOnDetour(frame, usual != null && detours(group, usual));
-            return usual;
+            frames.setOnDetour(frame, group.get(0).detours());
+            return fabric.switches.exit(node, group.get(0).port());
         }
         int chosen = count == 1 ? 0 : spread ? choose(present) : standIn();
         frames.setOnDetour(frame, exits[chosen].detours());
         return lanes[chosen].owner;
     }
 
-    private static boolean detours(List<PortGroups.Exit> group, Transmitter exit) {
+    /** Readies the frame for an exit, unless that is not in its group: only those are known to close no credit loop. */
+    private boolean takes(Transmitter exit, List<PortGroups.Exit> group) {
         for (int i = 0; i < group.size(); i++) {
             if (group.get(i).port() == exit.port.number()) {
-                return group.get(i).detours();
+                frames.setOnDetour(frame, group.get(i).detours());
+                return true;
             }
         }
         return false;

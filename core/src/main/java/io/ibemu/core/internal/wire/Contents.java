@@ -115,7 +115,7 @@ final class Contents {
         return packet == null ? 1 : packet.count();
     }
 
-    /** Whether a frame's packet has one of some {@link Marks}. */
+    /** Whether a frame's packet has one of some marks. */
     boolean has(int frame, int mark) {
         int shape = rows[frame * ROW + SHAPE];
         return shape == WHOLE ? Objects.requireNonNull(whole[frame]).has(mark) : (shape & mark << MARKS_SHIFT) != 0;

@@ -1,7 +1,7 @@
 package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.kernel.RandomStream;
-import io.ibemu.core.kapi.packet.Marks;
+import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.subnet.CongestionControl;
 import io.ibemu.core.subnet.Subnet;
@@ -53,7 +53,7 @@ final class Marker {
                 && frames.dlid(frame) < Subnet.FIRST_MULTICAST_LID) {
             congestedPackets++;
             if (random.nextInt(marking.packetsBetween() + 1) == 0) {
-                frames.contents.mark(frame, Marks.FECN);
+                frames.contents.mark(frame, Packet.FECN);
                 markedPackets++;
             }
         }

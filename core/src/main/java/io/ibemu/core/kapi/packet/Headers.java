@@ -80,7 +80,7 @@ public final class Headers {
                 out,
                 at,
                 opcode.code << 24 | MIGRATED | (packet.solicited ? 1 << 23 : 0) | padBytes << 20 | packet.pkey);
-        at = put(out, at, (packet.marks & Marks.IN_BTH) << CONGESTION_SHIFT | packet.destinationQp);
+        at = put(out, at, (packet.marks & Packet.MARKS_IN_BTH) << CONGESTION_SHIFT | packet.destinationQp);
         at = put(out, at, (packet.ackRequest ? 1 << 31 : 0) | packet.psn);
         int endOfExtensions = at + opcode.extensionBytes;
         if (opcode.isTid) {

@@ -16,6 +16,23 @@ public final class Packet extends Event {
     /** The {@link #creditor} of a packet that fills no buffer. */
     public static final int NO_CREDITOR = 0;
 
+    // The bits of its marks, for congestion control and adaptive routing.
+
+    /** Its receiver has sent packets that met congestion. */
+    public static final int BECN = 1;
+
+    /** It has met congestion. */
+    public static final int FECN = 2;
+
+    /** A switch may send it by any port of a group. */
+    public static final int SPREAD = 4;
+
+    /** It may pass earlier packets of its QP, so a gap before it need not be a loss. */
+    public static final int MAY_BE_EARLY = 8;
+
+    /** Those that the specification has a place for. How adapters tell each other of the rest is not published. */
+    static final int MARKS_IN_BTH = BECN | FECN;
+
     private static final int FULL_MEMBER = 0x8000;
     private static final byte[] NO_DATA = {};
 
@@ -32,7 +49,6 @@ public final class Packet extends Event {
     /** Whether a unicast packet has a GRH, as every multicast packet does. */
     public boolean global;
 
-    /** Some of {@link Marks}. */
     public byte marks;
 
     public int qkey;
@@ -112,7 +128,7 @@ public final class Packet extends Event {
         return train;
     }
 
-    /** Whether it has one of some {@link Marks}. */
+    /** Whether it has one of some marks. */
     public boolean has(int mark) {
         return (marks & mark) != 0;
     }

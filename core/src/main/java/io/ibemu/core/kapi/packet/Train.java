@@ -74,7 +74,7 @@ public final class Train {
             cars = Arrays.copyOf(cars, 2 * length);
         }
         car.slid = leader.slid;
-        car.mark(leader.marks & Marks.MAY_BE_EARLY);
+        car.mark(leader.marks & Packet.MAY_BE_EARLY);
         cars[length++] = car;
     }
 

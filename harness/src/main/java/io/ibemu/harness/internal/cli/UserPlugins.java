@@ -5,6 +5,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.PluginException;
 import io.ibemu.core.kapi.module.Plugin;
 import io.ibemu.core.kapi.module.Plugins;
+import io.ibemu.core.subnet.PortChoice;
 import io.ibemu.harness.internal.input.PluginPath;
 import io.ibemu.harness.internal.workloads.Tool;
 import io.ibemu.harness.internal.workloads.Tools;
@@ -36,6 +37,7 @@ final class UserPlugins {
             PathRule.class,
             EngineSelection.class,
             PioAllocation.class,
+            PortChoice.class,
             AdapterDriver.class,
             Tool.class);
 
@@ -64,6 +66,7 @@ final class UserPlugins {
         Plugins.load(ModerationPolicy.class, ModerationPolicy::name);
         Plugins.load(RoutingEngine.class, RoutingEngine::name);
         Plugins.load(PathRule.class, PathRule::name);
+        Plugins.load(PortChoice.class, PortChoice::name);
         Plugins.load(EngineSelection.class, EngineSelection::name);
         Plugins.load(PioAllocation.class, PioAllocation::name);
         Plugins.load(AdapterDriver.class, AdapterDriver::name);

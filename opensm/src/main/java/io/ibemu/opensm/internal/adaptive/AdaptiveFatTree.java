@@ -19,7 +19,7 @@ public final class AdaptiveFatTree implements RoutingEngine {
     @Override
     public Routes route(RoutingJob job) throws Unroutable {
         FatTree.Routed tree = FatTree.routed(job);
-        return TreeGroups.write(
-                job.graph(), new UpDownExits(job.graph(), tree.roots(), Map.of(), false), tree.routes());
+        return new TreeGroups(job.graph(), new UpDownExits(job.graph(), tree.roots(), Map.of(), false))
+                .addTo(tree.routes());
     }
 }

@@ -24,6 +24,7 @@ public final class AdaptiveUpDown implements RoutingEngine {
             int[] roots = TreeRoots.of(job.graph());
             return roots.length > 0 ? roots : UpDown.evidentRoots(job);
         });
-        return TreeGroups.write(job.graph(), exits, Balancer.fill(job, exits));
+        TreeGroups groups = new TreeGroups(job.graph(), exits);
+        return groups.addTo(Balancer.fill(job, groups));
     }
 }

@@ -9,8 +9,6 @@ import io.ibemu.core.subnet.PortChoice;
  */
 public final class LeastLoad implements PortChoice {
 
-    public static final String NAME = "least_load";
-
     private static final int PERCENT = 100;
 
     /** Loads within one step count as equal, since a switch keeps only a few grades. The default is a full packet. */
@@ -34,7 +32,7 @@ public final class LeastLoad implements PortChoice {
 
     @Override
     public String name() {
-        return NAME;
+        return "least_load";
     }
 
     @Override

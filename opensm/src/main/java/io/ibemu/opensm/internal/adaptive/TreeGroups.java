@@ -2,37 +2,52 @@ package io.ibemu.opensm.internal.adaptive;
 
 import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.Subnet;
+import io.ibemu.opensm.internal.minhop.Exits;
 import io.ibemu.opensm.internal.minhop.UpDownExits;
 import io.ibemu.opensm.routing.Routes;
 import io.ibemu.opensm.routing.SwitchGraph;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The groups of a tree: every port on a shortest way that does not go up after it has gone down. */
-final class TreeGroups {
+/**
+ * The groups of a tree: every port on a shortest way that does not go up after it has gone down. A switch cannot tell
+ * whether a packet has come down to it, so where ways up and down are as short, it goes down.
+ */
+final class TreeGroups implements Exits {
 
-    private TreeGroups() {}
+    private final SwitchGraph graph;
+    private final UpDownExits allowed;
+    private final PortGroups.Exit[] byNumber = IntStream.range(0, Subnet.NO_ROUTE)
+            .mapToObj(number -> new PortGroups.Exit(number, 0, false))
+            .toArray(PortGroups.Exit[]::new);
 
-    static Routes write(SwitchGraph graph, UpDownExits exits, Routes routes) {
-        PortGroups.Exit[] byNumber = IntStream.range(0, Subnet.NO_ROUTE)
-                .mapToObj(number -> new PortGroups.Exit(number, 0, false))
-                .toArray(PortGroups.Exit[]::new);
-        return new GroupWriter(graph).write(routes, (sw, target) -> group(graph, exits, byNumber, sw, target), null);
+    TreeGroups(SwitchGraph graph, UpDownExits allowed) {
+        this.graph = graph;
+        this.allowed = allowed;
     }
 
-    /** A switch cannot tell whether a packet has come down to it. So where ways up and down are as short, it goes down. */
-    private static List<PortGroups.Exit> group(
-            SwitchGraph graph, UpDownExits exits, PortGroups.Exit[] byNumber, int sw, int target) {
+    Routes addTo(Routes routes) {
+        return new GroupWriter(graph).write(routes, this::group, null);
+    }
+
+    @Override
+    public int list(int sw, int target, byte[] links) {
+        int count = allowed.list(sw, target, links);
+        int down = 0;
+        for (int i = 0; i < count; i++) {
+            if (!allowed.leadsUp(sw, Byte.toUnsignedInt(links[i]))) {
+                links[down++] = links[i];
+            }
+        }
+        return down > 0 ? down : count;
+    }
+
+    private List<PortGroups.Exit> group(int sw, int target) {
         int[] ports = graph.linkPorts(sw);
         byte[] links = new byte[ports.length];
-        int count = exits.list(sw, target, links);
-        List<PortGroups.Exit> up = new ArrayList<>(count);
-        List<PortGroups.Exit> down = new ArrayList<>();
-        for (int i = 0; i < count; i++) {
-            int link = Byte.toUnsignedInt(links[i]);
-            (exits.leadsUp(sw, link) ? up : down).add(byNumber[ports[link]]);
-        }
-        return down.isEmpty() ? up : down;
+        PortGroups.Exit[] exits = new PortGroups.Exit[list(sw, target, links)];
+        Arrays.setAll(exits, i -> byNumber[ports[Byte.toUnsignedInt(links[i])]]);
+        return Arrays.asList(exits);
     }
 }

@@ -162,7 +162,7 @@ final class Dependencies {
                 }
                 int kind = entry % kinds;
                 vlsLeft = lanes.vls(firstPort + entry / kinds, slsByNumber[entry] & (kind % 2 == 0 ? sls : detourSls))
-                        << kind / 2 * detourVlOffset;
+                        << (kind / 2 * detourVlOffset);
             }
             int vl = Integer.numberOfTrailingZeros(vlsLeft);
             vlsLeft &= vlsLeft - 1;

@@ -125,7 +125,7 @@ final class GroupSurvey {
         }
     }
 
-    /** Those of the groups, and the table's ports where they are in no group. */
+    /** Those of the groups, and the table's ports where there is no group. */
     private void listSteps(int place, int[] lids) {
         Node node = nodes.get(place / 2);
         BitSet found = steps[place];
@@ -137,8 +137,8 @@ final class GroupSurvey {
                 listed = exits;
                 exits.forEach(exit -> found.set(2 * exit.port() + (exit.detours() ? 1 : 0)));
             }
-            Port usual = tableExit(node, lid);
-            if (usual != null && !found.get(2 * usual.number() + 1)) {
+            Port usual = exits.isEmpty() ? tableExit(node, lid) : null;
+            if (usual != null) {
                 found.set(2 * usual.number());
             }
         }

@@ -8,7 +8,6 @@ import io.ibemu.core.kapi.text.Spelling;
 import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.core.subnet.PortChoice;
 import io.ibemu.opensm.Options;
-import io.ibemu.opensm.internal.adaptive.LeastLoad;
 import io.ibemu.opensm.internal.options.Key;
 import io.ibemu.opensm.internal.options.OtherKeys;
 import io.ibemu.opensm.routing.Routes;
@@ -20,6 +19,8 @@ public final class AdaptiveSettings {
 
     /** The bit of {@code ar_transport_mask} for RC, the only transport here that can be reordered. */
     private static final int RC = 1 << 1;
+
+    private static final String USUAL_CHOICE = "least_load";
 
     private final Options options;
     private final Notes notes;
@@ -44,7 +45,7 @@ public final class AdaptiveSettings {
         if (slMask != 0) {
             notes.add("adaptive routing: the vendor's rule for choosing a port is not published, and no measurement of"
                     + " it is known. This result rests on the rule " + choice.name() + " (port_choice)"
-                    + (choice instanceof LeastLoad ? ", whose constants are estimates" : ""));
+                    + (choice.name().equals(USUAL_CHOICE) ? ", whose constants are estimates" : ""));
         }
         return Optional.of(new AdaptiveRouting(
                 slMask,
@@ -58,7 +59,7 @@ public final class AdaptiveSettings {
     }
 
     static Plugin<PortChoice> choice(Options options) {
-        String name = options.text(OtherKeys.PORT_CHOICE).orElse(LeastLoad.NAME);
+        String name = options.text(OtherKeys.PORT_CHOICE).orElse(USUAL_CHOICE);
         Plugins<PortChoice> all = choices();
         return all.find(name)
                 .orElseThrow(() -> new InputException(

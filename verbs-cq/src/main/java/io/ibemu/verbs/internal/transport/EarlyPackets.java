@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Packet;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ final class EarlyPackets {
 
     /** Whether a packet that is so many PSNs ahead may be waited for. If not, the gap before it is a loss. */
     static boolean mayWait(Packet packet, long ahead, PortTransport transport) {
-        return packet.has(Marks.MAY_BE_EARLY) && ahead <= transport.constants.reorderPackets();
+        return packet.has(Packet.MAY_BE_EARLY) && ahead <= transport.constants.reorderPackets();
     }
 
     void add(Packet packet) {

@@ -7,7 +7,6 @@ import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Track;
-import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
@@ -167,7 +166,7 @@ public final class PortTransport implements Transport {
     @Override
     public void accept(Packet packet) {
         Train train = packet.train();
-        if (throttles != null && packet.has(Marks.FECN)) {
+        if (throttles != null && packet.has(Packet.FECN)) {
             notifySender(packet, throttles);
         }
         if (packet.opcode == Opcode.CNP) {

@@ -2,7 +2,6 @@ package io.ibemu.verbs.internal.transport;
 
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.event.Timer;
-import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.Operation;
@@ -186,14 +185,15 @@ sealed class RcRequester extends PacketSource permits TidRequester {
         return packet;
     }
 
-    /** The packet with a write's immediate data takes a receive, and so keeps its route as a send does. */
+    /** A write with immediate data takes a receive, and so keeps its route as a send does. */
     private void allowReordering(Packet packet) {
-        if (packet.opcode.kind == Opcode.Kind.WRITE && !packet.opcode.hasImmediate) {
-            packet.mark(Marks.SPREAD);
+        if (packet.opcode.kind == Opcode.Kind.WRITE
+                && !qp.sendAt(packet.opcode.last ? nextSend - 1 : nextSend).hasImmediate()) {
+            packet.mark(Packet.SPREAD);
             spreadPsn = Math.max(spreadPsn, nextPsn);
         }
         if (spreadPsn > ackedPsn) {
-            packet.mark(Marks.MAY_BE_EARLY);
+            packet.mark(Packet.MAY_BE_EARLY);
         }
     }
 

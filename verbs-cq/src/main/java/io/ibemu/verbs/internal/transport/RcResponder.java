@@ -1,6 +1,5 @@
 package io.ibemu.verbs.internal.transport;
 
-import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.verbs.AsyncEvent;
@@ -239,7 +238,7 @@ sealed class RcResponder extends PacketSource permits TidResponder {
         packet.syndrome = syndrome;
         packet.msn = messages & Psn.MASK;
         if (qp.spreads && reads != null) {
-            packet.mark(Marks.MAY_BE_EARLY | (opcode.kind == Opcode.Kind.READ_RESPONSE ? Marks.SPREAD : 0));
+            packet.mark(Packet.MAY_BE_EARLY | (opcode.kind == Opcode.Kind.READ_RESPONSE ? Packet.SPREAD : 0));
         }
         return packet;
     }

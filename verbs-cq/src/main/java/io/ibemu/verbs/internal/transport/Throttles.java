@@ -5,7 +5,6 @@ import io.ibemu.core.kapi.counters.Readings;
 import io.ibemu.core.kapi.event.ByteRate;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.kernel.RandomStream;
-import io.ibemu.core.kapi.packet.Marks;
 import io.ibemu.core.kapi.packet.Opcode;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.wire.EndPort;
@@ -80,7 +79,7 @@ public final class Throttles {
         becnsSent++;
         Packet cnp = end.packets().take();
         cnp.opcode = Opcode.CNP;
-        cnp.mark(Marks.BECN);
+        cnp.mark(Packet.BECN);
         cnp.dlid = marked.slid;
         cnp.sl = marked.sl;
         cnp.pkey = pkey;

@@ -66,7 +66,9 @@ final class Throttling {
         }
         MutableLong throttledPs = new MutableLong();
         for (IbHost host : testbed.hostsInUse()) {
-            host.machine().counters(part -> throttledPs.getAndAdd(part.get(Metric.THROTTLED)));
+            host.machine()
+                    .counters(part -> part.forEachTotal(
+                            (metric, value) -> throttledPs.getAndAdd(metric == Metric.THROTTLED ? value : 0)));
         }
         return new Counts(congested, marked, throttledPs.get());
     }
