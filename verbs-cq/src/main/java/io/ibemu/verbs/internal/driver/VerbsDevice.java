@@ -23,6 +23,7 @@ import io.ibemu.verbs.internal.transport.GrhWriter;
 import io.ibemu.verbs.internal.transport.PortTransport;
 import io.ibemu.verbs.internal.transport.Spreading;
 import io.ibemu.verbs.internal.transport.Throttles;
+import io.ibemu.verbs.kapi.device.Carriage;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
 import io.ibemu.verbs.kapi.device.VerbsCosts;
@@ -129,6 +130,16 @@ public final class VerbsDevice implements IbDevice {
     @Override
     public long outOfBuffer() {
         return transport.outOfBuffer();
+    }
+
+    @Override
+    public long receivedBytes(int slid, Carriage how) {
+        return transport.receivedBytes(slid, how);
+    }
+
+    @Override
+    public boolean takesOutOfOrder() {
+        return transport.takesOutOfOrder();
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.ibemu.verbs.internal.memory.Numbering;
 import io.ibemu.verbs.internal.memory.RegionTable;
 import io.ibemu.verbs.internal.memory.ScatterList;
 import io.ibemu.verbs.internal.queue.WorkEntry;
+import io.ibemu.verbs.kapi.device.Carriage;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.provider.Provider;
 import io.ibemu.verbs.kapi.provider.Transport;
@@ -78,6 +79,7 @@ public final class PortTransport implements Transport {
     final int node;
     private final Int2ObjectHashMap<QpContext> qps = new Int2ObjectHashMap<>();
     private final List<Attachment> attachments = new ArrayList<>();
+    private final Arrivals arrivals;
     private int nextQpNumber;
     private @Nullable QpContext recentQp;
     private @Nullable Track track;
@@ -95,6 +97,7 @@ public final class PortTransport implements Transport {
         grhs = around.grhs();
         spreading = around.spreading();
         throttles = around.throttles();
+        arrivals = new Arrivals(!spreading.equals(Spreading.NOWHERE));
         baseLidMask = -1 << lmc;
         this.provider = provider;
         packets = provider.packets();
@@ -166,6 +169,7 @@ public final class PortTransport implements Transport {
     @Override
     public void accept(Packet packet) {
         Train train = packet.train();
+        arrivals.add(packet);
         if (throttles != null && packet.has(Packet.FECN)) {
             notifySender(packet, throttles);
         }
@@ -204,6 +208,14 @@ public final class PortTransport implements Transport {
     /** Datagrams dropped and RC messages refused for want of a posted receive. */
     public long outOfBuffer() {
         return outOfBuffer;
+    }
+
+    public long receivedBytes(int slid, Carriage how) {
+        return arrivals.bytes(slid, how);
+    }
+
+    public boolean takesOutOfOrder() {
+        return constants.reorderPackets() > 0;
     }
 
     public Readings readings(String where) {

@@ -31,6 +31,15 @@ public interface IbDevice extends Device {
     /** Messages that found no receive posted. */
     long outOfBuffer();
 
+    /**
+     * The payload that has come from a base LID in one manner. A port to which nothing can be spread gives that of all its
+     * peers together. Ask only on the device loop.
+     */
+    long receivedBytes(int slid, Carriage how);
+
+    /** Whether it can place the data of RDMA writes and reads out of order. */
+    boolean takesOutOfOrder();
+
     /** Gives each later event to a handler at once, in the midst of the device's work. So it must make no call. */
     void onEvent(Consumer<AsyncEvent> handler);
 
