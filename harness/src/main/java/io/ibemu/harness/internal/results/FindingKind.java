@@ -6,6 +6,7 @@ import java.util.Locale;
 public enum FindingKind {
     LINK,
     CREDIT_LOOP,
+    CONGESTION_CONTROL,
     MTU,
     PCIE,
     ADAPTER,

@@ -13,6 +13,9 @@ final class Cables {
     /** From this part of a VL's credits under way, the cable itself is the limit. The far end holds some for a while. */
     private static final double USED_UP = 0.9;
 
+    /** A link's measured rate is a step below another's if it is under this part of it. */
+    static final double SLOWER = 0.9;
+
     private final Topology topology;
     private final WireSettings settings;
     private @Nullable Set<Port> degraded;
@@ -22,8 +25,13 @@ final class Cables {
         this.topology = topology;
     }
 
-    /** Whether the topology has a link below the rate that it is meant to have. */
-    boolean isDegraded(Link link) {
+    /** Whether a link sent below the rate that it is meant to have, by a fault or already in the topology. */
+    boolean isSlow(Link link) {
+        return link.busyPs > 0
+                && (link.gbps() < SLOWER * link.port.rate().dataBitsPerSecond() / 1e9 || isDegraded(link));
+    }
+
+    private boolean isDegraded(Link link) {
         if (degraded == null) {
             degraded = OpenSmModule.degradedLinks(topology);
         }

@@ -54,7 +54,7 @@ record Congestion(Source source, Link root) {
     }
 
     /** Flows that merge early fill every link from there on. If a host's link is among those, no routing would help. */
-    static Link atReceiver(Link full) {
+    private static Link atReceiver(Link full) {
         List<Link> chain = new ArrayList<>();
         Link link = full;
         for (Link after = link.crowd().next();
@@ -67,5 +67,14 @@ record Congestion(Source source, Link root) {
             link = after;
         }
         return link;
+    }
+
+    /** The same on a flow's own way. Of all that lies beyond a link of a spread flow, only its last is sure to be its own. */
+    static Link atReceiver(Traffic.Route route, Link full) {
+        if (route.first() == null) {
+            return atReceiver(full);
+        }
+        Link last = route.links().get(route.links().size() - 1);
+        return last.busy >= full.busy - Link.TIE ? last : full;
     }
 }

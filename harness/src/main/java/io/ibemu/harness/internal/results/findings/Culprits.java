@@ -17,6 +17,12 @@ final class Culprits {
     private final Wording wording;
     private final Map<LinkTrouble, Set<Link>> links = new EnumMap<>(LinkTrouble.class);
 
+    /** By their links, since flows from many switches find the same. */
+    private final Map<List<Link>, LinkSet> sets = new LinkedHashMap<>();
+
+    /** The worst at each link. */
+    private final Map<Link, Restraint> restraints = new LinkedHashMap<>();
+
     /** By their places, since each adapter of a host reports the host's cores. */
     private final Map<FindingKind, Map<String, Limit>> limits = new LinkedHashMap<>();
 
@@ -31,6 +37,16 @@ final class Culprits {
         return trouble.share(link);
     }
 
+    /** Returns the share of the time for which its links were sending. */
+    double blame(LinkSet set) {
+        sets.putIfAbsent(set.links, set);
+        return set.busy;
+    }
+
+    void blame(Restraint restraint) {
+        restraints.merge(restraint.link(), restraint, (a, b) -> b.share() > a.share() ? b : a);
+    }
+
     void blame(Limit limit) {
         limits.computeIfAbsent(limit.kind(), unused -> new LinkedHashMap<>()).putIfAbsent(limit.where(), limit);
     }
@@ -39,6 +55,12 @@ final class Culprits {
         List<RunFinding> findings = new ArrayList<>();
         for (Map.Entry<LinkTrouble, Set<Link>> places : links.entrySet()) {
             findings.add(tell(places.getKey(), places.getValue()));
+        }
+        if (!sets.isEmpty()) {
+            findings.add(tellSets());
+        }
+        if (!restraints.isEmpty()) {
+            findings.add(tellRestraints());
         }
         for (Map<String, Limit> places : limits.values()) {
             findings.add(tell(places.values()));
@@ -56,6 +78,33 @@ final class Culprits {
                 wording.message(trouble, worst) + Wording.alike(worstFirst, wording::name),
                 trouble.isExpected() ? RunFinding.Severity.INFO : RunFinding.Severity.WARNING,
                 Wording.rounded(trouble.share(worst)),
+                List.of(workload));
+    }
+
+    private RunFinding tellSets() {
+        List<LinkSet> worstFirst = new ArrayList<>(sets.values());
+        worstFirst.sort((a, b) -> Double.compare(b.busy, a.busy));
+        LinkSet worst = worstFirst.get(0);
+        return new RunFinding(
+                FindingKind.LINK,
+                wording.spread.name(worst),
+                wording.spread.message(worst) + Wording.alike(worstFirst, wording.spread::name),
+                RunFinding.Severity.WARNING,
+                Wording.rounded(worst.busy),
+                List.of(workload),
+                wording.spread.members(worst));
+    }
+
+    private RunFinding tellRestraints() {
+        List<Restraint> worstFirst = new ArrayList<>(restraints.values());
+        worstFirst.sort((a, b) -> Double.compare(b.share(), a.share()));
+        Restraint worst = worstFirst.get(0);
+        return new RunFinding(
+                FindingKind.CONGESTION_CONTROL,
+                wording.name(worst.link()),
+                ControlWording.message(worst, wording) + Wording.alike(worstFirst, each -> wording.name(each.link())),
+                RunFinding.Severity.WARNING,
+                Wording.rounded(worst.share()),
                 List.of(workload));
     }
 

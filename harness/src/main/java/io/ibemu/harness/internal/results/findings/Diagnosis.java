@@ -10,8 +10,11 @@ import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadResult;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What limited one workload. Each flow names its own limit. */
@@ -25,8 +28,11 @@ final class Diagnosis {
     /** A sender's link that is within this of the busiest on its way was not held back. */
     private static final double UNHINDERED = 0.05;
 
-    /** A link's measured rate is a step below another's if it is under this part of it. */
-    private static final double SLOWER = 0.9;
+    /** Links that are not full hold a spread flow back only if they are so much busier than its sender's own. */
+    private static final double TIGHTER = 0.1;
+
+    /** A sender that waits for credits for so much of the time is held back by more than chance meetings of packets. */
+    private static final double HELD = 0.25;
 
     /** Headers that take this much of a full link are worth a larger MTU: 5% is an MTU of 512. */
     private static final double COSTLY_HEADERS = 0.04;
@@ -45,12 +51,17 @@ final class Diagnosis {
     private final WorkloadResult result;
     private final Culprits culprits;
     private final Set<String> spreaders = new HashSet<>();
+    private final Set<Link> foreignRoots = new HashSet<>();
+    private final Map<Port, Restraint> restraints;
     private long largestBytes;
+    private boolean isCutOff;
+    private double longestSpreadWait;
     private @Nullable Limit busiestResource;
     private @Nullable Link busiestLink;
     private Traffic.@Nullable Route longest;
 
-    Diagnosis(Span span, Traffic traffic, HostLimits hosts, Cables cables, Wording wording) {
+    Diagnosis(Span span, Traffic traffic, HostLimits hosts, Restraints throttled, Cables cables, Wording wording) {
+        restraints = throttled.find(span, traffic);
         this.span = span;
         workload = span.workload;
         this.traffic = traffic;
@@ -67,18 +78,36 @@ final class Diagnosis {
     /** @param ofRows limits that single rows have shown, whatever the means over all say */
     List<RunFinding> findings(List<Way> ways, List<Limit> ofRows) {
         ofRows.forEach(culprits::blame);
+        Consumer<Traffic.Route> examine = this::examine;
         for (Way way : ways) {
-            examine(traffic.route(way));
+            traffic.forEachRoute(way, examine);
         }
         if (result.error() != null) {
             hosts.refusedJoins().forEach(culprits::blame);
         }
         List<RunFinding> findings = culprits.findings();
         if (findings.isEmpty() && longest != null) {
-            findings.add(
-                    wording.delay(workload, longest, traffic.throttledGbps(longest), busiestLink, busiestResource));
+            findings.add(wording.delay(
+                    workload,
+                    longest,
+                    traffic.throttledGbps(longest),
+                    longestSpreadWait,
+                    busiestLink,
+                    busiestResource));
+        }
+        List<Link> avoided = isCutOff ? List.of() : flawedChoices(ways);
+        if (!avoided.isEmpty()) {
+            findings.add(wording.spread.avoided(avoided, longestSpreadWait));
         }
         return findings;
+    }
+
+    /** The links into hosts whose queues reached back to this workload, although none of its flows ends there. */
+    Set<Link> foreignIncasts(List<Way> ways) {
+        for (int i = 0; i < ways.size() && !foreignRoots.isEmpty(); i++) {
+            foreignRoots.remove(traffic.link(ways.get(i).flow.to().peer().index()));
+        }
+        return foreignRoots;
     }
 
     /** The engines that passed one destination's wait on to flows for others. */
@@ -86,14 +115,29 @@ final class Diagnosis {
         return spreaders;
     }
 
+    /** The dead and slow links among those that its spread flows could choose from. */
+    private List<Link> flawedChoices(List<Way> ways) {
+        Set<Link> flawed = new LinkedHashSet<>();
+        traffic.forEachChoice(ways, link -> {
+            if (link.wasDown || cables.isSlow(link)) {
+                flawed.add(link);
+            }
+        });
+        return List.copyOf(flawed);
+    }
+
     private void examine(Traffic.Route route) {
-        longest = longest == null || route.links().size() > longest.links().size() ? route : longest;
+        longest = longest == null || route.way().exits.length > longest.way().exits.length ? route : longest;
         List<Limit> ends = new ArrayList<>();
         addLimitsAt(route.flow().from(), route.way().fromNode, ends);
         addLimitsAt(route.flow().to(), route.way().toNode, ends);
         if (traffic.wasBroken(route)) {
+            isCutOff = true;
             ends.stream().filter(limit -> limit.kind().isLoss()).forEach(culprits::blame);
             return;
+        }
+        if (route.first() != null) {
+            longestSpreadWait = Math.max(longestSpreadWait, route.links().get(0).wait);
         }
         double hostBusy = 0;
         for (Limit limit : ends) {
@@ -158,16 +202,37 @@ final class Diagnosis {
         }
         stalled = tooLong == null ? stalled : tooLong;
         busiestLink = busiestLink == null || busiest.busy > busiestLink.busy ? busiest : busiestLink;
-        if (stalled != null) {
+        Restraint restraint = restraints.get(route.flow().from());
+        if (restraint != null && isHeldBy(restraint, route, hostBusy)) {
+            culprits.blame(restraint);
+            return new Holdup(1, false);
+        }
+        Link own = route.links().get(0);
+
+        // Each path of a spread flow may wait now and then without its sender ever feeling it.
+        boolean runsFree = route.first() != null && !own.isStalled() && own.busy >= Link.FULL;
+        if (stalled != null && !runsFree) {
             Congestion congestion = Congestion.behind(stalled, cables);
             double rootBusy = examineStall(route, congestion, hostBusy);
             if (rootBusy > 0) {
+                if (congestion.source() == Congestion.Source.LINK
+                        && congestion.root().entersHost()
+                        && congestion.root().crowd().flows() > 1) {
+                    foreignRoots.add(congestion.root());
+                }
                 return new Holdup(rootBusy, !route.links().contains(congestion.root()));
             }
         }
-        Link own = route.links().get(0);
         boolean unhindered = !own.isStalled() && own.busy >= busiest.busy - UNHINDERED;
-        return new Holdup(examineLink(route, unhindered ? own : Congestion.atReceiver(busiest), hostBusy), false);
+        return new Holdup(
+                examineLink(route, unhindered ? own : Congestion.atReceiver(route, busiest), hostBusy), false);
+    }
+
+    /** A port is throttled if any of its QPs is. That limits a flow which can have been marked, and has nothing full on its way. */
+    private boolean isHeldBy(Restraint restraint, Traffic.Route route, double hostBusy) {
+        return hostBusy < Link.FULL
+                && route.links().stream().allMatch(link -> link.pressure() < Link.FULL)
+                && (restraint.becns() == 0 || traffic.marker(route.way()) != null);
     }
 
     private double examineStall(Traffic.Route route, Congestion congestion, double hostBusy) {
@@ -202,7 +267,36 @@ final class Diagnosis {
     private double examineLink(Traffic.Route route, Link link, double hostBusy) {
         boolean hostIsBusier = link.busy < SATURATED && hostBusy >= Link.FULL && hostBusy > link.busy + Link.TIE;
         boolean isLimit = link.busy >= Link.FULL || (link.busy >= CONTENDED && isContended(link));
-        return hostIsBusier || !isLimit ? 0 : culprits.blame(trouble(route, link), link);
+        if (hostIsBusier || !isLimit) {
+            return 0;
+        }
+        LinkTrouble trouble = trouble(route, link);
+        return link.crowd().choosers().flows() > 0
+                ? examineChoice(route, link, trouble)
+                : culprits.blame(trouble, link);
+    }
+
+    /**
+     * A link among which spread flows choose limits them together with its alternatives. By itself it limits a flow that
+     * must take it, and one whose sender is seen to wait for it.
+     */
+    private double examineChoice(Traffic.Route route, Link link, LinkTrouble trouble) {
+        Link own = route.links().get(0);
+        LinkSet set = traffic.setAround(link, route);
+        if (set != null && set.busy >= Math.min(Link.FULL, own.busy + TIGHTER)) {
+            boolean isPlain = trouble != LinkTrouble.CONGESTED && set.links.equals(List.of(link));
+            return isPlain ? culprits.blame(trouble, link) : culprits.blame(set);
+        }
+        boolean mustTake = route.first() == null && route.links().contains(link);
+        boolean waitsForIt = own.isStalled() && link.busy >= (own.wait >= HELD ? Link.FULL : SATURATED);
+        if (!mustTake && !waitsForIt) {
+            return 0;
+        }
+        if (trouble == LinkTrouble.CONGESTED && link.crowd().choosers().replaced() != null) {
+            return culprits.blame(LinkTrouble.STAND_IN, link);
+        }
+        boolean collide = trouble == LinkTrouble.CONGESTED && link.crowd().boundFlows() > 0;
+        return culprits.blame(mustTake || collide ? trouble : LinkTrouble.UNEVEN, link);
     }
 
     private boolean isContended(Link link) {
@@ -213,8 +307,9 @@ final class Diagnosis {
         double fromGbps = route.flow().from().rate().dataBitsPerSecond() / 1e9;
         double toGbps = route.flow().to().rate().dataBitsPerSecond() / 1e9;
         boolean ofHost = link.leavesHost() || link.entersHost();
-        boolean slower = link.gbps() < SLOWER * (ofHost ? Math.max(fromGbps, toGbps) : Math.min(fromGbps, toGbps));
-        if (slower && (link.gbps() < SLOWER * link.port.rate().dataBitsPerSecond() / 1e9 || cables.isDegraded(link))) {
+        boolean slower =
+                link.gbps() < Cables.SLOWER * (ofHost ? Math.max(fromGbps, toGbps) : Math.min(fromGbps, toGbps));
+        if (slower && cables.isSlow(link)) {
             return LinkTrouble.SLOW;
         }
         if (!link.leavesHost() && link.crowd().flows() > 1) {

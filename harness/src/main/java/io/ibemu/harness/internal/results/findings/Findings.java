@@ -27,7 +27,7 @@ public final class Findings {
     private static final int MAX_FINDINGS = 200;
 
     /** A workload that has started, and its flows so far. */
-    private record Running(Span span, Baseline baseline, List<Way> ways, PioStalls stalls) {}
+    private record Running(Span span, Baseline baseline, List<Way> ways, PioStalls stalls, Restraints restraints) {}
 
     private final Testbed testbed;
     private final Wire wire;
@@ -46,6 +46,10 @@ public final class Findings {
     private final Map<List<Object>, List<RunFinding>> byPlace = new LinkedHashMap<>();
 
     private final Set<String> spreaders = new HashSet<>();
+
+    /** By the link of an incast that congestion control could calm, the workloads that it held up from afar. */
+    private final Map<String, Set<String>> bystanders = new HashMap<>();
+
     private @Nullable Baseline latest;
     private int started;
 
@@ -55,7 +59,7 @@ public final class Findings {
         wire = testbed.wire();
         cables = new Cables(wire.topology(), settings);
         wording = new Wording(names, cables);
-        routes = new Routes(wire);
+        routes = new Routes(testbed);
         history = new PortHistory(wire, ledger);
         hosts = new HostLimits(testbed, ledger);
         losses = new LinkLosses(testbed, ledger, wording, routes.tables());
@@ -83,12 +87,14 @@ public final class Findings {
         Span span = new Span(workload, started++, workload.nowPs());
         List<Way> ways = new ArrayList<>();
         PioStalls stalls = new PioStalls(testbed, ledger, workload);
-        running.put(workload, new Running(span, latest, ways, stalls));
+        Restraints restraints = new Restraints(testbed, ledger);
+        running.put(workload, new Running(span, latest, ways, stalls, restraints));
         workload.onRow(row -> stalls.rowEnded(row.sizeBytes()));
         workload.onFlow(flow -> {
             Way way = routes.add(span, flow);
             ways.add(way);
             hosts.add(way);
+            restraints.add(way);
             stalls.add(flow);
         });
     }
@@ -107,10 +113,18 @@ public final class Findings {
         Span span = own.span();
         boolean failed = workload.result().error() != null;
         span.endPs = failed ? workload.nowPs() : silence.since(span.startPs);
-        Traffic traffic = new Traffic(wire, ledger, own.baseline(), span, routes.follow(), cables, linksByPort);
-        Diagnosis diagnosis = new Diagnosis(span, traffic, hosts, cables, wording);
+        Traffic traffic = new Traffic(wire, ledger, own.baseline(), span, routes, cables, linksByPort);
+        Diagnosis diagnosis = new Diagnosis(span, traffic, hosts, own.restraints(), cables, wording);
         List<RunFinding> findings = diagnosis.findings(own.ways(), own.stalls().limits());
         spreaders.addAll(diagnosis.spreaders());
+        for (Link incast : diagnosis.foreignIncasts(own.ways())) {
+            if (wire.subnet().congestionControl().isEmpty()
+                    && testbed.device(incast.port.peer()).profile().flag("adapter.congestion_control")) {
+                bystanders
+                        .computeIfAbsent(wording.name(incast), unused -> new LinkedHashSet<>())
+                        .add(workload.name());
+            }
+        }
         boolean warned = losses.examine(workload, own.baseline(), routes.tables()) || failed;
         history.release(span.startPs);
         for (RunFinding finding : findings) {
@@ -153,7 +167,7 @@ public final class Findings {
     }
 
     /** The last workload saw most of the run, so its evidence is kept. */
-    private static RunFinding merge(List<RunFinding> atOnePlace) {
+    private RunFinding merge(List<RunFinding> atOnePlace) {
         List<RunFinding> lastFirst = new ArrayList<>(atOnePlace);
         Collections.reverse(lastFirst);
         Set<String> workloads = new LinkedHashSet<>();
@@ -161,7 +175,15 @@ public final class Findings {
             workloads.addAll(finding.workloads());
         }
         RunFinding last = lastFirst.get(0);
+        Set<String> victims = last.isWarning() ? bystanders.get(last.where()) : null;
+        String message = last.message() + (victims == null ? "" : ControlWording.remedy(victims));
         return new RunFinding(
-                last.kind(), last.where(), last.message(), last.severity(), last.share(), List.copyOf(workloads));
+                last.kind(),
+                last.where(),
+                message,
+                last.severity(),
+                last.share(),
+                List.copyOf(workloads),
+                last.links());
     }
 }

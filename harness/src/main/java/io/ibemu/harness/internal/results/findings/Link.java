@@ -26,10 +26,25 @@ final class Link {
      */
     record Crowd(
             int flows,
+            Choosers choosers,
             @Nullable Workload rival,
             boolean hasOneFeeder,
             boolean isBackedUp,
-            @Nullable Link next) {}
+            @Nullable Link next) {
+        /** Those that had no choice but this link. */
+        int boundFlows() {
+            return flows - choosers.flows();
+        }
+    }
+
+    /**
+     * Those of the flows over a link between switches that had it as one of several choices.
+     *
+     * @param source the first junction of the one whose paths were the most pressed
+     * @param replaced a dead link for which it may have stood in
+     */
+    record Choosers(
+            int flows, @Nullable Junction source, @Nullable Link replaced) {}
 
     final Traffic traffic;
     final Port port;
@@ -42,6 +57,7 @@ final class Link {
 
     final double busy;
     final double wait;
+    final double down;
 
     /** Whether it was down for so long that it cannot have been full. */
     final boolean wasDown;
@@ -49,7 +65,11 @@ final class Link {
     final long busyPs;
     final long waitPs;
     final long packets;
-    private final long bytes;
+    final long bytes;
+
+    /** The packets that it marked with a FECN. */
+    final long marks;
+
     private @Nullable Crowd crowd;
 
     Link(
@@ -68,11 +88,18 @@ final class Link {
         busy = Share.of(busyPs, elapsedPs);
         waitPs = after.xmitWaitPs - before.xmitWaitPs;
         wait = Share.of(waitPs, elapsedPs);
-        wasDown = Share.of(after.downPs - before.downPs, elapsedPs) > 1 - FULL;
+        down = Share.of(after.downPs - before.downPs, elapsedPs);
+        wasDown = down > 1 - FULL;
+        marks = after.markedPackets - before.markedPackets;
         packets = after.xmitPackets - before.xmitPackets;
 
         // PortXmitData leaves out the VCRC.
         bytes = (after.xmitWords - before.xmitWords) * Integer.BYTES + packets * Headers.VCRC_BYTES;
+    }
+
+    /** The first, unless the second marked more packets. Null stands for no link, and one that marked none is no better. */
+    static @Nullable Link withMoreMarks(@Nullable Link first, @Nullable Link second) {
+        return second != null && second.marks > (first == null ? 0 : first.marks) ? second : first;
     }
 
     /** The rate while sending, which a fault may have changed from the cable's. */

@@ -14,6 +14,10 @@ enum LinkTrouble {
     INCAST(FindingKind.LINK),
     /** It joins two switches, and several flows are routed over it. */
     CONGESTED(FindingKind.LINK),
+    /** Switches sent it more of the spread flows than it can carry, although those had other ways. */
+    UNEVEN(FindingKind.LINK),
+    /** It carries its own flows, and whole ones from a dead link. */
+    STAND_IN(FindingKind.LINK),
     /** It is the sender's own, and another workload uses it too. */
     SHARED(FindingKind.LINK),
     /** Its buffer is too small for its delay. */

@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.harness.internal.workloads.Workload;
+import org.jspecify.annotations.Nullable;
 
 /** A flow of a workload that has started, and where it goes. */
 final class Way {
@@ -17,8 +18,28 @@ final class Way {
     final int fromNode;
     final int toNode;
 
-    /** The indices of the ports that it leaves by. A flow within one port has none. */
+    /** The indices of the ports that the tables have it leave by. A flow within one port has none. */
     int[] exits = NOT_FOLLOWED;
+
+    // Those of its first and last switch, if it has a choice of ports.
+    @Nullable
+    Fork firstFork;
+
+    @Nullable
+    Fork lastFork;
+
+    // For Carriages: what its receiver had had when it began, and the workload for which the rest was last read.
+    long earlierSpreadBytes;
+    long earlierRdmaBytes;
+    long earlierInOrderBytes;
+
+    @Nullable
+    Span readFor;
+
+    // Whether some of its data was spread, whether some kept to the tables, and whether that was mostly RDMA.
+    boolean isSpread;
+    boolean keepsPath;
+    boolean keepsRdma;
 
     Way(Span span, Workload.Flow flow, int number) {
         this.span = span;

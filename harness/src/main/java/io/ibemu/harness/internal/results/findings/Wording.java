@@ -19,12 +19,15 @@ final class Wording {
     private static final int NAMED_ALIKE = 3;
     private static final int HEADER_BYTES = Headers.LRH_BYTES + Headers.BTH_BYTES + Headers.CRC_BYTES;
 
+    final SpreadWording spread;
+
     private final NodeNames names;
     private final Cables cables;
 
     Wording(NodeNames names, Cables cables) {
         this.cables = cables;
         this.names = names;
+        spread = new SpreadWording(names, this, cables);
     }
 
     /** The link that leaves a port. */
@@ -53,9 +56,9 @@ final class Wording {
             case INCAST ->
                 busy + crowd(link)
                         + "; they all end at one port, so spread them over more servers or ports, or put urgent traffic on a VL of its own";
-            case CONGESTED ->
-                busy + crowd(link)
-                        + "; spread the routes (routing_engine, or lmc), place the hosts closer together, or add links between these switches";
+            case CONGESTED -> busy + crowd(link) + "; " + SpreadWording.collision(link);
+            case STAND_IN -> busy + waits(link.longestWaitBefore(), "it") + spread.standIn(link);
+            case UNEVEN -> spread.uneven(link);
             case SHARED ->
                 busy + ", shared with "
                         + Objects.requireNonNull(link.crowd().rival()).name()
@@ -92,27 +95,37 @@ final class Wording {
     }
 
     private static String crowd(Link link) {
-        double wait = link.longestWaitBefore();
-        return ", for " + count(link.crowd().flows(), "flow")
-                + (wait >= Link.STALLED
-                        ? ", and ports before it waited for credits up to " + Share.percent(wait) + " of the time"
-                        : "");
+        int spreadFlows = link.crowd().choosers().flows();
+        return ", for " + count(link.crowd().boundFlows(), "flow")
+                + (spreadFlows > 0 ? " and a part of " + spreadFlows + " more" : "")
+                + waits(link.longestWaitBefore(), "it")
+                + ControlWording.marks(link.marks);
+    }
+
+    static String waits(double longest, String place) {
+        return longest >= Link.STALLED
+                ? ", and ports before " + place + " waited for credits up to " + Share.percent(longest) + " of the time"
+                : "";
     }
 
     /**
      * The finding of a workload that filled nothing.
      *
      * @param throttledGbps as of {@link Traffic#throttledGbps}
+     * @param spreadWait the longest wait for credits of a sender whose flow was spread
      */
     RunFinding delay(
             Workload workload,
             Traffic.Route longest,
             double throttledGbps,
+            double spreadWait,
             @Nullable Link link,
             @Nullable Limit resource) {
         double linkBusy = link == null ? 0 : link.busy;
         boolean hostIsBusier = resource != null && resource.share() > linkBusy;
-        String evidence = "nothing on its way was full (the busiest link was sending " + Share.percent(linkBusy)
+        String evidence = "nothing on its way was full (the busiest link"
+                + (longest.first() == null ? "" : " of the least pressed paths") + " was sending "
+                + Share.percent(linkBusy)
                 + " of the time"
                 + (resource != null && hostIsBusier
                         ? ", and " + resource.kind() + " at " + resource.where() + " was busy "
@@ -121,13 +134,13 @@ final class Wording {
                 + "), so the time goes in "
                 + (longest.links().isEmpty()
                         ? "the host itself"
-                        : "crossing the hosts and " + count(longest.links().size(), "link"));
+                        : "crossing the hosts and " + count(longest.way().exits.length, "link"));
         boolean isThrottled = throttledGbps > 0 && link != null && link.busy * link.gbps() >= Link.FULL * throttledGbps;
         String advice = isThrottled
                 ? "; a rule of opensm.path_rules gives its path a static rate of "
                         + Quantities.formatExactly(throttledGbps)
                         + " Gb/s, which holds back each connection that follows its PathRecord"
-                : whyNothingIsFull(workload);
+                : whyNothingIsFull(workload, spreadWait);
         return new RunFinding(
                 FindingKind.DELAY,
                 names.name(longest.flow().from()) + " -> "
@@ -138,7 +151,11 @@ final class Wording {
                 List.of(workload.name()));
     }
 
-    private static String whyNothingIsFull(Workload workload) {
+    private static String whyNothingIsFull(Workload workload, double spreadWait) {
+        if (spreadWait >= Link.STALLED) {
+            return "; yet senders waited for credits up to " + Share.percent(spreadWait)
+                    + " of the time, so links were full by turns, as when flows meet at one host after another";
+        }
         int rows = workload.separableRows();
         if (rows > 1) {
             return "; that is the mean of " + rows + " rows, so run one alone to see its own limit";
