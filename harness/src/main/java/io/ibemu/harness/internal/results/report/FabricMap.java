@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
  * @param tiers each node's distance from the nearest leaf switch; -1 for an adapter
  * @param rows the switches of each tier, from left to right
  * @param cables for each end in turn: node, port, and the percentages of time spent sending and waiting for credits
- * @param marked the cables that warnings point at
+ * @param marked the cables that warnings point at, with all those of a set
  */
 record FabricMap(
         List<String> names, List<Integer> tiers, List<List<Integer>> rows, List<int[]> cables, List<Integer> marked) {
@@ -39,7 +39,10 @@ record FabricMap(
     static FabricMap of(Wire wire, Ledger ledger, NodeNames names, long elapsedPs, List<RunFinding> findings) {
         Topology topology = wire.topology();
         Set<String> places = new HashSet<>();
-        findings.stream().filter(RunFinding::isWarning).forEach(finding -> places.add(finding.where()));
+        findings.stream().filter(RunFinding::isWarning).forEach(finding -> {
+            places.add(finding.where());
+            finding.members().forEach(link -> places.add(link.where()));
+        });
         Set<Port> blamed = blamedHosts(topology, places);
         List<int[]> cables = new ArrayList<>();
         List<Integer> marked = new ArrayList<>();

@@ -3,6 +3,7 @@ package io.ibemu.harness.internal.results.report;
 import com.github.mustachejava.DefaultMustacheFactory;
 import com.google.gson.Gson;
 import io.ibemu.harness.internal.results.RunFinding;
+import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.results.format.PlainText;
 import io.ibemu.harness.internal.results.format.ResultText;
 import io.ibemu.harness.internal.results.format.TextTable;
@@ -23,6 +24,9 @@ public final class Page {
     public static final String FILE = "report.html";
 
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/";
+
+    /** A longer table of links starts folded. */
+    private static final int OPEN_SHARES = 16;
 
     private final String title;
     private final String subtitle;
@@ -103,12 +107,29 @@ public final class Page {
 
     public Page finding(RunFinding finding) {
         Object limits = finding.workloads().isEmpty() ? false : text(PlainText.line(ResultText.limited(finding)));
-        return card(finding.severity(), finding.kind().toString(), finding.where(), limits, finding.message());
+        card(finding.severity(), finding.kind().toString(), finding.where(), limits, finding.message());
+        return finding.members().size() < 2 ? this : shares(finding.members());
     }
 
     /** A workload's error, shown as a warning is. */
     public Page failure(String workload, String error) {
         return card(RunFinding.Severity.WARNING, "failed", workload, false, error);
+    }
+
+    /** Each bar is drawn against the largest share. */
+    private Page shares(List<RunFinding.Member> links) {
+        double most = links.stream().mapToDouble(RunFinding.Member::share).max().orElse(1);
+        List<Map<String, Object>> rows = links.stream()
+                .map(link -> Map.<String, Object>of(
+                        "where", PlainText.line(link.where()),
+                        "value", link.share(),
+                        "share", link.percent(),
+                        "sending", Share.percent(link.sending()),
+                        "waiting", Share.percent(link.waiting())))
+                .toList();
+        return add(
+                "shares",
+                Map.of("count", links.size(), "open", links.size() <= OPEN_SHARES, "most", most, "rows", rows));
     }
 
     private Page card(RunFinding.Severity severity, String kind, String where, Object limits, String text) {

@@ -40,7 +40,14 @@ class PageTest {
                 .figures(text, text)
                 .table(List.of(text), List.of(List.of(text)))
                 .chart(Chart.over(text, text, List.of(text, text), text).line(text, y, y, y))
-                .finding(new RunFinding(FindingKind.LINK, text, text, RunFinding.Severity.WARNING, 1, List.of(text)))
+                .finding(new RunFinding(
+                        FindingKind.LINK,
+                        text,
+                        text,
+                        RunFinding.Severity.WARNING,
+                        1,
+                        List.of(text),
+                        List.of(new RunFinding.Member(text, 0.5, 1, 0), new RunFinding.Member(text, 0.5, 1, 0))))
                 .map(Map.of("names", List.of(text)))
                 .html();
     }
