@@ -1,6 +1,9 @@
 package io.ibemu.verbs.kapi;
 
 import io.ibemu.core.Notes;
+import io.ibemu.core.kapi.event.ByteRate;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.subnet.Subnet;
@@ -12,9 +15,12 @@ import io.ibemu.verbs.internal.host.Site;
 import io.ibemu.verbs.kapi.device.HostSettings;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
+import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +36,10 @@ public final class Testbed {
     private final @Nullable HostStack[] stackByNode;
     private final List<IbHost> stacks = new ArrayList<>();
     private final int[] leastCores;
+    private final BitSet deadAdapters = new BitSet();
+
+    /** By the index of their first adapter. */
+    private final BitSet deadHosts = new BitSet();
 
     public Testbed(Kernel kernel, Wire wire, Function<Host, HostSettings> settings, long seed, Notes notes) {
         this.kernel = kernel;
@@ -96,19 +106,79 @@ public final class Testbed {
         return opened != null ? opened : stackOf(built.node()).device(built);
     }
 
-    private HostStack stackOf(Node adapter) {
+    /** The host that an adapter sits in, if it has been used. */
+    public Optional<IbHost> hostIfInUse(Node adapter) {
+        return Optional.ofNullable(stackByNode[firstIndex(adapter)]);
+    }
+
+    /** The profile of an adapter's card. Asking does not bring it into use. */
+    public DeviceProfile profile(Node adapter) {
+        return site.profileOfCard(adapter, hostOf(adapter));
+    }
+
+    /** A fault: the PCIe link of an adapter's card carries no more than so much. An infinite rate mends it. */
+    public void limitSlot(Node adapter, double bitsPerSecond) {
+        site.limitSlot(adapter, ByteRate.ofBitsPerSecond(bitsPerSecond));
+        record(adapter, FaultKind.SLOT_DEGRADED, Double.isFinite(bitsPerSecond) ? (long) bitsPerSecond : 0);
+    }
+
+    /** A fault: an adapter's card dies for good. */
+    public void killCard(Node adapter) {
+        record(adapter, FaultKind.ADAPTER_DEATH, 0);
+        adapter.card().adapters().forEach(this::switchOff);
+    }
+
+    /** A fault: the host that an adapter sits in dies for good, with its cores and all its cards. */
+    public void killHost(Node adapter) {
+        record(adapter, FaultKind.HOST_DEATH, 0);
+        deadHosts.set(firstIndex(adapter));
+        hostIfInUse(adapter).ifPresent(host -> host.machine().halt());
+        hostOf(adapter).adapters().forEach(this::switchOff);
+    }
+
+    /** Whether a node is an adapter that has died, alone or with its host. */
+    public boolean isDead(Node node) {
+        return deadAdapters.get(node.index());
+    }
+
+    public boolean isHostDead(Node adapter) {
+        return deadHosts.get(firstIndex(adapter));
+    }
+
+    private void switchOff(Node adapter) {
+        deadAdapters.set(adapter.index());
+        kernel.command(kernel.deviceLoop(), () -> wire.faults().setNodeDown(adapter, true));
+    }
+
+    private void record(Node adapter, FaultKind kind, long size) {
+        kernel.hostLoop().trace().record(Trace.Kind.FAULT, adapter.index(), 0, kind.ordinal(), size);
+    }
+
+    private Host hostOf(Node adapter) {
         Host host = hostByNode[adapter.index()];
         if (host == null) {
             throw new IllegalArgumentException(adapter + " is not a cabled adapter of a host");
         }
-        int first = host.adapters().get(0).index();
+        return host;
+    }
+
+    private int firstIndex(Node adapter) {
+        return hostOf(adapter).adapters().get(0).index();
+    }
+
+    private HostStack stackOf(Node adapter) {
+        int first = firstIndex(adapter);
         HostStack stack = stackByNode[first];
         if (stack == null) {
+            Host host = hostOf(adapter);
             HostSettings own = settings.apply(host);
             int cores = Math.max(HostStack.cores(site, host, own), own.cores() > 0 ? 0 : leastCores[first]);
             stack = new HostStack(site, host, own, cores);
             stackByNode[first] = stack;
             stacks.add(stack);
+            if (deadHosts.get(first)) {
+                stack.machine().halt();
+            }
         }
         return stack;
     }

@@ -87,6 +87,14 @@ public final class SwitchTables {
         return unicast.clone();
     }
 
+    /** Gives each switch a copy of its table, so that whoever wrote it may change the original. */
+    public void unshare() {
+        for (int node = unshared.nextClearBit(0); node < unicast.length; node = unshared.nextClearBit(node + 1)) {
+            unicast[node] = unicast[node].length == 0 ? NO_ROUTES : unicast[node].clone();
+        }
+        unshared.set(0, unicast.length);
+    }
+
     public PortGroups[] groupsSnapshot() {
         return groups.clone();
     }

@@ -217,6 +217,9 @@ final class AdapterPort implements EndPort {
             fabric.counters.delivered(
                     packet.opcode == Opcode.ACKNOWLEDGE || packet.opcode == Opcode.CNP, packet.count());
             fabric.loop.trace().record(Trace.Kind.DELIVERY, node, packet.destinationQp, packet.slid, packet.psn);
+            if (fabric.lossWatch != null) {
+                fabric.lossWatch.arrived(packet);
+            }
             deliver(packet, device);
         }
     }

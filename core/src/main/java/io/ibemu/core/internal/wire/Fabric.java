@@ -8,11 +8,14 @@ import io.ibemu.core.kapi.event.BatchHandler;
 import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.event.EventHandler;
 import io.ibemu.core.kapi.event.EventLoop;
+import io.ibemu.core.kapi.event.FaultKind;
+import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.kapi.packet.PacketPool;
 import io.ibemu.core.kapi.wire.LinkFaults;
+import io.ibemu.core.kapi.wire.LossWatch;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Tap;
 import io.ibemu.core.kapi.wire.Wire;
@@ -48,6 +51,10 @@ public final class Fabric implements Wire {
     final Hops.Deliveries deliveries;
     final EventHandler handovers;
     final BatchHandler wakeUps;
+
+    /** Null unless someone measures what faults cost. */
+    @Nullable
+    LossWatch lossWatch;
 
     private final Subnet subnet;
     private final Topology topology;
@@ -216,6 +223,10 @@ public final class Fabric implements Wire {
     }
 
     void drop(Packet packet, DropCause cause, int node) {
+        if (lossWatch != null) {
+            lossWatch.lost(
+                    packet, cause, node, topology.nodes().get(node).isSwitch() ? tables.exit(node, packet.dlid) : 0);
+        }
         for (int i = 0; i < packet.count(); i++) {
             loop.trace().drop(cause, node, packet.destinationQp, packet.dlid);
             if (cause == DropCause.NO_ROUTE) {
@@ -224,6 +235,11 @@ public final class Fabric implements Wire {
         }
         credits.free(packet, loop.nowPs());
         packets.recycle(packet);
+    }
+
+    /** Puts a fault, or a step of the recovery from one, into the digest and the journal. */
+    void record(Port port, FaultKind kind, long size) {
+        loop.trace().record(Trace.Kind.FAULT, port.node().index(), port.number(), kind.ordinal(), size);
     }
 
     /** Makes a cabled port's transmitter, which for an adapter is done along with its port. */

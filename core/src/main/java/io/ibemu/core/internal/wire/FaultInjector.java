@@ -1,42 +1,40 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.internal.subnet.SubnetWriter;
 import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Timer;
-import io.ibemu.core.kapi.event.Trace;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.wire.LinkFaults;
+import io.ibemu.core.kapi.wire.LossWatch;
+import io.ibemu.core.kapi.wire.Recovery;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
-import io.ibemu.core.topology.Topology;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 
-/** Keeps which cables are broken, and has the subnet manager sweep after each change. */
+/** Keeps which cables are broken or training, and tells the subnet manager of each change. */
 final class FaultInjector implements LinkFaults {
     private final Fabric fabric;
     private final long seed;
-    private final Timer sweep;
+    private final Sweeper sweeper;
     private final Set<Port> downLinks = new LinkedHashSet<>();
     private final Set<Node> downNodes = new LinkedHashSet<>();
-    private final Map<Port, LinkRate> degraded = new LinkedHashMap<>();
+    private final Map<Port, Timer> training = new HashMap<>();
     private final Set<Port> corrupting = new LinkedHashSet<>();
-    private boolean sweepsOnTrap = true;
-    private long sweepIntervalPs;
-    private long sweepDuePs;
-    private long skippedPs;
+    private long trainingPs;
+    private Runnable onStep = () -> {};
 
     FaultInjector(Fabric fabric, long seed) {
         this.fabric = fabric;
         this.seed = seed;
-        sweep = new Timer(fabric.loop, this::sweep);
+        sweeper = new Sweeper(fabric, () -> onStep.run());
     }
 
     @Override
@@ -57,106 +55,155 @@ final class FaultInjector implements LinkFaults {
     @Override
     public void setRate(Port port, LinkRate rate) {
         Port link = link(port);
-        if (rate.equals(degraded.getOrDefault(link, link.rate()))) {
-            return;
+        if (!rate.equals(fabric.registers.rate(link))) {
+            fabric.registers.setLinkRate(link, rate);
+            fabric.record(link, FaultKind.LINK_DEGRADED, (long) rate.dataBitsPerSecond());
+            if (fabric.registers.hasLink(link)) {
+                sweeper.trap();
+            }
         }
-        degraded.put(link, rate);
-        fabric.registers.setLinkRate(link, rate);
-        record(link, FaultKind.LINK_DEGRADED, (long) rate.dataBitsPerSecond());
-        trap();
+    }
+
+    @Override
+    public void retrain(Port port) {
+        Port link = link(port);
+        if (fabric.registers.hasLink(link)) {
+            enter(link, PortState.DOWN);
+            update(link);
+        }
     }
 
     @Override
     public void setCorruption(Port port, double share) {
         Port link = link(port);
-        if (fabric.transmitter(link).condition().corruptShare == share) {
-            return;
+        if (fabric.transmitter(link).condition().corruptShare != share) {
+            corrupt(link, condition -> {
+                condition.corruptShare = share;
+                condition.drawCleanPackets();
+            });
+            fabric.record(link, FaultKind.LINK_CORRUPT, Math.round(share * 1e9));
         }
-        for (Port end : List.of(link, link.peer())) {
-            LinkCondition condition = fabric.transmitter(end).condition();
-            condition.corruptShare = share;
-            if (condition.random == null) {
-                condition.random = new RandomStream(seed, "link" + end.index());
-            }
-            condition.drawCleanPackets();
-            if (share > 0) {
-                corrupting.add(end);
-            } else {
-                corrupting.remove(end);
-            }
+    }
+
+    @Override
+    public void setBitErrorRate(Port port, double rate) {
+        Port link = link(port);
+        if (fabric.transmitter(link).condition().bitErrorRate != rate) {
+            corrupt(link, condition -> {
+                condition.bitErrorRate = rate;
+                condition.drawCleanBytes();
+            });
+            fabric.record(link, FaultKind.LINK_BIT_ERRORS, Math.round(rate * 1e18));
         }
-        record(link, FaultKind.LINK_CORRUPT, Math.round(share * 1e9));
+    }
+
+    @Override
+    public void setRecovery(Recovery recovery) {
+        trainingPs = recovery.trainingPs();
+        sweeper.setRecovery(recovery);
     }
 
     @Override
     public void sweepOnlyEvery(long intervalPs) {
-        sweepsOnTrap = false;
-        sweepIntervalPs = intervalPs;
+        sweeper.sweepOnlyEvery(intervalPs);
     }
 
     @Override
-    public OptionalLong untilSweepPs() {
-        return sweep.isSet() ? OptionalLong.of(sweepDuePs - fabric.loop.nowPs()) : OptionalLong.empty();
+    public boolean isRecovering() {
+        return !training.isEmpty() || sweeper.isBusy();
+    }
+
+    @Override
+    public OptionalLong untilNoticedPs() {
+        return sweeper.untilNoticedPs();
+    }
+
+    @Override
+    public void onRecoveryStep(Runnable action) {
+        onStep = action;
+    }
+
+    @Override
+    public void watchLosses(LossWatch watch) {
+        fabric.lossWatch = watch;
     }
 
     @Override
     public List<Corruption> corruptions() {
         List<Corruption> all = new ArrayList<>();
         for (Port port : corrupting) {
-            LinkCondition condition = fabric.transmitter(port).condition();
-            all.add(new Corruption(port, condition.corruptShare, condition.cleanPackets));
+            LinkCondition link = fabric.transmitter(port).condition();
+            all.add(new Corruption(port, link.corruptShare, link.bitErrorRate, link.cleanPackets, link.cleanBytes));
         }
         return all;
     }
 
     @Override
     public void skipTime(long lengthPs) {
-        skippedPs += lengthPs;
-        if (sweep.isSet()) {
-            sweepAfter(sweepDuePs - lengthPs - fabric.loop.nowPs());
-        }
+        sweeper.skipTime(lengthPs);
     }
 
     @Override
-    public void skipCleanPackets(Port port, long packets) {
+    public void skipCleanTraffic(Port port, long packets, long bytes) {
         LinkCondition condition = fabric.transmitter(port).condition();
         condition.cleanPackets -= Math.min(packets, condition.cleanPackets);
+        condition.cleanBytes -= Math.min(bytes, condition.cleanBytes);
     }
 
-    private void update(Port link) {
-        boolean down = isDown(link);
-        fabric.registers.setLinkState(link, down ? PortState.DOWN : PortState.INIT);
-        record(link, down ? FaultKind.LINK_DOWN : FaultKind.LINK_UP, 0);
-        trap();
-    }
-
-    private boolean isDown(Port link) {
-        return downLinks.contains(link)
-                || downNodes.contains(link.node())
-                || downNodes.contains(link.peer().node());
-    }
-
-    /** Timed sweeps count from the start of the run, when the first one ended. */
-    private void trap() {
-        if (!sweep.isSet() && (sweepsOnTrap || sweepIntervalPs > 0)) {
-            long waitPs = sweepsOnTrap ? 0 : sweepIntervalPs - (fabric.loop.nowPs() + skippedPs) % sweepIntervalPs;
-            sweepAfter(waitPs + fabric.settings.sweepDelayPs());
+    private void corrupt(Port link, Consumer<LinkCondition> change) {
+        for (Port end : List.of(link, link.peer())) {
+            LinkCondition condition = fabric.transmitter(end).condition();
+            if (condition.random == null) {
+                condition.random = new RandomStream(seed, "link" + end.index());
+            }
+            change.accept(condition);
+            if (condition.corruptShare > 0 || condition.bitErrorRate > 0) {
+                corrupting.add(end);
+            } else {
+                corrupting.remove(end);
+            }
         }
     }
 
-    private void sweepAfter(long delayPs) {
-        sweepDuePs = fabric.loop.nowPs() + delayPs;
-        sweep.setAfter(delayPs);
+    /** A cable has been broken or mended. A break starts any training afresh. */
+    private void update(Port link) {
+        Timer interrupted = training.remove(link);
+        if (interrupted != null) {
+            interrupted.release();
+        }
+        if (!isBroken(link)) {
+            train(link);
+        } else if (fabric.registers.hasLink(link)) {
+            enter(link, PortState.DOWN);
+        }
+        onStep.run();
     }
 
-    private void sweep() {
-        Topology.Builder present = fabric.topology().edit();
-        degraded.forEach((link, rate) -> present.cable(link, link.peer(), rate));
-        downLinks.forEach(present::uncable);
-        downNodes.forEach(node -> node.cabledPorts().forEach(present::uncable));
-        fabric.subnet().sweep(present.build());
-        SubnetWriter.write(fabric.subnet(), fabric.agents().setters());
-        record(fabric.subnet().smPort(), FaultKind.SWEEP, 0);
+    /** Its ports are Down meanwhile, and send no trap. */
+    private void train(Port link) {
+        if (trainingPs == 0) {
+            enter(link, PortState.INIT);
+            return;
+        }
+        Timer trained = new Timer(fabric.loop, () -> {
+            training.remove(link);
+            enter(link, PortState.INIT);
+        });
+        training.put(link, trained);
+        trained.setAfter(trainingPs);
+        fabric.record(link, FaultKind.LINK_TRAINING, 0);
+    }
+
+    private void enter(Port link, PortState state) {
+        fabric.registers.setLinkState(link, state);
+        fabric.record(link, state == PortState.DOWN ? FaultKind.LINK_DOWN : FaultKind.LINK_UP, 0);
+        sweeper.trap();
+    }
+
+    private boolean isBroken(Port link) {
+        return downLinks.contains(link)
+                || downNodes.contains(link.node())
+                || downNodes.contains(link.peer().node());
     }
 
     /** A cable goes by its end with the lower index. */
@@ -166,9 +213,5 @@ final class FaultInjector implements LinkFaults {
             throw new IllegalArgumentException(built + " has no cable");
         }
         return built.index() < built.peer().index() ? built : built.peer();
-    }
-
-    private void record(Port port, FaultKind kind, long size) {
-        fabric.loop.trace().record(Trace.Kind.FAULT, port.node().index(), port.number(), kind.ordinal(), size);
     }
 }

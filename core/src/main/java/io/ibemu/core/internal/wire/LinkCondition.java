@@ -16,6 +16,11 @@ final class LinkCondition {
     /** The packets that will pass before the next corrupt one. */
     long cleanPackets = Long.MAX_VALUE;
 
+    double bitErrorRate;
+
+    /** The bytes that will pass before the next wrong bit. */
+    long cleanBytes = Long.MAX_VALUE;
+
     @Nullable
     RandomStream random;
 
@@ -46,26 +51,40 @@ final class LinkCondition {
         if (closed) {
             return DropCause.LINK_DOWN;
         }
-        if (cleanPackets-- == 0) {
-            corruptPackets++;
-            drawCleanPackets();
-            return DropCause.CORRUPT;
+        cleanBytes -= wireBytes;
+        if (--cleanPackets >= 0 && cleanBytes >= 0) {
+            return null;
         }
-        return null;
+        corruptPackets++;
+        if (cleanPackets < 0) {
+            drawCleanPackets();
+        }
+        if (cleanBytes < 0) {
+            drawCleanBytes();
+        }
+        return DropCause.CORRUPT;
     }
 
-    /** Lets so many packets by, unless one of them would be corrupt. */
+    /** Lets so many packets by, unless one of them would be corrupt, or that depends on their lengths. */
     boolean passesClean(int packets) {
-        boolean clean = cleanPackets >= packets;
+        boolean clean = cleanPackets >= packets && bitErrorRate == 0;
         cleanPackets -= clean ? packets : 0;
         return clean;
     }
 
-    /** Each packet fails by itself, so the gaps between those that do are geometric. */
     void drawCleanPackets() {
-        cleanPackets = random == null || corruptShare == 0
+        cleanPackets = drawGap(corruptShare, 1);
+    }
+
+    void drawCleanBytes() {
+        cleanBytes = drawGap(bitErrorRate, Byte.SIZE);
+    }
+
+    /** Each packet or bit fails by itself, so the gaps between those that do are geometric. */
+    private long drawGap(double chance, int chancesPerUnit) {
+        return random == null || chance == 0
                 ? Long.MAX_VALUE
-                : (long) (StrictMath.log1p(-random.nextDouble()) / StrictMath.log1p(-corruptShare));
+                : (long) (StrictMath.log1p(-random.nextDouble()) / (chancesPerUnit * StrictMath.log1p(-chance)));
     }
 
     void report(PortCounters counters, long nowPs) {

@@ -19,6 +19,7 @@ public final class Cpu extends Event {
     private final long[] busyPs = new long[PRIORITIES];
     private int waitingPriorities;
     private boolean active;
+    private boolean halted;
     private @Nullable Task running;
     private long nextPausePs;
     private long stallPs;
@@ -57,6 +58,11 @@ public final class Cpu extends Event {
         stallPs += durationPs;
     }
 
+    /** The slice that has begun never ends, and no other begins. */
+    void halt() {
+        halted = true;
+    }
+
     void enqueue(Task task) {
         int priority = task.priority.ordinal();
         task.runnable = true;
@@ -76,6 +82,9 @@ public final class Cpu extends Event {
 
     @Override
     protected void fire() {
+        if (halted) {
+            return;
+        }
         if (running != null && running.finish()) {
             running.wake();
         }

@@ -39,6 +39,7 @@ public final class Machine implements Instrumented {
     private int fewestThreads;
 
     private int cursor;
+    private boolean halted;
     private @Nullable String usersPolicy;
 
     public Machine(Kernel kernel, String name, int cores, Jitter jitter, long seed) {
@@ -77,6 +78,9 @@ public final class Machine implements Instrumented {
         if (cpu == null) {
             cpu = new Cpu(loop(), index, jitter, random("cpu" + index), track(() -> "cpu" + index));
             cpus[index] = cpu;
+            if (halted) {
+                cpu.halt();
+            }
         }
         return cpu;
     }
@@ -130,7 +134,20 @@ public final class Machine implements Instrumented {
         return kernel.tracer().track(name, part);
     }
 
+    /** A fault: it loses power. Its cores do nothing more, and its log ends. */
+    public void halt() {
+        halted = true;
+        for (Cpu cpu : cpus) {
+            if (cpu != null) {
+                cpu.halt();
+            }
+        }
+    }
+
     public void log(String text) {
+        if (halted) {
+            return;
+        }
         if (log.size() == LOG_LINES) {
             log.removeFirst();
         }

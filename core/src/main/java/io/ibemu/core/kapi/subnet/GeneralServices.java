@@ -16,6 +16,9 @@ import org.agrona.collections.Int2ObjectHashMap;
  * It belongs to the host loop.
  */
 public final class GeneralServices {
+    /** A MAD of 256 bytes, with its headers and CRCs. */
+    private static final int WIRE_BYTES = 290;
+
     private final Kernel kernel;
     private final Wire wire;
     private final long transitPs;
@@ -54,7 +57,7 @@ public final class GeneralServices {
     private boolean survives(Port exit) {
         for (LinkFaults.Corruption link : wire.faults().corruptions()) {
             if (link.port().index() == exit.index()) {
-                return corruption.nextDouble() >= link.share();
+                return corruption.nextDouble() >= link.chance(WIRE_BYTES);
             }
         }
         return true;

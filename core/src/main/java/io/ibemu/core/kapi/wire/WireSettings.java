@@ -9,7 +9,7 @@ import io.ibemu.core.topology.Port;
  * @param linkDelayPs one way through a cable that has no delay of its own: 50 ns is about 10 m
  * @param switchDelayPs from a packet's head entering a switch to its leaving an idle port
  * @param vlBufferBytes the receive buffer of each VL of each port
- * @param sweepDelayPs from a trap to new tables in the switches; the default is for a fabric of modest size
+ * @param sweepDelayPs from a trap to the start of the sweep, which then takes the time of its {@link Recovery}
  * @param express whether to give up true timing for speed, as a live cluster does: only a sending adapter keeps its
  *     rate, it sends in bursts, and HCAs send trains and merge their ACKs. Routes, credits, order and losses still hold.
  */

@@ -5,13 +5,16 @@ import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.kapi.wire.WireSettings;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.ClusterPlan;
+import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.verbs.kapi.Testbed;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A cluster that is up: routed by its subnet manager, and with hosts that boot as they are first used. */
@@ -23,6 +26,7 @@ public final class RunningCluster {
     private final Testbed testbed;
     private final FaultSchedule faults;
     private final Ledger ledger;
+    private final List<FaultListener> listeners = new ArrayList<>();
 
     /**
      * Brings a cluster up, on the kernel's host loop.
@@ -36,11 +40,12 @@ public final class RunningCluster {
         WireSettings settings =
                 express ? plan.fabric().wire().asExpress() : plan.fabric().wire();
         Wire wire = CoreModule.wire(kernel, subnet, settings, plan.seed());
+        wire.faults().setRecovery(plan.fabric().recovery().times());
         if (!plan.opensm().flag("sweep_on_trap")) {
             wire.faults().sweepOnlyEvery(Math.min(plan.opensm().number("sweep_interval"), NEVER_SECONDS) * Time.SECOND);
         }
         testbed = new Testbed(kernel, wire, plan.hosts()::of, plan.seed(), notes);
-        faults = new FaultSchedule(plan.faults());
+        faults = new FaultSchedule(plan.faults(), testbed, new Listeners());
         ledger = new Ledger(testbed, new ScenarioClock(kernel.hostLoop(), timeLimitPs));
     }
 
@@ -52,17 +57,23 @@ public final class RunningCluster {
         return ledger;
     }
 
+    /** Call it before the faults are scheduled. Listeners hear in the order in which they came. */
+    public void listen(FaultListener listener) {
+        listeners.add(listener);
+    }
+
     /** Schedules the faults, counting from now. */
     public void scheduleFaults() {
         Kernel kernel = testbed.kernel();
-        EventLoop loop = kernel.deviceLoop();
-        ScenarioClock clock = loop == kernel.hostLoop() ? ledger.clock() : new ScenarioClock(loop, Long.MAX_VALUE);
-        kernel.command(loop, () -> faults.start(clock, testbed.wire().faults()));
+        if (!plan.faults().isEmpty() && kernel.deviceLoop() == kernel.hostLoop()) {
+            followRecovery(ledger.clock());
+        }
+        faults.start(ledger.clock());
     }
 
-    /** Schedules the faults on a clock of their own, which the wire's thread moves. */
+    /** Schedules the faults on a clock of their own, which the cluster's one thread moves. */
     public void scheduleFaults(EventLoop clock) {
-        faults.start(new ScenarioClock(clock, Long.MAX_VALUE), testbed.wire().faults());
+        faults.start(new ScenarioClock(clock, Long.MAX_VALUE));
     }
 
     /** What was passed over, clamped or assumed. What nothing read, and what never happened, is known only after the run. */
@@ -74,6 +85,38 @@ public final class RunningCluster {
     public List<String> finalNotes(long runPs) {
         plan.hosts().noteUnreadParameters();
         faults.noteIdle(runPs, testbed.notes());
+        if (faults.hasCausedSweeps()) {
+            plan.fabric().recovery().assumption().ifPresent(testbed.notes()::add);
+        }
         return testbed.notes().list();
+    }
+
+    /** Lets nothing be skipped while the fabric recovers, and no skip pass the moment at which that begins. */
+    private void followRecovery(ScenarioClock clock) {
+        LinkFaults links = testbed.wire().faults();
+        ScenarioClock.Alarm noticed = clock.alarm(() -> clock.hold(links.isRecovering()));
+        clock.onSkip(links::skipTime);
+        links.onRecoveryStep(() -> {
+            clock.hold(links.isRecovering());
+            links.untilNoticedPs().ifPresentOrElse(noticed::setAfter, noticed::cancel);
+            listeners.forEach(FaultListener::changed);
+        });
+    }
+
+    private final class Listeners implements FaultListener {
+        @Override
+        public void began(ScheduledFault fault) {
+            listeners.forEach(listener -> listener.began(fault));
+        }
+
+        @Override
+        public void ended(ScheduledFault fault) {
+            listeners.forEach(listener -> listener.ended(fault));
+        }
+
+        @Override
+        public void changed() {
+            listeners.forEach(FaultListener::changed);
+        }
     }
 }

@@ -14,7 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code [fabric]} table: the topology, and what a topology file does not say. */
-public record FabricPlan(Topology topology, WireSettings wire) {
+public record FabricPlan(Topology topology, WireSettings wire, RecoveryPlan recovery) {
     private static final String DEFAULT_SHAPE = "star:hosts=8";
     private static final int MAX_VL_BUFFER_BYTES = 64 << 20;
 
@@ -38,8 +38,9 @@ public record FabricPlan(Topology topology, WireSettings wire) {
                 (int) bufferBytes,
                 section.picos("sweep_delay", WireSettings.DEFAULT.sweepDelayPs()),
                 false);
+        RecoveryPlan recovery = RecoveryPlan.read(section);
         section.rejectUnknown();
-        return new FabricPlan(topology, wire);
+        return new FabricPlan(topology, wire, recovery);
     }
 
     static LinkRate rate(Setting setting) {

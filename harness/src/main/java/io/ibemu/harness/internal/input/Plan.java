@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * A scenario resolved into typed values, with its keys checked and its files read, but for those that the subnet
@@ -112,7 +113,10 @@ public record Plan<W>(ClusterPlan cluster, List<Job<W>> jobs, long timeLimitPs, 
             return List.of();
         }
         PortSelector names = new PortSelector(topology, notes);
-        return tables.stream().map(table -> ScheduledFault.read(table, names)).toList();
+        HostSelector hosts = new HostSelector(topology);
+        return IntStream.range(0, tables.size())
+                .mapToObj(i -> ScheduledFault.read(tables.get(i), i + 1, names, hosts))
+                .toList();
     }
 
     /** The revisions that a scenario's top-level table chooses. */

@@ -2,36 +2,26 @@ package io.ibemu.harness.internal.input;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
+import io.ibemu.core.kapi.event.Time;
+import io.ibemu.core.kapi.names.HostSelector;
 import io.ibemu.core.kapi.names.PortSelector;
 import io.ibemu.core.topology.LinkRate;
-import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.input.scenario.Section;
 import io.ibemu.harness.internal.input.scenario.Setting;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@code [[fault]]} table: what happens to some links or a switch, when, and until when.
+ * A {@code [[fault]]} table: what happens to a place, when, for how long and how often.
  *
- * @param name empty if it has none
- * @param endPs {@link #NEVER} if it is not undone
- * @param node the switch, if it is one that the fault befalls
- * @param ports one end of each cable that it befalls
+ * @param name its own, or else its position
  */
-public record ScheduledFault(
-        String name,
-        Origin origin,
-        long atPs,
-        long endPs,
-        @Nullable Node node,
-        List<Port> ports,
-        Effect effect) {
+public record ScheduledFault(String name, Origin origin, Timing timing, FaultPlace place, Effect effect) {
     public static final long NEVER = Long.MAX_VALUE;
 
     public static final Comparator<LinkRate> SLOWEST_FIRST = Comparator.comparingDouble(LinkRate::dataBitsPerSecond);
@@ -41,49 +31,137 @@ public record ScheduledFault(
         DOWN,
         UP,
         DEGRADE,
-        CORRUPT
+        CORRUPT;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * When a fault holds.
+     *
+     * @param lastsPs {@link #NEVER} if it is not undone
+     * @param everyPs from one beginning to the next; {@link #NEVER} if there is only one
+     */
+    public record Timing(long atPs, long lastsPs, long everyPs) {
+        /** Repeats that come faster would be most of a run's events. */
+        private static final long LEAST_EVERY_PS = Time.MICROSECOND;
+
+        static Timing read(Section section) {
+            Timing timing =
+                    new Timing(section.picos("at", 0), section.picos("for", NEVER), section.picos("every", NEVER));
+            if (timing.everyPs != NEVER && timing.lastsPs == NEVER) {
+                throw new InputException(
+                        section.origin("every"), "a fault that never ends cannot repeat; add 'for', or remove 'every'");
+            }
+            if (timing.everyPs != NEVER && (timing.everyPs <= timing.lastsPs || timing.everyPs < LEAST_EVERY_PS)) {
+                throw section.require("every")
+                        .mustBe("at least 1us and longer than 'for', as it counts from one beginning to the next");
+            }
+            return timing;
+        }
+
+        public boolean holdsAt(long timePs) {
+            return atPs <= timePs && timePs - begunPs(timePs) < lastsPs;
+        }
+
+        /** The latest beginning by a time that is not before the first. */
+        public long begunPs(long timePs) {
+            return timePs - (timePs - atPs) % everyPs;
+        }
+
+        /** The first beginning or end after a time that is not before the first; {@link #NEVER} if there is none. */
+        public long nextChangePs(long timePs) {
+            long afterPs = holdsAt(timePs) ? lastsPs : everyPs;
+            return afterPs == NEVER ? NEVER : begunPs(timePs) + afterPs;
+        }
     }
 
     /**
      * An action and its measure.
      *
-     * @param rate what a degraded link trains at
+     * @param rate what a degraded link runs at
+     * @param retrains whether that link goes down to change its rate
+     * @param slotRate what a degraded slot runs at
      * @param share the part of the packets that are corrupted
+     * @param bitErrorRate the part of the bits that are
      */
-    public record Effect(Action action, @Nullable LinkRate rate, double share) {}
+    public record Effect(
+            Action action,
+            @Nullable LinkRate rate,
+            boolean retrains,
+            @Nullable SlotRate slotRate,
+            double share,
+            double bitErrorRate) {}
 
-    static ScheduledFault read(Section section, PortSelector names) {
-        String name = section.string("name", "");
-        long atPs = section.picos("at", 0);
-        long endPs = section.find("for").map(lasts -> atPs + lasts.picos()).orElse(NEVER);
-        Action action = section.choice("action", Action.DOWN);
-        boolean ofLinks = section.has("link");
-        Optional<Setting> named = section.find("switch");
-        if (ofLinks == named.isPresent()) {
+    static ScheduledFault read(Section section, int position, PortSelector ports, HostSelector hosts) {
+        String name = section.string("name", Integer.toString(position));
+        Timing timing = Timing.read(section);
+        Action action = section.choice("action", section.has("slot") ? Action.DEGRADE : Action.DOWN);
+        FaultPlace place = FaultPlace.read(section, ports, hosts).orElseThrow(() -> {
+            Stream.of("rate", "retrain", "share", "ber").forEach(section::has);
             section.rejectUnknown();
-            throw new InputException(
+            return new InputException(
                     section.origin(),
-                    "a fault needs one place; give either link = \"leaf0[9]\" or switch = \"spine0\"");
-        }
-        Node node = named.map(given -> names.node(given.text(), given.origin())).orElse(null);
-        List<Port> ports = node != null ? node.cabledPorts() : oneEndOfEach(PortTables.select(section, "link", names));
-        LinkRate rate = action == Action.DEGRADE ? lowerRate(section.require("rate"), ports) : null;
-        double share = action == Action.CORRUPT ? section.require("share").decimal(0, 1) : 0;
+                    "a fault needs one place; give one of link = \"leaf0[9]\", switch = \"spine0\", host = \"node3\","
+                            + " adapter = \"node3:mlx5_0\" or slot = \"node3:mlx5_0\"");
+        });
+        requireFit(section, place, action, timing);
+        Effect effect = switch (action) {
+            case DOWN, UP -> new Effect(action, null, false, null, 0, 0);
+            case DEGRADE -> degradation(section, place);
+            case CORRUPT -> corruption(section);
+        };
         section.rejectUnknown();
-        return new ScheduledFault(name, section.origin(), atPs, endPs, node, ports, new Effect(action, rate, share));
+        return new ScheduledFault(name, section.origin(), timing, place, effect);
     }
 
     public boolean is(Action action) {
         return effect.action() == action;
     }
 
-    public boolean holdsAt(long timePs) {
-        return atPs <= timePs && timePs < endPs;
+    /** Whether it changes links in a way that the subnet manager hears of. */
+    public boolean causesSweeps() {
+        return !is(Action.CORRUPT) && !place.ports().isEmpty();
     }
 
-    private static List<Port> oneEndOfEach(List<Port> ports) {
-        Set<Port> cables = new HashSet<>();
-        return ports.stream().filter(port -> cables.add(PortTables.cable(port))).toList();
+    private static void requireFit(Section section, FaultPlace place, Action action, Timing timing) {
+        if (place.dies() && action != Action.DOWN) {
+            throw new InputException(
+                    section.origin("action"),
+                    "a host or an adapter can only die, which is action = \"down\"; name its cables with 'link', or its PCIe slot with 'slot'");
+        }
+        if (place.dies() && timing.lastsPs() != NEVER) {
+            throw new InputException(
+                    section.origin("for"),
+                    "a dead " + place.kind().key()
+                            + " does not come back within a run; remove 'for', or pull its cables with 'link'");
+        }
+        if (place.kind() == FaultPlace.Kind.SLOT && (action == Action.DOWN || action == Action.CORRUPT)) {
+            throw new InputException(
+                    section.origin("action"),
+                    "a slot's action is \"degrade\" or \"up\"; to have its card die, name that with 'adapter'");
+        }
+    }
+
+    private static Effect degradation(Section section, FaultPlace place) {
+        Setting rate = section.require("rate");
+        return place.kind() == FaultPlace.Kind.SLOT
+                ? new Effect(Action.DEGRADE, null, false, SlotRate.read(rate), 0, 0)
+                : new Effect(
+                        Action.DEGRADE, lowerRate(rate, place.ports()), section.bool("retrain", false), null, 0, 0);
+    }
+
+    private static Effect corruption(Section section) {
+        if (section.has("share") == section.has("ber")) {
+            section.rejectUnknown();
+            throw new InputException(
+                    section.origin(),
+                    "'corrupt' needs one measure; give either share = 0.001, of the packets, or ber = 1e-9, of the bits");
+        }
+        return new Effect(
+                Action.CORRUPT, null, false, null, section.decimal("share", 0, 0, 1), section.decimal("ber", 0, 0, 1));
     }
 
     private static LinkRate lowerRate(Setting given, List<Port> ports) {

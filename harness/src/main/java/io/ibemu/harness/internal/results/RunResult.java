@@ -42,11 +42,16 @@ public record RunResult(
      */
     public record Played(Fidelity fidelity, long ns, long dataPackets) {}
 
-    /** What ports and hosts recorded: their counters, and the hosts' kernel logs. */
-    public record Records(List<Counter> counters, List<String> log) {
+    /** What ports and hosts recorded: their counters, the hosts' kernel logs, and what faults cost. */
+    public record Records(List<Counter> counters, List<String> log, List<FaultResult> faults) {
         public Records {
             counters = List.copyOf(counters);
             log = List.copyOf(log);
+            faults = List.copyOf(faults);
+        }
+
+        public Records(List<Counter> counters, List<String> log) {
+            this(counters, log, List.of());
         }
     }
 
@@ -90,6 +95,11 @@ public record RunResult(
 
     public List<Counter> counters() {
         return records.counters();
+    }
+
+    /** Those that began during the run, in the order of the scenario. */
+    public List<FaultResult> faults() {
+        return records.faults();
     }
 
     public List<String> log() {

@@ -20,6 +20,7 @@ public final class Setup {
 
     private final RunningCluster cluster;
     private final Skipper skipper;
+    private final Deaths deaths = new Deaths();
     private final List<Job> jobs = new ArrayList<>();
 
     /** @param express whether the wire is that of a live cluster */
@@ -61,7 +62,7 @@ public final class Setup {
 
     /** The cluster as a workload of some name sees it. */
     public WorkloadContext context(String name, Origin origin) {
-        return new WorkloadContext(name, origin, testbed(), ledger(), skipper);
+        return new WorkloadContext(name, origin, testbed(), ledger(), skipper, new Fate(deaths));
     }
 
     public List<Job> jobs() {
@@ -70,6 +71,7 @@ public final class Setup {
 
     /** Schedules the faults and the workloads, counting from now. */
     public void start() {
+        cluster.listen(deaths);
         cluster.scheduleFaults();
         List<Workload> all = jobs.stream().map(Job::workload).toList();
         for (Job job : jobs) {

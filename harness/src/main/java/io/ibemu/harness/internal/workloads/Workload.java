@@ -4,13 +4,18 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.topology.Port;
+import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
+import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.harness.internal.workloads.skipping.Strands;
 import io.ibemu.hfi1.kapi.Hfi1Module;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +56,11 @@ public abstract class Workload {
     private boolean ended;
     private @Nullable String error;
 
+    /** The first death that it does not survive. */
+    private Fate.@Nullable Doom doom;
+
+    private ScenarioClock.@Nullable Alarm abandonment;
+
     protected Workload(WorkloadContext context) {
         this.context = context;
         strands = context.skipper().join();
@@ -65,6 +75,13 @@ public abstract class Workload {
 
     /** Starts it, and the clock of any {@code timeout}. */
     final void launch() {
+        doom = context.fate().deaths.isEmpty() ? null : context.fate().judge(usedPorts(), outlivesServers());
+        if (doom != null) {
+            error = "the job could not start";
+            finish();
+            return;
+        }
+        context.fate().deaths.onDeath(() -> meetDeaths(usedPorts()));
         strands.open();
         if (timeoutPs > 0) {
             context.clock().after(timeoutPs, () -> {
@@ -121,6 +138,61 @@ public abstract class Workload {
 
     /** Another workload has ended. */
     protected void otherEnded() {}
+
+    /** Whether it has no process on its servers, and so goes on as best it can if one of them dies. */
+    protected boolean outlivesServers() {
+        return false;
+    }
+
+    /** The ports that its processes open, if it knows them before it has flows. */
+    protected List<Port> memberPorts() {
+        return List.of();
+    }
+
+    /** The ports that it uses or, as long as it has used none, those that the scenario names. */
+    public final Collection<Port> ports() {
+        Set<Port> used = usedPorts();
+        return used.isEmpty() ? context.fate().pairedPorts() : used;
+    }
+
+    /** The fault that took a host or an adapter from it, if one did. */
+    public final Optional<ScheduledFault> doomedBy() {
+        return Optional.ofNullable(doom).map(Fate.Doom::fault);
+    }
+
+    private Set<Port> usedPorts() {
+        Set<Port> used = new LinkedHashSet<>(memberPorts());
+        for (Flow flow : flows) {
+            used.add(flow.from());
+            used.add(flow.to());
+        }
+        return used;
+    }
+
+    private void meetDeaths(Collection<Port> ports) {
+        Fate.Doom met = ended ? null : context.fate().judge(ports, outlivesServers());
+        if (met == null || (doom != null && !met.isKnownAtOnce())) {
+            return;
+        }
+        doom = doom == null ? met : doom;
+        if (abandonment != null) {
+            abandonment.cancel();
+        }
+        abandonment = context.clock()
+                .alarm(() -> fail(
+                        met.isKnownAtOnce()
+                                ? "the job ended with it"
+                                : "the launcher gave the job up after "
+                                        + Quantities.formatPicos((double) Fate.LAUNCHER_PATIENCE_PS) + ": "
+                                        + waitingFor()));
+        abandonment.setAfter(met.isKnownAtOnce() ? 0 : Fate.LAUNCHER_PATIENCE_PS);
+    }
+
+    private String describe(Fate.Doom met) {
+        String host = context.testbed().host(met.port().node()).topologyHost().name();
+        return (Deaths.isOfHost(met.fault()) ? host : "an adapter of " + host) + " died at "
+                + Quantities.formatPicos((double) met.fault().timing().atPs());
+    }
 
     /** How many of its rows could be run alone. */
     public int separableRows() {
@@ -182,6 +254,9 @@ public abstract class Workload {
             refuseTwoLinkLayers(
                     context.testbed().device(from), context.testbed().device(to));
             onFlow.accept(flow);
+            if (context.testbed().isDead(from.node()) || context.testbed().isDead(to.node())) {
+                meetDeaths(List.of(from, to));
+            }
         }
     }
 
@@ -194,9 +269,12 @@ public abstract class Workload {
         }
     }
 
+    /** A job that has lost a process prints no more. */
     public final void addRow(Row row) {
-        rows.add(row);
-        onRow.accept(row);
+        if (doom == null) {
+            rows.add(row);
+            onRow.accept(row);
+        }
     }
 
     /** Ends the workload with an error, unless it has ended. The rows so far are kept. */
@@ -214,6 +292,12 @@ public abstract class Workload {
     public final void finish() {
         if (!ended) {
             ended = true;
+            if (doom != null) {
+                error = describe(doom) + "; " + Objects.requireNonNullElse(error, "the job ended without a result");
+            }
+            if (abandonment != null) {
+                abandonment.cancel();
+            }
             strands.close();
             onEnd.run();
             others.stream().filter(other -> !other.ended).forEach(Workload::otherEnded);

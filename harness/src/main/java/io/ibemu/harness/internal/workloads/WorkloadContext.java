@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  *
  * @param origin where the workload's table starts
  */
-public record WorkloadContext(String name, Origin origin, Testbed testbed, Ledger ledger, Skipper skipper) {
+public record WorkloadContext(String name, Origin origin, Testbed testbed, Ledger ledger, Skipper skipper, Fate fate) {
     /** A host that sends, and the host that it sends to. */
     public record Pair(IbDevice client, IbDevice server) {}
 
@@ -101,6 +101,7 @@ public record WorkloadContext(String name, Origin origin, Testbed testbed, Ledge
         List<EndpointPair> pairs = new ArrayList<>();
         for (int i = 0; i < Math.max(from.size(), to.size()); i++) {
             pairs.add(new EndpointPair(from.get(i % from.size()), to.get(i % to.size())));
+            fate.pair(from.get(i % from.size()), to.get(i % to.size()));
         }
         return pairs;
     }

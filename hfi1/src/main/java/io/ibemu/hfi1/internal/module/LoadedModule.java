@@ -6,6 +6,7 @@ import io.ibemu.core.Revision;
 import io.ibemu.core.kapi.module.Mechanism;
 import io.ibemu.core.kapi.module.ModuleParameters;
 import io.ibemu.core.kapi.module.Revisions;
+import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.hfi1.PioAllocation;
 import io.ibemu.hfi1.internal.config.ChipSize;
 import io.ibemu.hfi1.internal.config.Parameters;
@@ -18,6 +19,7 @@ import io.ibemu.verbs.kapi.device.IbDevice;
 import io.ibemu.verbs.kapi.device.IbHost;
 import io.ibemu.verbs.kapi.provider.Adapter;
 import io.ibemu.verbs.kapi.provider.Pcie;
+import io.ibemu.verbs.kapi.provider.Provider;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /** The module on one host: its parameters, its engine selection, and the ports that it drives. It belongs to the host loop. */
@@ -66,13 +68,22 @@ public final class LoadedModule {
     Adapter probe(Adapter.Slot slot) {
         Pcie pcie = new Pcie(slot);
         slot.machine().register(pcie);
-        return end -> {
-            Hfi hfi = new Hfi(slot, end, pcie, parameters, layout, chooser);
-            ports.put(
-                    end.port().index(),
-                    new OpenPort(
-                            hfi, new UserContexts(hfi, () -> slot.host().sa().pkeys(end.port()))));
-            return new SoftwareProvider(hfi, pioRevision, slot.host().notes());
+        return new Adapter() {
+            @Override
+            public Provider open(EndPort end) {
+                Hfi hfi = new Hfi(slot, end, pcie, parameters, layout, chooser);
+                ports.put(
+                        end.port().index(),
+                        new OpenPort(
+                                hfi,
+                                new UserContexts(hfi, () -> slot.host().sa().pkeys(end.port()))));
+                return new SoftwareProvider(hfi, pioRevision, slot.host().notes());
+            }
+
+            @Override
+            public Pcie pcie() {
+                return pcie;
+            }
         };
     }
 }

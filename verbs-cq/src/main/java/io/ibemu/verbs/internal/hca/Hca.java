@@ -116,6 +116,11 @@ public final class Hca implements Adapter, Instrumented {
         return new HcaPort(this, end);
     }
 
+    @Override
+    public Pcie pcie() {
+        return pcie;
+    }
+
     /** The random order of many QPs is a part of the host's noise. */
     Turns newTurns(Port port, int input) {
         Machine machine = slot.machine();

@@ -128,6 +128,7 @@ public final class HostStack implements IbHost {
             Adapter.Slot slot = new Adapter.Slot(this, first, site.profileOf(first, settings));
             probed = new Probed(slot, probe(slot));
             site.cards[first.index()] = probed;
+            site.applySlotLimit(first.index());
         }
         EndPort end = site.kernel.query(site.kernel.deviceLoop(), () -> site.wire.endPort(port));
         return new VerbsDevice(probed.slot(), end, probed.adapter().open(end), site.spreadingFrom(end), site.seed);

@@ -17,8 +17,10 @@ import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.profile.DeviceProfiles;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,9 @@ public final class Site {
     /** The ports that have been opened, by index. */
     final @Nullable VerbsDevice[] devices;
 
+    /** What faults have done to PCIe links, by the same index as the cards. */
+    private final Map<Integer, Long> slotLimits = new HashMap<>();
+
     private final DeviceProfiles profiles = new DeviceProfiles();
     private final Set<DeviceProfile> profilesInUse = new HashSet<>();
 
@@ -54,6 +59,26 @@ public final class Site {
         sa = new SaClient(kernel, wire, seed);
         cards = new HostStack.Probed[wire.topology().nodes().size()];
         devices = new VerbsDevice[wire.topology().ports().size()];
+    }
+
+    /** The profile of the card that an adapter is on. */
+    public DeviceProfile profileOfCard(Node adapter, Host host) {
+        return profileOf(adapter.card().adapters().get(0), settings.apply(host));
+    }
+
+    /** Limits the PCIe link of an adapter's card, now or when the card is probed. */
+    public void limitSlot(Node adapter, long byteRate) {
+        int first = adapter.card().adapters().get(0).index();
+        slotLimits.put(first, byteRate);
+        applySlotLimit(first);
+    }
+
+    void applySlotLimit(int first) {
+        HostStack.Probed card = cards[first];
+        Long byteRate = slotLimits.get(first);
+        if (card != null && byteRate != null) {
+            kernel.command(kernel.deviceLoop(), () -> card.adapter().pcie().limitTo(byteRate));
+        }
     }
 
     /** The device of a port, if it has been opened. */

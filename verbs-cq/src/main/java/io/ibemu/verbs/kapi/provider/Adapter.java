@@ -9,7 +9,6 @@ import io.ibemu.verbs.kapi.device.IbHost;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 
 /** A card with its driver loaded. */
-@FunctionalInterface
 public interface Adapter {
     /**
      * Where a card sits.
@@ -43,4 +42,7 @@ public interface Adapter {
 
     /** Opens a cabled port, once, on the host loop. The host builds its verbs device on the provider. */
     Provider open(EndPort end);
+
+    /** Its link to the host, which belongs to the device loop. */
+    Pcie pcie();
 }

@@ -59,7 +59,8 @@ public final class Pcie implements Instrumented {
     private static final int LINE_BYTES = 64;
 
     private final Adapter.Slot slot;
-    private final Constants constants;
+    private final Constants healthy;
+    private Constants constants;
     private long toDeviceFreePs;
     private long toHostFreePs;
     private long toDeviceBusyPs;
@@ -73,7 +74,20 @@ public final class Pcie implements Instrumented {
 
     public Pcie(Adapter.Slot slot) {
         this.slot = slot;
-        constants = slot.profile().constants(Constants.class, Constants::of);
+        healthy = slot.profile().constants(Constants.class, Constants::of);
+        constants = healthy;
+    }
+
+    /** A fault: later transfers go no faster than a {@link ByteRate}. With {@link ByteRate#UNLIMITED} it is healthy again. */
+    public void limitTo(long byteRate) {
+        constants = new Constants(
+                Math.max(byteRate, healthy.byteRate),
+                healthy.maxPayloadBytes,
+                healthy.maxReadBytes,
+                healthy.tlpOverheadBytes,
+                healthy.latencyPs,
+                healthy.readLatencyPs,
+                healthy.interruptStallPs);
     }
 
     public Constants constants() {

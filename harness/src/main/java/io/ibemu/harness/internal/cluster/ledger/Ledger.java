@@ -7,6 +7,8 @@ import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import io.ibemu.verbs.kapi.Testbed;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A cluster's counters over the scenario's whole time: what its devices have counted, and what they would have counted in
@@ -17,6 +19,7 @@ public final class Ledger {
     private final Wire wire;
     private final ScenarioClock clock;
     private final Totals credited = new Totals();
+    private final List<Tally> tallies = new ArrayList<>();
 
     public Ledger(Testbed testbed, ScenarioClock clock) {
         this.testbed = testbed;
@@ -34,7 +37,16 @@ public final class Ledger {
 
     /** All that has been played so far. It visits every port, and every host in use. */
     public Totals played() {
-        return Totals.played(testbed);
+        Totals totals = Totals.played(testbed);
+        tallies.forEach(tally -> totals.put(tally, new double[] {(double) tally.played}));
+        return totals;
+    }
+
+    /** A new sum of the harness's own, which skipped stretches add to as they do to counters. */
+    public Tally tally() {
+        Tally tally = new Tally();
+        tallies.add(tally);
+        return tally;
     }
 
     /** What has been played since an earlier {@link #played()}. */
@@ -76,5 +88,20 @@ public final class Ledger {
 
     public Instrumented counters(Machine host) {
         return credited.isEmpty() ? host : out -> credited.addTo(host, out);
+    }
+
+    /** A sum over the scenario's whole time. */
+    public final class Tally {
+        private long played;
+
+        private Tally() {}
+
+        public void add(long amount) {
+            played += amount;
+        }
+
+        public long get() {
+            return played + credited.of(this, 0);
+        }
     }
 }

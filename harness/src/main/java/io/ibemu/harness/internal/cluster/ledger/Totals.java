@@ -118,11 +118,15 @@ public final class Totals {
     }
 
     private long ofFabric(int index) {
-        double[] values = byPlace.get(FABRIC);
+        return of(FABRIC, index);
+    }
+
+    long of(Object place, int index) {
+        double[] values = byPlace.get(place);
         return values == null ? 0 : Math.round(values[index]);
     }
 
-    private void put(Object place, double[] values) {
+    void put(Object place, double[] values) {
         for (double value : values) {
             if (value != 0) {
                 byPlace.put(place, values);

@@ -10,6 +10,7 @@ import io.ibemu.harness.internal.cluster.RunningCluster;
 import io.ibemu.harness.internal.cluster.SubnetSource;
 import io.ibemu.harness.internal.cluster.live.link.Corruption;
 import io.ibemu.harness.internal.input.ClusterPlan;
+import io.ibemu.harness.internal.input.ScheduledFault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -43,6 +44,14 @@ public final class LiveCluster implements AutoCloseable {
      * @param say tells the user of a process's mistake
      */
     public LiveCluster(ClusterPlan plan, Notes notes, Path folder, Consumer<String> say) {
+        for (ScheduledFault fault : plan.faults()) {
+            if (fault.place().dies()) {
+                throw new InputException(
+                        fault.origin(),
+                        "under exec no " + fault.place().kind().key() + " can die, since your processes would not"
+                                + " notice; pull its cables with 'link', and kill the processes in your script");
+            }
+        }
         cluster = new RunningCluster(plan, SubnetSource.OWN, CoreModule.virtualKernel(), true, Long.MAX_VALUE, notes);
         site = Site.of(cluster.testbed(), folder);
         try {

@@ -105,7 +105,7 @@ public final class ExternalManager implements SubnetSource {
         }
         boolean sweeps = plan.opensm().flag("sweep_on_trap") || plan.opensm().number("sweep_interval") > 0;
         for (ScheduledFault fault : plan.faults()) {
-            if (sweeps && !fault.is(ScheduledFault.Action.CORRUPT)) {
+            if (sweeps && fault.causesSweeps()) {
                 throw new InputException(
                         fault.origin(),
                         "this fault needs a sweep, and an external manager changes nothing once the fabric is up; remove it, or run on stale tables with --set opensm.sweep_on_trap=false --set opensm.sweep_interval=0");

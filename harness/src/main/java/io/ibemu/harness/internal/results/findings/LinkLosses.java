@@ -193,14 +193,24 @@ final class LinkLosses {
                 + (loss.unrouted() > 0 ? " (" + loss.unrouted() + " as no-route, after the sweep)" : "");
     }
 
+    private String death(Port host, Loss loss) {
+        return (testbed.isHostDead(host.node()) ? "the host" : "the adapter") + " at " + wording.end(host) + " died"
+                + (loss.packets() > 0
+                        ? ", and this link lost " + Wording.count(loss.packets(), "packet")
+                                + " while its peers waited for their time-outs"
+                        : "");
+    }
+
     private String message(DropCause cause, Loss loss) {
         String packets = Wording.count(loss.packets(), "packet");
         Port host = hostEnd(loss.port());
         return switch (cause) {
             case NO_ROUTE ->
-                outage(loss) + "; there is no way round it, so "
-                        + (host == null ? "the hosts behind it were" : wording.end(host) + " was")
-                        + " cut off: check the cable, and the ports at its ends";
+                host != null && testbed.isDead(host.node())
+                        ? death(host, loss)
+                        : outage(loss) + "; there is no way round it, so "
+                                + (host == null ? "the hosts behind it were" : wording.end(host) + " was")
+                                + " cut off: check the cable, and the ports at its ends";
             case LINK_DOWN ->
                 outage(loss)
                         + "; its flows stand still until it is back or a sweep finds another way, and then until their senders time out";

@@ -8,6 +8,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.harness.internal.input.Fidelity;
+import io.ibemu.harness.internal.results.FaultResult;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
@@ -49,6 +50,7 @@ public final class ResultJson {
         json.put("totals", result.totals());
         json.put(
                 "workloads", result.workloads().stream().map(ResultJson::fields).toList());
+        json.put("faults", result.faults().isEmpty() ? null : result.faults());
         json.put("findings", result.findings());
         json.put("notes", result.notes());
         json.put(
@@ -130,7 +132,22 @@ public final class ResultJson {
                                 json,
                                 "counters",
                                 c -> new RunResult.Counter(text(c, "where"), text(c, "name"), whole(c, "value"))),
-                        list(json, "log", JsonElement::getAsString)));
+                        list(json, "log", JsonElement::getAsString),
+                        json.has("faults") ? list(json, "faults", ResultJson::fault) : List.of()));
+    }
+
+    private static FaultResult fault(JsonElement json) {
+        JsonElement lost = json.getAsJsonObject().get("lost");
+        return new FaultResult(
+                text(json, "name"),
+                text(json, "what"),
+                whole(json, "times"),
+                whole(json, "stall_ns"),
+                whole(json, "longest_stall_ns"),
+                lost == null
+                        ? null
+                        : new FaultResult.Loss(whole(lost, "bytes"), whole(lost, "over_ns"), number(lost, "gbps")),
+                list(json, "killed", JsonElement::getAsString));
     }
 
     /** A result that does not say was played in full. */

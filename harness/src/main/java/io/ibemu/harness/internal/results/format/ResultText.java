@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.results.format;
 
 import io.ibemu.core.kapi.text.Quantities;
+import io.ibemu.harness.internal.results.FaultResult;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.workloads.Row;
@@ -39,6 +40,9 @@ public final class ResultText {
             if (workload.error() != null) {
                 text.append(PlainText.line(workload.name() + " failed: " + workload.error()) + "\n\n");
             }
+        }
+        if (!result.faults().isEmpty()) {
+            text.append(faults(result.faults())).append('\n');
         }
         text.append(totals(result.totals())).append('\n');
         played(result).ifPresent(line -> text.append(line).append('\n'));
@@ -96,7 +100,10 @@ public final class ResultText {
 
     /** The workloads, such as "bw, lat and 3 more"; empty if they are not known. */
     public static String limited(RunFinding finding) {
-        List<String> names = finding.workloads();
+        return some(finding.workloads());
+    }
+
+    private static String some(List<String> names) {
         int shown = Math.min(names.size(), SHOWN_WORKLOADS);
         return String.join(", ", names.subList(0, shown))
                 + (shown < names.size() ? " and " + (names.size() - shown) + " more" : "");
@@ -160,6 +167,25 @@ public final class ResultText {
                             : Tails.marked(TextTable.figure(value), Tails.areSampled(row) && Tails.isTail(name)));
         }
         return cells;
+    }
+
+    public static TextTable faults(List<FaultResult> faults) {
+        TextTable table =
+                new TextTable("fault", "what", "times", "stall", "longest", "lost Gb/s", "over", "lost GB", "killed");
+        for (FaultResult fault : faults) {
+            FaultResult.Loss lost = fault.lost();
+            table.add(
+                    fault.name(),
+                    fault.what(),
+                    Long.toString(fault.times()),
+                    Quantities.formatPicos((double) fault.stallNs() * 1000),
+                    Quantities.formatPicos((double) fault.longestStallNs() * 1000),
+                    lost == null ? "-" : TextTable.figure(lost.gbps()),
+                    lost == null ? "" : Quantities.formatPicos((double) lost.overNs() * 1000),
+                    lost == null ? "" : TextTable.figure((double) lost.bytes() / 1e9),
+                    some(fault.killed()));
+        }
+        return table;
     }
 
     public static String totals(RunResult.Totals totals) {

@@ -47,6 +47,9 @@ public final class RunReport {
                         + result.stamp().modelVersion());
         ResultText.played(result).ifPresent(line -> page.paragraph(line + "."));
         findings(page.heading("Findings"), result);
+        if (!result.faults().isEmpty()) {
+            page.heading("Faults").table(ResultText.faults(result.faults()));
+        }
         fabric(page.heading("Fabric"), result);
         workloads(page.heading("Throughput and latency"), result);
         page.heading("Timelines")

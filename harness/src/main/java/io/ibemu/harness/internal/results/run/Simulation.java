@@ -14,9 +14,12 @@ import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.cluster.ledger.ScenarioClock;
 import io.ibemu.harness.internal.input.Fidelity;
 import io.ibemu.harness.internal.input.Plan;
+import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.findings.Findings;
+import io.ibemu.harness.internal.results.impact.FaultImpacts;
+import io.ibemu.harness.internal.results.impact.SlowSlots;
 import io.ibemu.harness.internal.results.trace.RunTracer;
 import io.ibemu.harness.internal.results.trace.TraceScope;
 import io.ibemu.harness.internal.workloads.Setup;
@@ -34,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of a scenario on the virtual kernel. */
 public final class Simulation {
     /** Raise this with any change that alters a digest. */
-    public static final int MODEL_VERSION = 7;
+    public static final int MODEL_VERSION = 8;
 
     private static final int EVENTS_PER_BATCH = 1 << 12;
 
@@ -52,7 +55,13 @@ public final class Simulation {
     private final Completion completion;
     private final @Nullable String inFullCause;
     private final @Nullable RunTracer tracer;
+    private final SlowSlots slots;
+
+    /** Null in a run without faults. */
+    private final @Nullable FaultImpacts impacts;
+
     private @Nullable Sampler sampler;
+    private boolean ranOut;
     private int running;
     private long events;
 
@@ -96,6 +105,15 @@ public final class Simulation {
         workloads = setup.jobs().stream().map(Setup.Job::workload).toList();
         names = new NodeNames(setup.testbed().wire().topology());
         findings = new Findings(setup.testbed(), ledger, plan.cluster().fabric().wire(), names);
+        List<ScheduledFault> faults = plan.cluster().faults();
+        impacts = faults.isEmpty()
+                ? null
+                : new FaultImpacts(faults, setup.testbed().wire(), ledger);
+        slots = new SlowSlots(setup.testbed(), ledger);
+        setup.cluster().listen(slots);
+        if (impacts != null) {
+            setup.cluster().listen(impacts);
+        }
     }
 
     public static RunResult run(Scenario scenario) {
@@ -126,7 +144,7 @@ public final class Simulation {
         running = workloads.size();
         for (Setup.Job job : setup.jobs()) {
             clock.after(job.startPs(), () -> workloadStarting(job.workload()));
-            job.workload().onMeasured(() -> findings.ended(job.workload()));
+            job.workload().onMeasured(() -> workloadMeasured(job.workload()));
             job.workload().onEnd(() -> workloadEnded(job.workload()));
         }
         setup.start();
@@ -138,9 +156,10 @@ public final class Simulation {
             progress.accept(done);
         }
         findings.stop();
-        String cause = loop.isIdle()
-                ? "stalled with nothing left to happen"
-                : "stopped at the time_limit of " + Quantities.formatPicos((double) timeLimitPs);
+        ranOut = !loop.isIdle();
+        String cause = ranOut
+                ? "stopped at the time_limit of " + Quantities.formatPicos((double) timeLimitPs)
+                : "stalled with nothing left to happen";
         for (Setup.Job job : setup.jobs()) {
             if (job.startPs() > timeLimitPs) {
                 job.workload().fail(cause + ": it starts only at " + Quantities.formatPicos((double) job.startPs()));
@@ -182,11 +201,26 @@ public final class Simulation {
     private void workloadStarting(Workload workload) {
         findings.starting(workload);
         completion.starting(workload, events);
+        slots.starting(workload);
+        if (impacts != null) {
+            impacts.starting(workload);
+        }
         loop.interrupt();
+    }
+
+    private void workloadMeasured(Workload workload) {
+        findings.ended(workload);
+        if (impacts != null) {
+            impacts.measured(workload);
+        }
     }
 
     private void workloadEnded(Workload workload) {
         findings.ended(workload);
+        slots.ended(workload);
+        if (impacts != null) {
+            impacts.ended(workload, ranOut);
+        }
         if (--running == 0) {
             loop.interrupt();
         }
@@ -216,8 +250,9 @@ public final class Simulation {
                 new RunResult.Totals(
                         ledger.dataPacketsDelivered(), ledger.acksDelivered(), ledger.linkTraversals(), drops),
                 workloads.stream().map(Workload::result).toList(),
-                findings.list(),
+                slots.addTo(findings.list()),
                 setup.cluster().finalNotes(),
-                new RunResult.Records(readout.counters(names), readout.log()));
+                new RunResult.Records(
+                        readout.counters(names), readout.log(), impacts == null ? List.of() : impacts.results()));
     }
 }

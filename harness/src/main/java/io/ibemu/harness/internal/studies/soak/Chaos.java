@@ -59,6 +59,7 @@ final class Chaos {
                         || (link.node().isSwitch() && link.peer().node().isSwitch()))
                 .toList();
         budget = dice.between(5, 25);
+        drawn.scheduledFaults().forEach(kind -> injected.put(kind, 1));
         tick = new Timer(kernel.hostLoop(), this::tick);
     }
 
@@ -116,6 +117,9 @@ final class Chaos {
                         faults -> faults.setRate(link, link.rate()));
             case LINK_CORRUPT ->
                 onWire(faults -> faults.setCorruption(link, 0.05), faults -> faults.setCorruption(link, 0));
+            case LINK_BIT_ERRORS ->
+                onWire(faults -> faults.setBitErrorRate(link, 1e-6), faults -> faults.setBitErrorRate(link, 0));
+            case LINK_TRAINING -> reroutes ? onWire(faults -> faults.retrain(link), faults -> {}) : null;
             case CPU_STALL -> {
                 host.machine().cpu(dice.between(0, 3)).stall(dice.between(10, 5000) * Time.MICROSECOND);
                 yield () -> {};
@@ -126,7 +130,8 @@ final class Chaos {
             }
             case ENGINE_HALT -> omniPath && haltEngines(host) ? () -> {} : null;
             case INTERFACE_STOP -> stopInterface();
-            case LINK_UP, SWEEP -> null;
+            // These follow from others, or stand in the scenario.
+            case LINK_UP, SWEEP, TABLE_WRITE, ADAPTER_DEATH, HOST_DEATH, SLOT_DEGRADED -> null;
         };
     }
 

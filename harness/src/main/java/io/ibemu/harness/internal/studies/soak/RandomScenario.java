@@ -2,9 +2,12 @@ package io.ibemu.harness.internal.studies.soak;
 
 import io.ibemu.core.Origin;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.module.Mechanism;
+import io.ibemu.core.topology.Host;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,12 +16,20 @@ import java.util.TreeMap;
 
 /** The scenario of a round: a small fabric, random settings, and a mix of all workloads. */
 final class RandomScenario {
+    /** The workload that a death must end. */
+    static final String DOOMED = "doomed";
+
     private static final int HOSTS = 6;
 
     private final Dice dice;
     private final boolean reroutes;
     private final boolean omniPath;
     private final Map<Mechanism, Revision> revisions = new EnumMap<>(Mechanism.class);
+    private final Set<FaultKind> scheduled = EnumSet.noneOf(FaultKind.class);
+
+    /** The host that dies or loses its adapter, or -1. Only {@link #DOOMED} runs on it. */
+    private final int victim;
+
     private Scenario scenario = Scenario.empty();
     private int workloads;
     private final Set<String> unreliable = new HashSet<>();
@@ -35,6 +46,13 @@ final class RandomScenario {
         reroutes = !shape.startsWith("star") && dice.flip();
         set("fabric.generate", shape);
         set("fabric.sweep_delay", reroutes ? dice.between(100, 3000) + "us" : "1h");
+        if (reroutes) {
+            set("fabric.link_training", dice.oneOf("0us", "20us", "500us"));
+            set("fabric.smp_time", dice.oneOf("0us", "1us", "10us"));
+            set("fabric.sm_takeover", dice.oneOf("0us", "1ms"));
+        }
+        // The subnet manager runs on the first host.
+        victim = dice.oneOf(List.of(-1, -1, -1, -1, -1, -1, 0, HOSTS - 1));
         set("fabric.link_delay", dice.oneOf("0ns", "50ns", "50ns", "1us"));
         set("fabric.vl_buffer", dice.oneOf("11KiB", "32KiB", "64KiB"));
         String engine = dice.oneOf("minhop", "ftree", "dfsssp");
@@ -53,6 +71,24 @@ final class RandomScenario {
         if (omniPath && dice.flip()) {
             addTidRdma();
         }
+        if (victim >= 0) {
+            addDeath();
+        }
+        if (dice.between(0, 3) == 0) {
+            addFault(
+                    FaultKind.SLOT_DEGRADED,
+                    "slot = '" + survivor(dice.between(0, HOSTS)) + "'\nrate = 'gen1x4'\nfor = '"
+                            + dice.between(10, 2000) + "us'\nevery = '" + dice.between(3, 10) + "ms'");
+        }
+    }
+
+    /** The kinds of the faults that the scenario itself has. */
+    Set<FaultKind> scheduledFaults() {
+        return scheduled;
+    }
+
+    boolean survives(Host host) {
+        return !host.name().equals("node" + victim);
     }
 
     Scenario scenario() {
@@ -141,7 +177,7 @@ final class RandomScenario {
                         "command",
                         dice.oneOf("osu_latency", "osu_bw", "osu_bibw") + " -i 4 -x 1 -m " + mpiSizes(),
                         "on",
-                        "node0,node" + dice.between(1, HOSTS - 1)));
+                        survivor(0) + "," + survivor(dice.between(1, survivors() - 1))));
             case 8 ->
                 add(Map.of(
                         "command",
@@ -150,6 +186,40 @@ final class RandomScenario {
                         dice.oneOf("1", "2")));
             default -> add(Map.of("pattern", pattern(), "size", size, "rounds", "3"));
         }
+    }
+
+    /** The cores of a dead host never give back what Omni-Path's receive rings hold, so there only adapters die. */
+    private void addDeath() {
+        String dying = "node" + victim;
+        String peer = survivor(dice.between(0, HOSTS));
+        boolean serves = dice.flip();
+        Map<String, String> keys = Map.of(
+                "command",
+                "ib_write_bw -s 4096 -t 4 -u 10 -D 100",
+                "from",
+                serves ? peer : dying,
+                "to",
+                serves ? dying : peer);
+        scenario = scenario.withWorkload(DOOMED, new TreeMap<>(keys), Origin.NONE);
+        boolean whole = !omniPath && dice.flip();
+        addFault(
+                whole ? FaultKind.HOST_DEATH : FaultKind.ADAPTER_DEATH,
+                (whole ? "host" : "adapter") + " = '" + dying + "'");
+    }
+
+    private void addFault(FaultKind kind, String keys) {
+        scheduled.add(kind);
+        scenario = Scenario.parse(
+                scenario.toToml() + "\n[[fault]]\nat = '" + dice.between(0, 500) + "us'\n" + keys + "\n", "soak.toml");
+    }
+
+    private int survivors() {
+        return victim < 0 ? HOSTS : HOSTS - 1;
+    }
+
+    /** Numbers past the last wrap round. */
+    private String survivor(int number) {
+        return "node" + (number % survivors() + (victim == 0 ? 1 : 0));
     }
 
     private void addTidRdma() {
@@ -167,13 +237,17 @@ final class RandomScenario {
     }
 
     private void between(String command) {
-        int from = dice.between(0, HOSTS - 1);
+        int from = dice.between(0, survivors() - 1);
         add(Map.of(
-                "command", command, "from", "node" + from, "to", "node" + (from + dice.between(1, HOSTS - 1)) % HOSTS));
+                "command", command, "from", survivor(from), "to", survivor(from + dice.between(1, survivors() - 1))));
     }
 
     private void add(Map<String, String> keys) {
-        scenario = scenario.withWorkload("w" + ++workloads, new TreeMap<>(keys), Origin.NONE);
+        Map<String, String> all = new TreeMap<>(keys);
+        if (victim >= 0 && !all.containsKey("from")) {
+            all.putIfAbsent("on", "node[1-4]");
+        }
+        scenario = scenario.withWorkload("w" + ++workloads, all, Origin.NONE);
     }
 
     private void set(String key, Object value) {

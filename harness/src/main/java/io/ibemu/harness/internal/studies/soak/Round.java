@@ -5,8 +5,10 @@ import io.ibemu.core.kapi.CoreModule;
 import io.ibemu.core.kapi.event.FaultKind;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
+import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Host;
+import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Setup;
@@ -15,9 +17,11 @@ import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import io.ibemu.verbs.QueuePair;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One seed: a cluster, its load and its faults, from the first packet until the fabric has drained. */
@@ -97,6 +101,9 @@ public final class Round {
         if (!kernel.await(() -> violation != null || (running == 0 && chaos.isCalm()), patiencePs)) {
             kernel.command(kernel.hostLoop(), this::failTheUnfinished);
         }
+        if (violation == null && drawn.reroutes()) {
+            violation = unrecovered();
+        }
         if (violation == null) {
             violation = leak();
         }
@@ -122,6 +129,38 @@ public final class Round {
                 .toList()
                 .forEach(workload ->
                         workload.fail("it did not finish once the faults had ended: " + workload.waitingFor()));
+    }
+
+    /** Once the sweeps are over, each link between the living must be active, and each switch have the manager's table. */
+    private @Nullable String unrecovered() {
+        LinkFaults faults = wire.faults();
+        long startPs = kernel.nowPs();
+        while (kernel.query(
+                kernel.deviceLoop(),
+                () -> faults.isRecovering() || faults.untilNoticedPs().isPresent())) {
+            if (kernel.nowPs() - startPs > patiencePs / 4) {
+                return "the sweeps never end";
+            }
+            kernel.await(Kernel.NEVER, Time.MILLISECOND);
+        }
+        return kernel.query(kernel.deviceLoop(), this::leftBehind).orElse(null);
+    }
+
+    private Optional<String> leftBehind() {
+        for (Port link : wire.topology().links()) {
+            boolean isDead = setup.testbed().isDead(link.node())
+                    || setup.testbed().isDead(link.peer().node());
+            if (wire.counters(link).down != isDead || wire.counters(link.peer()).down != isDead) {
+                return Optional.of(
+                        "after the last sweep, the link at " + link + " is " + (isDead ? "up" : "not active"));
+            }
+        }
+        byte[][] tables = wire.forwardingTables();
+        return wire.topology().switches().stream()
+                .filter(node ->
+                        !Arrays.equals(tables[node.index()], wire.subnet().forwardingTable(node)))
+                .findFirst()
+                .map(node -> "after the last sweep, " + node + " has a stale table");
     }
 
     /** With the work done, the fabric must fall quiet and have all its packets and credits back. */
@@ -158,8 +197,14 @@ public final class Round {
         running++;
         workload.onEnd(() -> {
             String error = workload.result().error();
-            if (error != null && violation == null && !drawn.excuses(workload.name(), error)) {
-                violation = "workload " + workload.name() + ": " + error;
+            boolean isFair = workload.name().equals(RandomScenario.DOOMED)
+                    ? error != null
+                            && workload.doomedBy().isPresent()
+                            && workload.result().rows().isEmpty()
+                    : error == null || drawn.excuses(workload.name(), error);
+            if (!isFair && violation == null) {
+                violation = "workload " + workload.name() + ": "
+                        + Objects.requireNonNullElse(error, "it outlived its host");
             }
             running--;
         });
@@ -171,7 +216,8 @@ public final class Round {
 
     /** Two hosts, or now and then one that talks to itself. */
     private WorkloadContext.Pair pair(Dice dice) {
-        List<Host> hosts = wire.topology().hosts();
+        List<Host> hosts =
+                wire.topology().hosts().stream().filter(drawn::survives).toList();
         return new WorkloadContext.Pair(
                 setup.testbed().device(dice.oneOf(hosts).defaultPort()),
                 setup.testbed().device(dice.oneOf(hosts).defaultPort()));

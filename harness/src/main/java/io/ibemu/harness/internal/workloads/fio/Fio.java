@@ -136,6 +136,11 @@ final class Fio extends Workload {
     }
 
     @Override
+    protected boolean outlivesServers() {
+        return true;
+    }
+
+    @Override
     protected void kill() {
         if (phase != null) {
             phase.stop();

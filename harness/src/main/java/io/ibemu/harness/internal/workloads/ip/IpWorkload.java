@@ -174,6 +174,11 @@ public abstract class IpWorkload extends Workload {
     }
 
     @Override
+    protected final List<Port> memberPorts() {
+        return stations.ports();
+    }
+
+    @Override
     protected void kill() {
         closeSockets();
     }

@@ -1,11 +1,13 @@
 package io.ibemu.harness.internal.workloads.ip;
 
+import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.ipoib.kapi.IpoibModule;
 import io.ibemu.ipoib.kapi.net.TcpSettings;
 import io.ibemu.verbs.kapi.device.IbDevice;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The interfaces of one workload. */
@@ -33,6 +35,10 @@ public final class Stations {
         for (Station station : byDevice.values()) {
             station.net().bringUp(onCarrier, workload::fail);
         }
+    }
+
+    List<Port> ports() {
+        return byDevice.keySet().stream().map(IbDevice::port).toList();
     }
 
     int count() {

@@ -107,6 +107,11 @@ final class RdmaPattern extends Workload {
     }
 
     @Override
+    protected List<Port> memberPorts() {
+        return cast.ports();
+    }
+
+    @Override
     protected void kill() {
         members.forEach(Member::abandon);
     }

@@ -8,6 +8,7 @@ import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
 import io.ibemu.harness.internal.workloads.ip.IpHosts;
 import io.ibemu.harness.internal.workloads.ip.IpWorkload;
+import io.ibemu.harness.internal.workloads.ip.IpWorkload.Route;
 import io.ibemu.harness.internal.workloads.latency.LatencyRecorder;
 import io.ibemu.harness.internal.workloads.skipping.Count;
 import io.ibemu.harness.internal.workloads.skipping.Skip;
@@ -95,6 +96,11 @@ final class Ping extends IpWorkload {
         } else {
             super.timedOut();
         }
+    }
+
+    @Override
+    protected boolean outlivesServers() {
+        return true;
     }
 
     @Override

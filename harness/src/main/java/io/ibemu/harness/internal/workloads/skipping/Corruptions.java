@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.workloads.skipping;
 
 import io.ibemu.core.kapi.wire.LinkFaults;
+import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import java.util.HashMap;
@@ -17,14 +18,22 @@ final class Corruptions {
     /** Otherwise they must take less than this share of the time. */
     private static final double NEGLIGIBLE = 0.005;
 
+    /** A NAK with its headers and CRCs. */
+    private static final int NAK_BYTES = 30;
+
+    /** A packet's VCRC, which the count of its words leaves out. */
+    private static final int UNCOUNTED_BYTES = 2;
+
     private final Wire wire;
     private final Map<Port, Long> sentBefore = new HashMap<>();
+    private final Map<Port, Long> bytesBefore = new HashMap<>();
     private final Map<Port, Long> corruptBefore = new HashMap<>();
 
     Corruptions(Wire wire) {
         this.wire = wire;
         for (LinkFaults.Corruption each : wire.faults().corruptions()) {
             sentBefore.put(each.port(), wire.counters(each.port()).xmitPackets);
+            bytesBefore.put(each.port(), allBytes(each.port()));
             corruptBefore.put(each.port(), wire.counters(each.port().peer()).rcvErrors);
         }
     }
@@ -36,7 +45,11 @@ final class Corruptions {
     boolean areKnown(long windowPs, long timeoutPs) {
         double doubleLosses = 0;
         for (LinkFaults.Corruption each : wire.faults().corruptions()) {
-            doubleLosses += 2 * each.share() * (double) corrupted(each.port());
+            long corrupted = corrupted(each.port());
+            if (corrupted > 0) {
+                double meanBytes = (double) sentBytes(each.port()) / (double) sent(each.port());
+                doubleLosses += (each.chance(NAK_BYTES) + each.chance(meanBytes)) * (double) corrupted;
+            }
         }
         return doubleLosses >= ENOUGH_DOUBLE_LOSSES
                 || doubleLosses * (double) timeoutPs <= NEGLIGIBLE * (double) windowPs;
@@ -48,6 +61,7 @@ final class Corruptions {
         for (LinkFaults.Corruption each : wire.faults().corruptions()) {
             if (corrupted(each.port()) == 0 && sent(each.port()) > 0) {
                 most = Math.min(most, (double) each.cleanPackets() / (double) sent(each.port()));
+                most = Math.min(most, (double) each.cleanBytes() / (double) sentBytes(each.port()));
             }
         }
         return most;
@@ -56,13 +70,26 @@ final class Corruptions {
     void skip(double weight) {
         for (LinkFaults.Corruption each : wire.faults().corruptions()) {
             if (corrupted(each.port()) == 0) {
-                wire.faults().skipCleanPackets(each.port(), Math.round(weight * (double) sent(each.port())));
+                wire.faults()
+                        .skipCleanTraffic(
+                                each.port(),
+                                Math.round(weight * (double) sent(each.port())),
+                                Math.round(weight * (double) sentBytes(each.port())));
             }
         }
     }
 
     private long sent(Port port) {
         return wire.counters(port).xmitPackets - sentBefore.getOrDefault(port, 0L);
+    }
+
+    private long sentBytes(Port port) {
+        return allBytes(port) - bytesBefore.getOrDefault(port, 0L);
+    }
+
+    private long allBytes(Port port) {
+        PortCounters counters = wire.counters(port);
+        return counters.xmitWords * Integer.BYTES + counters.xmitPackets * UNCOUNTED_BYTES;
     }
 
     private long corrupted(Port port) {

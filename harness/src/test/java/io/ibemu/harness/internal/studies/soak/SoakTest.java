@@ -22,7 +22,12 @@ class SoakTest {
                         "cpu-stall",
                         "cq-overrun",
                         "engine-halt",
-                        "interface-stop");
+                        "interface-stop",
+                        "link-bit-errors",
+                        "link-training",
+                        "host-death",
+                        "adapter-death",
+                        "slot-degraded");
     }
 
     @Test

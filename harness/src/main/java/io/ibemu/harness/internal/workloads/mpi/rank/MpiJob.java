@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.workloads.mpi.rank;
 
+import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
@@ -121,6 +122,11 @@ public abstract class MpiJob extends Workload {
         for (Rank rank : ranks) {
             rank.program().start();
         }
+    }
+
+    @Override
+    protected final List<Port> memberPorts() {
+        return Arrays.stream(ranks).map(rank -> rank.device().port()).toList();
     }
 
     @Override

@@ -1,0 +1,5 @@
+/** Measures what each fault of a run costs. */
+@NullMarked
+package io.ibemu.harness.internal.results.impact;
+
+import org.jspecify.annotations.NullMarked;
