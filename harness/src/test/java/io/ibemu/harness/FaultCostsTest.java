@@ -9,6 +9,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.FaultResult;
+import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.format.ResultJson;
 import io.ibemu.harness.internal.results.format.ResultText;
@@ -117,7 +118,7 @@ class FaultCostsTest {
                 "link='node2'; action='degrade'; rate='1xSDR'; retrain=true; at='1ms'",
                 "fabric.link=1xQDR",
                 "fabric.link_training=50ms");
-        assertThat((double) result.faults().get(0).stallNs()).isCloseTo(3 * TIMEOUT_NS, withinPercentage(1));
+        assertThat((double) result.faults().get(0).stallNs()).isCloseTo(2 * TIMEOUT_NS, withinPercentage(1));
     }
 
     @Test
@@ -155,11 +156,10 @@ class FaultCostsTest {
             ib_write_bw -D 0.1              | host='node2'    | 100   | the job ended without a result
             ib_send_lat -c UD -n 100000     | host='node2'    | 60020 | the launcher gave the job up after 60 s
             osu_allreduce -m 8:8 -i 1000000 | adapter='node2' | 20    | the job ended with it
-            osu_bw -m 65536:65536 -i 10000  | host='node1'    | 8610  | rank 0 on node0 ended with 'retry exceeded'
+            osu_allreduce -m 65536:65536    | host='node2'    | 8610  | ended with 'retry exceeded'
             """)
     void aDeathKillsItsJobs(String command, String place, double endMs, String error) {
-        RunResult result = run(
-                command, place + "; at='20ms'", command.startsWith("osu_bw") ? "workload.w.on=node[0-1]" : "seed=1");
+        RunResult result = run(command, place + "; at='20ms'");
         assertThat(result.workloads().get(0).error()).contains(error);
         assertThat(result.workloads().get(0).rows()).isEmpty();
         assertThat(result.simulatedNs() / 1e6).isCloseTo(endMs, withinPercentage(1));

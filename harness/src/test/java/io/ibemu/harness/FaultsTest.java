@@ -54,7 +54,7 @@ class FaultsTest {
     void upMendsOnlyTheCablesThatItNames() {
         String down = "link = 'leaf0[1-2]'; [[fault]]; at = '1ms'; action = 'up'; link = ";
         assertThat(run(down + "'leaf0[2]'").failed()).isTrue();
-        RunResult mended = run(down + "'leaf0[1,3]'");
+        RunResult mended = run(down + "'leaf0[1,3]'", "fabric.link_training=50ms");
         assertThat(mended.failed()).isFalse();
         assertThat(mended.notes()).noneMatch(note -> note.contains("mends nothing"));
     }
@@ -88,7 +88,9 @@ class FaultsTest {
 
     @Test
     void aHostLinkThatComesBackIsSurvivedAndOneThatStaysDownIsNot() {
-        assertThat(run("link = 'node1'; for = '150ms'").failed()).isFalse();
+        assertThat(run("link = 'node1'; for = '150ms'", "fabric.link_training=50ms")
+                        .failed())
+                .isFalse();
         assertThat(run("link = 'node1'").workloads().get(0).error()).contains("retry exceeded");
     }
 
@@ -111,6 +113,7 @@ class FaultsTest {
     private static RunResult after(String faults) {
         String base = Runs.ideal("fat-tree:leaves=2,spines=2,hosts_per_leaf=1", "ib_write_bw -n 50", "node0", "node1")
                 .with("workload.w.start=300ms")
+                .with("fabric.link_training=50ms")
                 .toToml();
         return Runs.run(Scenario.parse(
                 base + ("+" + faults).replace("+", "\n[[fault]]\n").replace(';', '\n'), "test.toml"));
@@ -204,7 +207,11 @@ class FaultsTest {
 
     @Test
     void lossesAfterTheSweepAreLaidToTheCable() {
-        RunResult result = run("link = 'node1'; for = '15s'", "fault.1.at=10.5s", "workload.w.command=ping -c 30");
+        RunResult result = run(
+                "link = 'node1'; for = '15s'",
+                "fault.1.at=10.5s",
+                "fabric.sweep_delay=100ms",
+                "workload.w.command=ping -c 30");
         assertThat(result.totals().drops()).isEqualTo(Map.of("no-route", 15L));
         assertThat(result.findings()).singleElement().satisfies(finding -> {
             assertThat(finding.where()).endsWith("-> node1[1]");

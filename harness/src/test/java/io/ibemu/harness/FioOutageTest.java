@@ -158,7 +158,7 @@ class FioOutageTest {
 
     private static Scenario pulled(String arguments, String length) {
         return Runs.scenario("""
-                fabric.generate = "star:hosts=2"
+                fabric = { generate = "star:hosts=2", sweep_delay = "100ms" }
                 [[workload]]
                 command = "fio --ioengine=libaio --direct=1 %s"
                 [[fault]]

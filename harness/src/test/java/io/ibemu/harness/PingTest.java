@@ -48,7 +48,8 @@ class PingTest {
     @ParameterizedTest
     @CsvSource({"-w 6, 3, 50, 6000", "-c 4, 2, 50, 4000", "-c 4 -W 30, 2, 50, 4000", "-c 3 -w 30, 3, 50, 5000"})
     void aDeadlineKeepsItSendingThroughAnOutage(String options, long answered, double lostPercent, long endMs) {
-        RunResult result = Runs.finished(withFault("ping " + options, "at = '1.5s'\nfor = '3s'"));
+        RunResult result =
+                Runs.finished(withFault("ping " + options, "at = '1.5s'\nfor = '3s'"), "fabric.sweep_delay=100ms");
         assertThat(Runs.row(result, 0).messages()).isEqualTo(answered);
         assertThat(Runs.row(result, 0).extras()).containsEntry("lost_percent", lostPercent);
         assertThat(result.simulatedNs() / 1_000_000).isEqualTo(endMs);

@@ -7,6 +7,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
 import io.ibemu.core.PluginException;
 import io.ibemu.core.Revision;
+import io.ibemu.core.kapi.wire.EndPort;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Topologies;
@@ -21,6 +22,8 @@ import io.ibemu.opensm.routing.SwitchGraph;
 import io.ibemu.opensm.routing.Unroutable;
 import io.ibemu.verbs.kapi.provider.Adapter;
 import io.ibemu.verbs.kapi.provider.AdapterDriver;
+import io.ibemu.verbs.kapi.provider.Pcie;
+import io.ibemu.verbs.kapi.provider.Provider;
 import io.ibemu.verbs.moderation.Moderation;
 import io.ibemu.verbs.moderation.ModerationPolicy;
 import io.ibemu.verbs.moderation.Moderator;
@@ -141,7 +144,17 @@ public class PluginsTest {
 
         @Override
         public Adapter probe(Adapter.Slot slot) {
-            return end -> null;
+            return new Adapter() {
+                @Override
+                public Provider open(EndPort end) {
+                    return null;
+                }
+
+                @Override
+                public Pcie pcie() {
+                    return new Pcie(slot);
+                }
+            };
         }
     }
 
