@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.ibemu.core.InputException;
+import io.ibemu.core.Notes;
 import io.ibemu.core.Origin;
+import io.ibemu.harness.internal.cluster.live.LiveCluster;
+import io.ibemu.harness.internal.input.ClusterPlan;
 import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.FaultResult;
@@ -13,12 +16,15 @@ import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunResult;
 import io.ibemu.harness.internal.results.format.ResultJson;
 import io.ibemu.harness.internal.results.format.ResultText;
+import io.ibemu.harness.internal.workloads.kinds.Workloads;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -168,6 +174,13 @@ class FaultCostsTest {
     }
 
     @Test
+    void aHostGivesItsDeadTargetUpAfterSixtyAttempts() {
+        RunResult result = run("fio --name=a --ioengine=libaio --direct=1 --number_ios=9000", "host='node2'; at='1ms'");
+        assertThat(result.workloads().get(0).error()).contains("keep-alive timed out", "60 attempts");
+        assertThat(result.faults().get(0).killed()).containsExactly("w");
+    }
+
+    @Test
     void aDeadHostsCoresStopAndOnlyThoseOfAPulledCableGoOn() {
         List<Long> sent = Stream.of("link", "host")
                 .map(place -> run("iperf3 -u -b 10M -t 0.2 -R", place + "='node2'; at='20ms'", "fabric.link=4xEDR"))
@@ -225,9 +238,24 @@ class FaultCostsTest {
     }
 
     @Test
+    void nothingIsSkippedWhileALinkTrainsOrASweepIsPending() {
+        RunResult result = run("ib_write_bw -D 60 -t 8", "link='node3'; at='9s'; for='20s'", "fidelity=fast");
+        assertThat(result.played().ns()).isBetween(2_200_000_000L, 6_000_000_000L);
+    }
+
+    @Test
     void repeatsThatNeverPlayCostNothing() {
         RunResult result = run("ib_write_bw -n 10", "slot='node3'; rate='gen1x1'; for='1us'; every='2us'");
         assertThat(result.faults().get(0).times()).isEqualTo(result.simulatedNs() / 2000 + 1);
+    }
+
+    @Test
+    void noHostDiesUnderExec(@TempDir Path folder) {
+        ClusterPlan plan =
+                Workloads.resolve(scenario("ib_write_bw", "host='node2'")).cluster();
+        assertThatThrownBy(() -> new LiveCluster(plan, new Notes(), folder, line -> {}).close())
+                .isInstanceOf(InputException.class)
+                .hasMessageContainingAll("test.toml:", "under exec no host can die");
     }
 
     @Property(tries = 200)

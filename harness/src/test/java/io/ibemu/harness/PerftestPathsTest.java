@@ -116,7 +116,7 @@ class PerftestPathsTest {
     @CsvSource({"-R,true", ",false"})
     void onlyRdmaCmHeedsTheRetryCount(String option, boolean fails) {
         Scenario scenario = Runs.scenario("""
-                fabric.generate = "star:hosts=2"
+                fabric = { generate = "star:hosts=2", sweep_delay = "100ms" }
                 hosts.device = "ideal"
                 [[workload]]
                 command = "ib_write_bw -n 50 --retry_count=0 %s"

@@ -144,6 +144,10 @@ public final class Machine implements Instrumented {
         }
     }
 
+    public boolean isHalted() {
+        return halted;
+    }
+
     public void log(String text) {
         if (halted) {
             return;

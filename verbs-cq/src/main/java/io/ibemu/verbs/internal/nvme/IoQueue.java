@@ -48,7 +48,16 @@ final class IoQueue {
             target.beginClosing();
             near.beginClosing();
             Objects.requireNonNull(link).close();
-            near.drain(() -> target.drain(() -> drained(target)));
+            near.drain(() -> drainUnlessDead(target));
+        }
+    }
+
+    /** A dead target's cores take no more completions, and the host does not wait for them. */
+    private void drainUnlessDead(TargetQueue target) {
+        if (target.device.machine().isHalted()) {
+            drained(target);
+        } else {
+            target.drain(() -> drained(target));
         }
     }
 
