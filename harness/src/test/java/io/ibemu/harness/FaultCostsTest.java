@@ -102,6 +102,22 @@ class FaultCostsTest {
         assertThat(stallsNs.get(1)).isCloseTo(100e6 + (80 * 19 + 128 * 3) * 90e3, withinPercentage(2));
     }
 
+    /** minhop mends the tables that it gave out, and the switches must not see that before they are written. */
+    @Test
+    void newRoutesCountOnlyOnceTheirSwitchIsWritten() {
+        long stallNs = Stream.of("spine0", "spine1")
+                .map(spine -> run(
+                        "ping -c 400 -i 0.002",
+                        "switch='" + spine + "'; at='11ms'",
+                        "fabric.link=4xEDR",
+                        "fabric.smp_time=10ms"))
+                .mapToLong(result -> result.faults().get(0).stallNs())
+                .max()
+                .orElseThrow();
+        // Discovery takes 10 SMPs for each leaf, 7 for the spine and 3 for each host. Then each switch takes one.
+        assertThat(stallNs).isBetween(499_000_000L, 521_000_000L);
+    }
+
     @Test
     void eachFaultIsChargedWithItsOwnLoss() {
         List<FaultResult> faults = run(
