@@ -3,10 +3,12 @@ package io.ibemu.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.ibemu.core.Origin;
 import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.results.FindingKind;
 import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.RunResult;
+import io.ibemu.harness.internal.results.format.ResultJson;
 import io.ibemu.harness.internal.results.report.RunReport;
 import io.ibemu.harness.internal.results.run.Simulation;
 import java.io.IOException;
@@ -260,6 +262,33 @@ class SpreadFindingsTest {
                 .allSatisfy(link -> assertThat(link.sending()).isGreaterThan(0.95));
         assertThat(warning(throttled).kind()).isEqualTo(FindingKind.CONGESTION_CONTROL);
         assertThat(warning(throttled).share()).isGreaterThan(0.95);
+    }
+
+    @Test
+    void aLinkThatLosesPacketsIsTiedToAllWhoWereSpreadOverIt() {
+        String jobs = job("spread", WRITE, "node0", "node4") + job("spared", WRITE, "node8", "node12");
+
+        RunResult result = run(TREE, fault("leaf0[6]") + "action = 'corrupt'\nshare = 0.02\n" + jobs);
+
+        assertThat(result.findings().get(0).message()).contains("corrupted");
+        assertThat(result.findings().get(0).workloads()).containsExactly("spread");
+    }
+
+    @Test
+    void flowsAreNotSaidToWaitForASweepWhereSwitchesHealThemselves() {
+        RunResult result = run(TREE, fault("leaf0[6]") + "at = '50us'\n" + job("w", WRITE, "node[0-3]", "node[4-7]"));
+
+        assertThat(result.findings().get(0).message()).contains("lost", "round it at once");
+    }
+
+    @Test
+    void theLinksOfASetAreReadBackFromJson() {
+        RunResult result = run(TREE, fault("leaf0[6]") + SLOW + job("w", WRITE, "node[0-3]", "node[4-7]"));
+
+        assertThat(warning(ResultJson.parse(ResultJson.write(result), Origin.NONE))
+                        .members())
+                .hasSize(4)
+                .isEqualTo(warning(result).members());
     }
 
     @Test

@@ -125,7 +125,9 @@ public final class Findings {
                         .add(workload.name());
             }
         }
-        boolean warned = losses.examine(workload, own.baseline(), routes.tables()) || failed;
+        boolean warned = losses.examine(
+                        workload, own.baseline(), routes.tables(), action -> traffic.forEachChoice(own.ways(), action))
+                || failed;
         history.release(span.startPs);
         for (RunFinding finding : findings) {
             warned |= finding.isWarning();

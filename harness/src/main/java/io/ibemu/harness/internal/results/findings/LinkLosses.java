@@ -4,6 +4,7 @@ import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.FindingKind;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,14 +59,19 @@ final class LinkLosses {
         this.healthy = healthy;
     }
 
-    /** Whether a link lost packets while it was on the workload's way, there or back, by the routes of its start or end. */
-    boolean examine(Workload workload, Baseline start, Tables present) {
+    /**
+     * Whether a link lost packets while it was on the workload's way, there or back, by the routes of its start or end.
+     *
+     * @param choices gives the further links that its flows can have taken under adaptive routing
+     */
+    boolean examine(Workload workload, Baseline start, Tables present, Consumer<Consumer<Link>> choices) {
         boolean failed = workload.result().error() != null;
         if (!failed && isLossless()) {
             return false;
         }
         Set<Port> exits = new HashSet<>();
         Set<Port> ends = new HashSet<>();
+        choices.accept(link -> exits.add(link.port));
         for (Tables tables : List.of(start.tables(), present)) {
             for (Workload.Flow flow : workload.flows()) {
                 exits.addAll(tables.exits(flow.from(), flow.to()));
@@ -165,6 +172,13 @@ final class LinkLosses {
                         .max(Comparator.comparingLong(port -> ledger.counters(port).downPs));
     }
 
+    private boolean healsItself() {
+        return wire.subnet()
+                .adaptiveRouting()
+                .filter(AdaptiveRouting::healsItself)
+                .isPresent();
+    }
+
     private boolean isLossless() {
         for (DropCause cause : CAUSES) {
             if (ledger.drops(cause) > 0) {
@@ -213,7 +227,9 @@ final class LinkLosses {
                                 + " cut off: check the cable, and the ports at its ends";
             case LINK_DOWN ->
                 outage(loss)
-                        + "; its flows stand still until it is back or a sweep finds another way, and then until their senders time out";
+                        + (healsItself()
+                                ? "; switches send later packets round it at once where they have another way, but a sender whose last packets were lost waits for its time-out"
+                                : "; its flows stand still until it is back or a sweep finds another way, and then until their senders time out");
             case CORRUPT ->
                 "this link corrupted " + packets
                         + " (PortRcvErrors at its far end), and senders resend all that follows each; replace the cable";

@@ -169,7 +169,13 @@ public final class ResultJson {
                 text(json, "message"),
                 RunFinding.Severity.valueOf(text(json, "severity").toUpperCase(Locale.ROOT)),
                 number(json, "share"),
-                list(json, "workloads", JsonElement::getAsString));
+                list(json, "workloads", JsonElement::getAsString),
+                json.getAsJsonObject().has("links") ? list(json, "links", ResultJson::member) : null);
+    }
+
+    private static RunFinding.Member member(JsonElement json) {
+        return new RunFinding.Member(
+                text(json, "where"), number(json, "share"), number(json, "sending"), number(json, "waiting"));
     }
 
     private static RunResult.Totals totals(JsonElement json) {
