@@ -254,9 +254,14 @@ class FaultCostsTest {
     }
 
     @Test
-    void nothingIsSkippedWhileALinkTrainsOrASweepIsPending() {
-        RunResult result = run("ib_write_bw -D 60 -t 8", "link='node3'; at='9s'; for='20s'", "fidelity=fast");
-        assertThat(result.played().ns()).isBetween(2_200_000_000L, 6_000_000_000L);
+    void aFastRunSkipsUpToEachStepOfARecovery() {
+        Scenario scenario = scenario("ib_write_bw -D 8 -t 8", "link='node3'; at='1s'; for='1s'");
+        RunResult packet = Runs.finished(scenario, "fidelity=packet");
+        RunResult fast = Runs.finished(scenario, "fidelity=fast");
+        assertThat(fast.played().ns()).isLessThan(packet.played().ns() / 2);
+        assertThat(packet.faults().get(0).lost().overNs()).isGreaterThan(3_100_000_000L);
+        assertThat(fast.faults().get(0).lost().overNs())
+                .isEqualTo(packet.faults().get(0).lost().overNs());
     }
 
     @Test

@@ -1,7 +1,6 @@
 package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.kapi.event.FaultKind;
-import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.wire.LinkFaults;
@@ -23,18 +22,19 @@ import java.util.function.Consumer;
 final class FaultInjector implements LinkFaults {
     private final Fabric fabric;
     private final long seed;
+    private final Countdowns clock;
     private final Sweeper sweeper;
     private final Set<Port> downLinks = new LinkedHashSet<>();
     private final Set<Node> downNodes = new LinkedHashSet<>();
-    private final Map<Port, Timer> training = new HashMap<>();
+    private final Map<Port, Countdowns.Countdown> training = new HashMap<>();
     private final Set<Port> corrupting = new LinkedHashSet<>();
     private long trainingPs;
-    private Runnable onStep = () -> {};
 
     FaultInjector(Fabric fabric, long seed) {
         this.fabric = fabric;
         this.seed = seed;
-        sweeper = new Sweeper(fabric, () -> onStep.run());
+        clock = new Countdowns(fabric.loop);
+        sweeper = new Sweeper(fabric, clock);
     }
 
     @Override
@@ -109,18 +109,13 @@ final class FaultInjector implements LinkFaults {
     }
 
     @Override
-    public boolean isRecovering() {
-        return !training.isEmpty() || sweeper.isBusy();
-    }
-
-    @Override
-    public OptionalLong untilNoticedPs() {
-        return sweeper.untilNoticedPs();
+    public OptionalLong untilStepPs() {
+        return clock.untilNextPs();
     }
 
     @Override
     public void onRecoveryStep(Runnable action) {
-        onStep = action;
+        clock.onChange = action;
     }
 
     @Override
@@ -140,7 +135,7 @@ final class FaultInjector implements LinkFaults {
 
     @Override
     public void skipTime(long lengthPs) {
-        sweeper.skipTime(lengthPs);
+        clock.skip(lengthPs);
     }
 
     @Override
@@ -167,16 +162,15 @@ final class FaultInjector implements LinkFaults {
 
     /** A cable has been broken or mended. A break starts any training afresh. */
     private void update(Port link) {
-        Timer interrupted = training.remove(link);
+        Countdowns.Countdown interrupted = training.remove(link);
         if (interrupted != null) {
-            interrupted.release();
+            interrupted.stop();
         }
         if (!isBroken(link)) {
             train(link);
         } else if (fabric.registers.hasLink(link)) {
             enter(link, PortState.DOWN);
         }
-        onStep.run();
     }
 
     /** Its ports are Down meanwhile, and send no trap. */
@@ -185,7 +179,7 @@ final class FaultInjector implements LinkFaults {
             enter(link, PortState.INIT);
             return;
         }
-        Timer trained = new Timer(fabric.loop, () -> {
+        Countdowns.Countdown trained = clock.of(() -> {
             training.remove(link);
             enter(link, PortState.INIT);
         });

@@ -2,7 +2,6 @@ package io.ibemu.core.internal.wire;
 
 import io.ibemu.core.internal.subnet.SubnetWriter;
 import io.ibemu.core.kapi.event.FaultKind;
-import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.mad.PortState;
 import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.subnet.Subnet;
@@ -34,16 +33,16 @@ final class Sweep {
     private final Runnable onRouted;
     private final Runnable onEnd;
     private final Topology found;
-    private final Timer timer;
+    private final Countdowns.Countdown timer;
     private final ArrayDeque<Step> steps = new ArrayDeque<>();
 
-    Sweep(Fabric fabric, long smpPs, Runnable onRouted, Runnable onEnd) {
+    Sweep(Fabric fabric, Countdowns clock, long smpPs, Runnable onRouted, Runnable onEnd) {
         this.fabric = fabric;
         this.smpPs = smpPs;
         this.onRouted = onRouted;
         this.onEnd = onEnd;
         found = presentCables();
-        timer = new Timer(fabric.loop, () -> {
+        timer = clock.of(() -> {
             steps.remove().effect().run();
             proceed();
         });
@@ -66,7 +65,7 @@ final class Sweep {
 
     /** Leaves the switches as they are, some with new tables and some with old. */
     void abandon() {
-        timer.release();
+        timer.stop();
     }
 
     private Topology presentCables() {

@@ -1,25 +1,22 @@
 package io.ibemu.core.internal.wire;
 
-import io.ibemu.core.kapi.event.Timer;
 import io.ibemu.core.kapi.wire.Recovery;
 import io.ibemu.core.topology.Port;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when the subnet manager sweeps. It notices a change by its trap or by a timed sweep, and starts a {@link Sweep}
- * after its delay. One runs at a time. Its times count what was skipped, as timed sweeps do.
+ * after its delay. One runs at a time.
  */
 final class Sweeper {
     private static final long NEVER = Long.MAX_VALUE;
 
     private final Fabric fabric;
-    private final Runnable onStep;
-    private final Timer start;
+    private final Countdowns clock;
+    private final Countdowns.Countdown start;
     private Recovery recovery = Recovery.AT_ONCE;
     private boolean sweepsOnTrap = true;
     private long intervalPs;
-    private long skippedPs;
     private @Nullable Sweep running;
 
     /** When a manager that has a link notices the first change that no sweep has seen. */
@@ -28,10 +25,10 @@ final class Sweeper {
     /** Since when the manager has had no link. */
     private long cutOffPs = NEVER;
 
-    Sweeper(Fabric fabric, Runnable onStep) {
+    Sweeper(Fabric fabric, Countdowns clock) {
         this.fabric = fabric;
-        this.onStep = onStep;
-        start = new Timer(fabric.loop, this::start);
+        this.clock = clock;
+        start = clock.of(this::start);
     }
 
     void setRecovery(Recovery given) {
@@ -47,22 +44,8 @@ final class Sweeper {
     void trap() {
         followManager();
         if (changeNoticedPs == NEVER && (sweepsOnTrap || intervalPs > 0)) {
-            changeNoticedPs = nowPs() + (sweepsOnTrap ? 0 : intervalPs - nowPs() % intervalPs);
+            changeNoticedPs = clock.nowPs() + (sweepsOnTrap ? 0 : intervalPs - clock.nowPs() % intervalPs);
         }
-        plan();
-        onStep.run();
-    }
-
-    boolean isBusy() {
-        return running != null || noticedPs() <= nowPs();
-    }
-
-    OptionalLong untilNoticedPs() {
-        return isBusy() || noticedPs() == NEVER ? OptionalLong.empty() : OptionalLong.of(noticedPs() - nowPs());
-    }
-
-    void skipTime(long lengthPs) {
-        skippedPs += lengthPs;
         plan();
     }
 
@@ -70,13 +53,13 @@ final class Sweeper {
     private void followManager() {
         boolean hasLink = managerHasLink();
         if (!hasLink && cutOffPs == NEVER) {
-            cutOffPs = nowPs();
+            cutOffPs = clock.nowPs();
             if (running != null) {
                 running.abandon();
                 running = null;
             }
         } else if (hasLink && cutOffPs != NEVER) {
-            changeNoticedPs = nowPs() < cutOffPs + recovery.takeoverPs() ? NEVER : changeNoticedPs;
+            changeNoticedPs = clock.nowPs() < cutOffPs + recovery.takeoverPs() ? NEVER : changeNoticedPs;
             cutOffPs = NEVER;
         }
     }
@@ -94,29 +77,24 @@ final class Sweeper {
 
     private void plan() {
         if (running == null && changeNoticedPs != NEVER) {
-            start.setAfter(Math.max(0, noticedPs() + fabric.settings.sweepDelayPs() - nowPs()));
+            start.setAfter(Math.max(0, noticedPs() + fabric.settings.sweepDelayPs() - clock.nowPs()));
         }
     }
 
     private void start() {
         changeNoticedPs = NEVER;
-        Sweep sweep = new Sweep(fabric, recovery.smpPs(), this::routed, this::ended);
+        Sweep sweep = new Sweep(fabric, clock, recovery.smpPs(), this::routed, this::ended);
         running = sweep;
         sweep.proceed();
     }
 
     /** The manager may now be a standby. */
     private void routed() {
-        cutOffPs = managerHasLink() ? NEVER : Math.min(cutOffPs, nowPs());
+        cutOffPs = managerHasLink() ? NEVER : Math.min(cutOffPs, clock.nowPs());
     }
 
     private void ended() {
         running = null;
         plan();
-        onStep.run();
-    }
-
-    private long nowPs() {
-        return fabric.loop.nowPs() + skippedPs;
     }
 }

@@ -51,20 +51,17 @@ public interface LinkFaults {
     /** Has the subnet manager pass over traps, and find a change only by a timed sweep: never, if the interval is 0. */
     void sweepOnlyEvery(long intervalPs);
 
-    /** Whether a link trains, or a sweep is pending or running. */
-    boolean isRecovering();
+    /** The time until a link has trained, or a sweep starts or takes its next step; empty if none of that is under way. */
+    OptionalLong untilStepPs();
 
-    /** The time until a subnet manager learns of a change, if that waits for a timed sweep or for a standby. */
-    OptionalLong untilNoticedPs();
-
-    /** Has an action follow each step that may change those two answers. It is not told when that time is up. */
+    /** Has an action follow each such step, and each change of that time. */
     void onRecoveryStep(Runnable action);
 
     void watchLosses(LossWatch watch);
 
     List<Corruption> corruptions();
 
-    /** Moves on by a time that the loop does not play: at most {@link #untilNoticedPs}, and none while it recovers. */
+    /** Moves on by a time that the loop does not play: at most {@link #untilStepPs}. */
     void skipTime(long lengthPs);
 
     /** Brings a port's next corrupt packet nearer by some traffic that is not played. */

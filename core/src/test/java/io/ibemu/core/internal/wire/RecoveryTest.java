@@ -47,7 +47,7 @@ class RecoveryTest {
         faults.setLinkDown(port, false);
         runTo(700 * MS - 1);
         assertThat(fabric.registers.state(port)).isEqualTo(PortState.DOWN);
-        assertThat(faults.isRecovering()).isTrue();
+        assertThat(faults.untilStepPs()).isPresent();
         runTo(700 * MS);
         assertThat(fabric.registers.state(port)).isEqualTo(PortState.INIT);
         runTo(Time.SECOND);
@@ -55,7 +55,7 @@ class RecoveryTest {
         // The switch with its ports and two cables, two adapters, one block of the table, and two ports in two steps.
         int smps = (2 + port.peer().node().portCount() + 1 + 2) + 2 * 3 + 1 + 2 * 2;
         assertThat(fabric.counters(port).initPs).isEqualTo(100 * MS + smps * SMP_PS);
-        assertThat(faults.isRecovering()).isFalse();
+        assertThat(faults.untilStepPs()).isEmpty();
     }
 
     @Test
@@ -106,7 +106,7 @@ class RecoveryTest {
         }
         faults.setNodeDown(fabric.subnet().smPort().node(), true);
         long diedPs = loop.nowPs();
-        assertThat(faults.untilNoticedPs()).hasValue(3000 * MS);
+        assertThat(faults.untilStepPs()).hasValue(3000 * MS + settings.sweepDelayPs());
         runTo(diedPs + 3100 * MS);
         assertThat(rewritten()).isEqualTo(2);
         runTo(diedPs + 3110 * MS);
@@ -139,7 +139,7 @@ class RecoveryTest {
         links.forEach(link -> faults.setLinkDown(link, false));
         nodes.forEach(node -> faults.setNodeDown(node, false));
         runTo(loop.nowPs() + 5 * Time.SECOND);
-        assertThat(loop.isIdle() && !faults.isRecovering()).isTrue();
+        assertThat(loop.isIdle() && !faults.untilStepPs().isPresent()).isTrue();
         assertThat(links)
                 .allMatch(link -> fabric.registers.passesData(link) && fabric.registers.passesData(link.peer()));
         assertThat(rewritten()).isZero();

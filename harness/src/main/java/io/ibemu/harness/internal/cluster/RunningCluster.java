@@ -91,14 +91,14 @@ public final class RunningCluster {
         return testbed.notes().list();
     }
 
-    /** Lets nothing be skipped while the fabric recovers, and no skip pass the moment at which that begins. */
+    /** Keeps the next step of the fabric's recovery on the agenda, so that no skip passes it. */
     private void followRecovery(ScenarioClock clock) {
         LinkFaults links = testbed.wire().faults();
-        ScenarioClock.Alarm noticed = clock.alarm(() -> clock.hold(links.isRecovering()));
+        ScenarioClock.Alarm step = clock.alarm(() -> {});
         clock.onSkip(links::skipTime);
         links.onRecoveryStep(() -> {
-            clock.hold(links.isRecovering());
-            links.untilNoticedPs().ifPresentOrElse(noticed::setAfter, noticed::cancel);
+            clock.mark(0);
+            links.untilStepPs().ifPresentOrElse(step::setAfter, step::cancel);
             listeners.forEach(FaultListener::changed);
         });
     }

@@ -22,7 +22,6 @@ public final class ScenarioClock {
     private LongConsumer onSkip = lengthPs -> {};
     private long skippedPs;
     private long alarmsSet;
-    private boolean held;
 
     /** @param limitPs when the run stops at the latest */
     public ScenarioClock(EventLoop loop, long limitPs) {
@@ -66,19 +65,8 @@ public final class ScenarioClock {
         return new Alarm(action);
     }
 
-    /** Lets nothing be skipped, or ends that. Each of the two is an item of the agenda. */
-    public void hold(boolean nowHeld) {
-        if (held != nowHeld) {
-            held = nowHeld;
-            mark(0);
-        }
-    }
-
-    /** The time until the next item of the agenda, or until the limit; none while it is held. */
+    /** The time until the next item of the agenda, or until the limit. */
     public long freePs() {
-        if (held) {
-            return 0;
-        }
         long nextPs = limitPs;
         for (Alarm alarm : agenda) {
             nextPs = Math.min(nextPs, alarm.duePs);

@@ -42,7 +42,10 @@ final class RandomScenario {
                 "star:hosts=6",
                 "fat-tree:leaves=3,spines=2,hosts_per_leaf=2",
                 "ring:switches=3,hosts_per_switch=2",
-                "torus:dims=3x2");
+                "torus:dims=3x2",
+                "fat-tree:leaves=2,spines=4,hosts_per_leaf=3",
+                "rail:hosts=6,rails=2,radix=8",
+                "dragonfly+:groups=3,leaves=2,spines=2,hosts_per_leaf=1");
         reroutes = !shape.startsWith("star") && dice.flip();
         set("fabric.generate", shape);
         set("fabric.sweep_delay", reroutes ? dice.between(100, 3000) + "us" : "1h");
@@ -55,16 +58,19 @@ final class RandomScenario {
         victim = dice.oneOf(List.of(-1, -1, -1, -1, -1, -1, 0, HOSTS - 1));
         set("fabric.link_delay", dice.oneOf("0ns", "50ns", "50ns", "1us"));
         set("fabric.vl_buffer", dice.oneOf("11KiB", "32KiB", "64KiB"));
-        String engine = dice.oneOf("minhop", "ftree", "dfsssp");
+        String engine = shape.startsWith("dragonfly+")
+                ? "dfp,dfsssp"
+                : dice.oneOf("minhop", "ftree", "dfsssp", "ar_updn", "ar_updn", "ar_ftree,ar_updn");
         set("opensm.routing_engine", engine);
         // A route that changes under traffic can close a credit loop for a moment; this lifetime of 17 ms breaks it.
         set("opensm.head_of_queue_lifetime", 12);
+        RandomSwitching.draw(dice, omniPath).forEach((key, value) -> set("opensm." + key, value));
         set("opensm.enable_quirks", dice.flip());
         for (Mechanism mechanism : Mechanism.values()) {
             revisions.put(mechanism, dice.oneOf(List.of(Revision.values())));
             set("revisions." + mechanism.label(), revisions.get(mechanism));
         }
-        chooseHosts(engine.equals("dfsssp"));
+        chooseHosts(engine.endsWith("dfsssp"));
         for (int count = dice.between(3, 6); count > 0; count--) {
             addWorkload();
         }

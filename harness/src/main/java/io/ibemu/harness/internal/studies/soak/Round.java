@@ -135,9 +135,7 @@ public final class Round {
     private @Nullable String unrecovered() {
         LinkFaults faults = wire.faults();
         long startPs = kernel.nowPs();
-        while (kernel.query(
-                kernel.deviceLoop(),
-                () -> faults.isRecovering() || faults.untilNoticedPs().isPresent())) {
+        while (kernel.query(kernel.deviceLoop(), () -> faults.untilStepPs().isPresent())) {
             if (kernel.nowPs() - startPs > patiencePs / 4) {
                 return "the sweeps never end";
             }
