@@ -7,6 +7,7 @@ import io.ibemu.core.kapi.names.NodeNames;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Rails;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.harness.internal.cli.Subcommand;
 import io.ibemu.harness.internal.cli.Syntax;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** {@code ibemu check}. */
@@ -77,15 +79,18 @@ public final class CheckCommand implements Subcommand {
                 whole.switches().size(),
                 whole.adapters().size(),
                 sm.topology().links().size());
+        List<Rails.Rail> rails = Rails.of(whole).all();
         terminal.notes(notes.list());
         if (json) {
             Map<String, Object> fields = Json.object("format", FORMAT, "fabric", size);
             fields.put("routing", Json.object("engine", sm.engine(), "busiest_link", check.busiestLink()));
+            NodeNames names = new NodeNames(whole);
+            fields.put("rails", rails.stream().map(rail -> fields(rail, names)).toList());
             fields.put("findings", check.findings());
             fields.put("notes", notes.list());
             terminal.out().print(Json.write(fields));
         } else {
-            print(size, sm.engine(), check, terminal.out());
+            print(size, sm.engine(), rails, check, terminal.out());
         }
         return check.failed() ? CHECK_FAILED : DONE;
     }
@@ -110,8 +115,26 @@ public final class CheckCommand implements Subcommand {
         return changed.build();
     }
 
-    private static void print(FabricSize size, String engine, FabricCheck check, PrintWriter out) {
+    private static Map<String, Object> fields(Rails.Rail rail, NodeNames names) {
+        return Json.object(
+                "name", rail.name(),
+                "leaves", rail.leaves().stream().map(names::name).toList(),
+                "ports", rail.ports().size());
+    }
+
+    private static String summary(List<Rails.Rail> rails) {
+        return rails.size() + " rails, with "
+                + rails.stream().mapToInt(rail -> rail.ports().size()).sum() + " host ports on "
+                + rails.stream().mapToInt(rail -> rail.leaves().size()).sum() + " leaves: "
+                + rails.stream().map(Rails.Rail::name).collect(Collectors.joining(", "));
+    }
+
+    private static void print(
+            FabricSize size, String engine, List<Rails.Rail> rails, FabricCheck check, PrintWriter out) {
         out.println(ResultText.fabric(size) + "; routed by " + engine);
+        if (!rails.isEmpty()) {
+            out.println(PlainText.line(summary(rails)));
+        }
         FabricCheck.LinkLoad busiest = check.busiestLink();
         if (busiest != null) {
             out.println("Busiest link in an all-to-all: " + PlainText.line(busiest.port()) + ", offered "

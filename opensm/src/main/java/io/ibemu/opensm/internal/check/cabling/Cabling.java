@@ -36,9 +36,9 @@ public record Cabling(List<Shortage> shortages, List<ShortHost> shortHosts, List
                 strays.add(new Stray(Stray.Kind.LOOPBACK, link, null));
             }
         }
-        Rails rails = new Rails(topology);
-        strays.addAll(rails.strays());
-        return new Cabling(shortages, rails.shortHosts(), strays);
+        HostCabling hosts = new HostCabling(topology);
+        strays.addAll(hosts.strays());
+        return new Cabling(shortages, hosts.shortHosts(), strays);
     }
 
     public boolean isSound() {

@@ -146,6 +146,7 @@ final class TreeFaults {
                 if ((peers.isEstablished() ? lacksOne : !peers.hasCompany(member))
                         && isPartOf(member.shape(), shape)
                         && !judged.contains(member.node())
+                        && !hasAllItsGlobalLinks(member)
                         && member.servesAsMany(downlinks)
                         && Cables.toSwitches(member.node()).size() < switchLinks
                         && !member.isThinByDesign(shape, downlinks)) {
@@ -153,6 +154,12 @@ final class TreeFaults {
                 }
             }
         }
+    }
+
+    /** The links between the groups of a dragonfly need not divide evenly, and a spine with no free port has lost none. */
+    private boolean hasAllItsGlobalLinks(Uplinks member) {
+        return Cables.isFull(member.node())
+                && member.cablesTo().keySet().stream().allMatch(far -> tree.level(far) == tree.level(member.node()));
     }
 
     private static boolean isPartOf(List<Integer> shape, List<Integer> whole) {

@@ -57,6 +57,27 @@ class CablingTest {
                 "fat-tree:leaves=9,spines=5,hosts_per_leaf=7");
     }
 
+    @Property(tries = 100)
+    void aDragonflyPlusIsSound(
+            @ForAll @IntRange(min = 2, max = 9) int groups,
+            @ForAll @IntRange(min = 1, max = 5) int leaves,
+            @ForAll @IntRange(min = 1, max = 5) int spines,
+            @ForAll @IntRange(max = 6) int links) {
+        String shape = "dragonfly+:groups=" + groups + ",leaves=" + leaves + ",spines=" + spines
+                + (links == 0 ? "" : ",global_links=" + links);
+        assertThat(Cabling.of(Topologies.generate(shape, EDR))).as(shape).matches(Cabling::isSound);
+    }
+
+    @Property(tries = 40)
+    void railsAreSound(
+            @ForAll @IntRange(min = 1, max = 32) int hosts,
+            @ForAll @IntRange(min = 1, max = 4) int rails,
+            @ForAll @IntRange(min = 16, max = 24) int radix,
+            @ForAll @IntRange(min = 1, max = 3) int ratio) {
+        String shape = "rail:hosts=" + hosts + ",rails=" + rails + ",radix=" + radix + ",oversubscription=" + ratio;
+        assertThat(Cabling.of(Topologies.generate(shape, EDR))).as(shape).matches(Cabling::isSound);
+    }
+
     @Property(tries = 150)
     void aGeneratedFabricIsSound(@ForAll("shapes") String shape) {
         assertSound(Topologies.generate(shape, EDR));

@@ -3,9 +3,9 @@ package io.ibemu.opensm.internal.check.cabling;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
+import io.ibemu.core.topology.Rails;
 import io.ibemu.core.topology.Topology;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,24 +15,21 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Holds each host that has several ports against others like it: has it as many, and are they on the same rails? */
-final class Rails {
+final class HostCabling {
     /** Fewer hosts than this make no pattern, and nor do fewer than three in four. */
     private static final int FEWEST_ALIKE = 3;
 
     /** A host's cabled ports, by label. */
     private record Ports(Host host, Map<String, Port> byLabel) {}
 
-    /** The label that a leaf serves, and all the labels of the fullest host on it. */
+    /** How the fullest host on a leaf of a rail labels its port there, and all its ports. */
     private record Rail(String label, Set<String> labels) {}
 
     private final List<Ports> hosts = new ArrayList<>();
     private final Map<Node, List<Ports>> hostsByLeaf = new LinkedHashMap<>();
     private final Map<Node, Rail> rails = new HashMap<>();
-    private int ports;
-    private int portsOnRails;
 
-    Rails(Topology topology) {
-        Map<Node, List<String>> labelsByLeaf = new HashMap<>();
+    HostCabling(Topology topology) {
         for (Host host : topology.hosts()) {
             Map<String, Port> byLabel = new LinkedHashMap<>();
             for (Node adapter : host.adapters()) {
@@ -41,24 +38,22 @@ final class Rails {
             if (byLabel.size() > 1) {
                 Ports own = new Ports(host, byLabel);
                 hosts.add(own);
-                ports += byLabel.size();
-                byLabel.forEach((label, port) -> {
+                for (Port port : byLabel.values()) {
                     hostsByLeaf
                             .computeIfAbsent(Cables.far(port), leaf -> new ArrayList<>())
                             .add(own);
-                    labelsByLeaf
-                            .computeIfAbsent(Cables.far(port), leaf -> new ArrayList<>())
-                            .add(label);
-                });
+                }
             }
         }
-        labelsByLeaf.forEach(this::findRail);
+        for (Rails.Rail rail : Rails.of(topology).all()) {
+            rail.leaves().forEach(leaf -> findModel(leaf, rail.name()));
+        }
     }
 
     /** The ports on a leaf of another of their host's rails. */
     List<Stray> strays() {
         List<Stray> strays = new ArrayList<>();
-        for (Ports host : 2 * portsOnRails >= ports ? hosts : List.<Ports>of()) {
+        for (Ports host : hosts) {
             host.byLabel().forEach((label, port) -> {
                 Rail rail = rails.get(Cables.far(port));
                 // A host that numbers its devices in another way is not to be held against these.
@@ -108,17 +103,17 @@ final class Rails {
         return found;
     }
 
-    private void findRail(Node leaf, List<String> labels) {
-        Map<String, Integer> counts = Cables.tally(labels, label -> label);
-        String label = Cables.commonest(counts);
-        int alike = counts.getOrDefault(label, 0);
-        if (isPattern(alike, labels.size())) {
-            portsOnRails += alike;
-            hostsByLeaf.getOrDefault(leaf, List.of()).stream()
-                    .filter(host -> isOn(host.byLabel().get(label), leaf))
-                    .max(Comparator.comparingInt(host -> host.byLabel().size()))
-                    .ifPresent(model ->
-                            rails.put(leaf, new Rail(label, model.byLabel().keySet())));
+    private void findModel(Node leaf, String railName) {
+        for (Ports host : hostsByLeaf.getOrDefault(leaf, List.of())) {
+            host.byLabel().forEach((label, port) -> {
+                if (Cables.far(port).equals(leaf)
+                        && Rails.nameOf(host.host(), port).equals(railName)) {
+                    rails.merge(
+                            leaf,
+                            new Rail(label, host.byLabel().keySet()),
+                            (one, other) -> other.labels().size() > one.labels().size() ? other : one);
+                }
+            });
         }
     }
 
@@ -142,10 +137,6 @@ final class Rails {
         return leaf != null
                 && Cables.toHosts(leaf).stream()
                         .anyMatch(port -> Role.of(port.peer()).device().contains(" "));
-    }
-
-    private static boolean isOn(@Nullable Port port, Node leaf) {
-        return port != null && Cables.far(port).equals(leaf);
     }
 
     private static boolean isPattern(int alike, int all) {
