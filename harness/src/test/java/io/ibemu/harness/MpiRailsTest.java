@@ -231,7 +231,7 @@ class MpiRailsTest {
                 "connectx-5|UCX_TLS=dc UCX_DC_MLX5_NUM_DCI=0|NUM_DCI",
                 "connectx-5|UCX_NET_DEVICES=mlx5_0:2|choose from mlx5_0:1, mlx5_1:1",
                 "connectx-5|UCX_NET_DEVICE=mlx5_0:1|write UCX_NET_DEVICES",
-                "connectx-5|UCX_IB_AR_ENABLE=yes|not modelled",
+                "connectx-5|UCX_IB_AR_ENABLE=yes|adaptive routing on no SL",
                 "connectx-5|MPIR_CVAR_NEMESIS_NETMOD=tcp|not modelled",
                 "connectx-5|FI_PROVIDER=verbs FI_VERBS_IFACE=ib1|not modelled",
                 "connectx-5|UCX_RC_TIMEOUT=1h|a time such as",

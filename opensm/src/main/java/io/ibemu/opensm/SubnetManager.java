@@ -9,12 +9,15 @@ import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.internal.options.CNumber;
 import io.ibemu.opensm.internal.partitions.Partitions;
+import io.ibemu.opensm.internal.policy.PolicyFile;
+import io.ibemu.opensm.internal.policy.QosPolicy;
 import io.ibemu.opensm.internal.rules.PathRules;
 import io.ibemu.opensm.internal.sa.LidPairs;
 import io.ibemu.opensm.internal.sa.Multicast;
@@ -50,6 +53,7 @@ public final class SubnetManager implements Subnet {
     private final Partitions partitions;
     private final QosTables qos;
     private final PathRules rules;
+    private final PolicyFile policyFile;
     private final AdaptiveSettings adaptive;
     private final Optional<CongestionControl> congestionControl;
 
@@ -65,7 +69,7 @@ public final class SubnetManager implements Subnet {
     private SubnetManager(Topology topology, Options options, Revision tavorRevision, Notes notes) {
         this.notes = notes;
         this.options = options;
-        refusals = new Refusals(options, topology, notes);
+        refusals = new Refusals(options, topology);
         refusals.ofTables();
         OwnKeys.check(options, notes);
         smGuid = CNumber.at(options.text("guid").orElse(""), 0).value();
@@ -73,6 +77,7 @@ public final class SubnetManager implements Subnet {
         partitions = Partitions.of(options, island.smPort(), notes);
         qos = new QosTables(options, notes);
         rules = new PathRules(options, tavorRevision, notes);
+        policyFile = new PolicyFile(options, island, partitions, notes);
         adaptive = new AdaptiveSettings(options, notes);
         congestionControl = CongestionSettings.of(options, notes);
         original = this;
@@ -88,6 +93,7 @@ public final class SubnetManager implements Subnet {
         partitions = other.partitions;
         qos = other.qos;
         rules = other.rules;
+        policyFile = other.policyFile;
         adaptive = other.adaptive;
         congestionControl = other.congestionControl;
         original = other.original;
@@ -109,9 +115,10 @@ public final class SubnetManager implements Subnet {
     /**
      * Makes sure that traffic would flow here as it does under these options. Tables can be right where it would not.
      *
-     * @throws InputException for a setting of paths or traffic that is not modelled, such as a QoS policy
+     * @throws InputException for a setting of paths or traffic that is not modelled, or a QoS policy that cannot be read
      */
     public void requireModelledTraffic() {
+        policyFile.policy();
         refusals.ofTraffic();
     }
 
@@ -175,6 +182,14 @@ public final class SubnetManager implements Subnet {
     /** The SL that a path between two LIDs gets in a partition whose own SL is given, before any path rule. */
     public int sl(int slid, int dlid, int partitionSl) {
         return shown.routing.routes().sl(slid, dlid, partitionSl);
+    }
+
+    /**
+     * The SLs that the QoS policy can give in place of a partition's, a bit for each; 0 if no policy acts. Each then goes
+     * through {@link #sl}.
+     */
+    public int policySlMask() {
+        return policyFile.policy().slMask();
     }
 
     /** Whether {@link #sl} may depend on the LIDs. If not, each path has its partition's SL. */
@@ -261,6 +276,23 @@ public final class SubnetManager implements Subnet {
     }
 
     @Override
+    public Optional<PathRecord> path(int slid, int dlid, int pkey, Service service) {
+        PathFilter filter = PathFilter.ANY.withPkey(pkey).withReversible().withServiceId(service.id());
+        return path(
+                slid,
+                dlid,
+                service.qosClass().isPresent()
+                        ? filter.withQosClass(service.qosClass().getAsInt())
+                        : filter);
+    }
+
+    @Override
+    public Optional<PathRecord> pathWithoutPolicy(int slid, int dlid, int pkey) {
+        refusals.ofPaths();
+        return Optional.ofNullable(shown.pathsWithoutPolicy.find(slid, dlid, PathFilter.ANY.withPkey(pkey), true));
+    }
+
+    @Override
     public Join joinBroadcast(Port port, int pkey) {
         refusals.ofGroups();
         return shown.island.contains(port)
@@ -303,6 +335,7 @@ public final class SubnetManager implements Subnet {
         Island island;
         Routing routing;
         PathRecords paths;
+        PathRecords pathsWithoutPolicy;
         QosTables lanes;
         Optional<AdaptiveRouting> adaptiveRouting;
 
@@ -380,7 +413,9 @@ public final class SubnetManager implements Subnet {
             adaptiveRouting = adaptive.under(routing.routes());
             adaptiveRouting.ifPresent(rule -> refusals.ofAdaptiveRouting());
             lanes = routing.routes().takesDetours() ? qos.withDetours(dataVls()) : qos;
-            paths = new PathRecords(graph, routing.routes(), partitions, lanes, rules, options);
+            paths = new PathRecords(graph, routing.routes(), partitions, lanes, rules, policyFile::policy, options);
+            pathsWithoutPolicy =
+                    new PathRecords(graph, routing.routes(), partitions, lanes, rules, () -> QosPolicy.NONE, options);
             multicast.rebuild(graph);
         }
     }

@@ -246,7 +246,7 @@ class LiveOpenSmTest {
         Options theirs = Options.read(Fabrics.write(folder.resolve("theirs"), real.rewrite()), new Notes());
         for (Key key : Key.values()) {
             String name = key.toString();
-            if (key.kind() != Key.Kind.TEXT && key.defaultValue().matches("-?\\d.*")) {
+            if (key.kind() != Key.Kind.TEXT && key.defaultValue().matches("-?\\d\\w*")) {
                 assertThat(ours.number(name)).as(name).isEqualTo(theirs.number(name));
             } else if (key != Key.PARTITION_CONFIG_FILE && key != Key.QOS_POLICY_FILE) {
                 assertThat(ours.text(name)).as(name).isEqualTo(theirs.text(name));

@@ -183,18 +183,15 @@ class OptionsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            qos TRUE\\nqos_policy_file rules       | true  | has rules for paths
             qos TRUE\\nqos_policy_file gone        | true  | which is not there
             force_link_speed_ext 1                | true  | rules out the 4xEDR
             force_link_speed_ext 30               | true  | rules out the 4xEDR
             force_link_width 1                    | true  | rules out the 4xEDR
             max_neighbor_mtu 4                    | true  | is not modelled
-            congestion_control TRUE               | false | is not modelled
             mlnx_congestion_control 0x2           | false | is not modelled
             packet_life_time 4                    | false | drops packets
             """)
     void whatIsNotModelledIsRefusedOnlyWhereItCounts(String text, boolean changesPaths, String message) {
-        Fabrics.write(folder.resolve("rules"), "qos-ulps\ndefault : 1\nend-qos-ulps\n");
         SubnetManager sm = start(read(text.replace("\\n", "\n")));
         assertThat(Fabrics.dump(sm)).isEqualTo(Fabrics.dump(Fabrics.start(ring)));
         assertThat(catchThrowable(() -> sm.path(1, 2, PathFilter.ANY)) != null).isEqualTo(changesPaths);
@@ -274,8 +271,7 @@ class OptionsTest {
             delimiter = '|',
             value = {
                 "routing_engine torus-2QoS | opensm.conf:1: the engine torus-2QoS is not modelled",
-                "routing_engine ar_updn | set routing_engine=file and lfts_file",
-                "lmc 0\\nar_mode 3 | opensm.conf:2: the engine ar_updn, the default of NVIDIA's build",
+                "routing_engine ar_torus | set routing_engine=file and lfts_file",
                 "qos-ulps | this is a QoS policy",
                 "routing_engine ftree,dor | It is next since ftree cannot route",
                 "routing_engine no_fallback | no engine is named",
@@ -299,7 +295,7 @@ class OptionsTest {
     void anyEngineWillDoWhereNoRouteHasAChoice() {
         assertThat(Fabrics.start(
                                 Fabrics.generated("fat-tree:leaves=3,spines=1,hosts_per_leaf=2"),
-                                "routing_engine=ar_updn")
+                                "routing_engine=ar_torus")
                         .engine())
                 .isEqualTo("minhop");
     }

@@ -34,7 +34,8 @@ final class RealOpenSm {
         Prerequisites.require(run("true") == 0, "this user may not make a network namespace");
         Fabrics.write(folder.resolve("fabric.topo"), CoreModule.ibnetdiscoverText(topology));
         // Files that OpenSM would otherwise take from /etc.
-        Options alone = options.with("qos_policy_file", folder + "/none")
+        Options alone = options.with(
+                        "qos_policy_file", options.text("qos_policy_file").orElse(folder + "/none"))
                 .with("prefix_routes_file", folder + "/none")
                 .with(
                         "partition_config_file",

@@ -88,6 +88,16 @@ public interface Subnet {
     /** The path that the administrator gives between two LIDs in a partition, with no MTU or rate asked. */
     Optional<PathRecord> path(int slid, int dlid, int pkey);
 
+    /** The path that it gives to rdma_cm, which names its service and asks that there be a way back too. */
+    default Optional<PathRecord> path(int slid, int dlid, int pkey, Service service) {
+        return path(slid, dlid, pkey);
+    }
+
+    /** The path of a program that asks the administrator nothing, and so escapes its QoS policy. */
+    default Optional<PathRecord> pathWithoutPolicy(int slid, int dlid, int pkey) {
+        return path(slid, dlid, pkey);
+    }
+
     /** Joins a port to the IPoIB broadcast group of a partition, if its MTU and rate allow. */
     Join joinBroadcast(Port port, int pkey);
 

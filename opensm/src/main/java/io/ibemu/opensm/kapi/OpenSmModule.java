@@ -72,6 +72,11 @@ public final class OpenSmModule {
         return Values.number(what, text, min, max, Origin.NONE);
     }
 
+    /** Likewise, one of 64 bits. */
+    public static long unsigned(String what, String text) {
+        return Values.unsigned(what, text, Origin.NONE);
+    }
+
     /** The text of an opensm.conf. It has no key that a plug-in would refuse. */
     public static String configFile(Options options, Notes notes) {
         OwnKeys.check(options, notes);

@@ -9,6 +9,6 @@ import io.ibemu.opensm.PathFilter;
  *
  * @param source an adapter's port, or a switch's port 0
  * @param filter what was asked beside the two ends
- * @param routed the record before any rule, whose MTU and rate are the most that the path can carry
+ * @param routed the record before any rule, whose MTU and rate are the most that the path and a QoS policy allow
  */
 public record PathQuery(Port source, Port destination, PathFilter filter, PathRecord routed) {}

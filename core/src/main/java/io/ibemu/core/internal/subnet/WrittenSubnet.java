@@ -6,6 +6,7 @@ import io.ibemu.core.kapi.mad.Administrator;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The decisions of a subnet manager that sent them as MADs, read back from the nodes. It never sweeps again. */
 public final class WrittenSubnet implements Subnet {
@@ -134,7 +136,18 @@ public final class WrittenSubnet implements Subnet {
 
     @Override
     public Optional<PathRecord> path(int slid, int dlid, int pkey) {
-        return lidsInUse.get(slid) && lidsInUse.get(dlid) ? administrator.path(slid, dlid, pkey) : Optional.empty();
+        return ask(slid, dlid, pkey, null);
+    }
+
+    @Override
+    public Optional<PathRecord> path(int slid, int dlid, int pkey, Service service) {
+        return ask(slid, dlid, pkey, service);
+    }
+
+    private Optional<PathRecord> ask(int slid, int dlid, int pkey, @Nullable Service service) {
+        return lidsInUse.get(slid) && lidsInUse.get(dlid)
+                ? administrator.path(slid, dlid, pkey, service)
+                : Optional.empty();
     }
 
     @Override

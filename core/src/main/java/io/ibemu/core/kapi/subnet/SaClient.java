@@ -4,8 +4,10 @@ import io.ibemu.core.kapi.event.EventLoop;
 import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import java.util.List;
@@ -47,6 +49,10 @@ public final class SaClient {
         ask(() -> subnet.path(slid, dlid, pkey), answer);
     }
 
+    public void path(int slid, int dlid, int pkey, Service service, Consumer<Optional<PathRecord>> answer) {
+        ask(() -> subnet.path(slid, dlid, pkey, service), answer);
+    }
+
     public void joinBroadcast(Port port, int pkey, Consumer<Join> answer) {
         ask(() -> subnet.joinBroadcast(port, pkey), answer);
     }
@@ -58,6 +64,22 @@ public final class SaClient {
     /** A path as a program has it that resolved its peers before the clock started. */
     public Optional<PathRecord> knownPath(int slid, int dlid, int pkey) {
         return kernel.query(kernel.deviceLoop(), () -> subnet.path(slid, dlid, pkey));
+    }
+
+    public Optional<PathRecord> knownPath(int slid, int dlid, int pkey, Service service) {
+        return kernel.query(kernel.deviceLoop(), () -> subnet.path(slid, dlid, pkey, service));
+    }
+
+    /** See {@link Subnet#pathWithoutPolicy}. */
+    public Optional<PathRecord> pathWithoutPolicy(int slid, int dlid, int pkey) {
+        return kernel.query(kernel.deviceLoop(), () -> subnet.pathWithoutPolicy(slid, dlid, pkey));
+    }
+
+    /** A bit for each SL that the switches route adaptively. */
+    public int adaptiveSls() {
+        return kernel.query(
+                kernel.deviceLoop(),
+                () -> subnet.adaptiveRouting().map(AdaptiveRouting::slMask).orElse(0));
     }
 
     /** The GUID of the adapter's port that answers to a LID; 0 if none does. Either loop may ask. */

@@ -5,6 +5,9 @@ import io.ibemu.core.Notes;
 import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.internal.options.Key;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 
 /** Opens the files that options name. */
@@ -15,6 +18,18 @@ public final class NamedFiles {
     public static Optional<TextFile> read(Options options, Key key) {
         int limitBytes = key == Key.LFTS_FILE ? TextFile.LARGE_LIMIT_BYTES : TextFile.SMALL_LIMIT_BYTES;
         return options.file(key.toString()).map(file -> TextFile.read(options.inputs(), file, limitBytes));
+    }
+
+    /** The file of a key that has been {@linkplain #read read}, with the mark that was dropped from its start, if any. */
+    public static TextFile withByteOrderMark(Options options, Key key, TextFile read) {
+        try {
+            byte[] bytes =
+                    options.inputs().read(options.file(key.toString()).orElseThrow(), TextFile.SMALL_LIMIT_BYTES);
+            String start = new String(bytes, 0, Math.min(bytes.length, 3), StandardCharsets.UTF_8);
+            return start.equals("\uFEFF") ? new TextFile(read.name(), start + read.text()) : read;
+        } catch (IOException e) {
+            throw new UncheckedIOException("the inputs remember what they have read", e);
+        }
     }
 
     /** Reads every file that is named and there. What is wrong with one is said only when it is used. */

@@ -26,6 +26,8 @@ final class PathRecordQueries {
 
     /** A component's bit in the mask, and the offset of its value. A selector's bit is the one before its value's. */
     private enum Component {
+        SERVICE_ID_HIGH(0, 0),
+        SERVICE_ID_LOW(1, 4),
         DESTINATION_GUID(2, 16),
         SOURCE_GUID(3, 32),
         DLID(4, 40),
@@ -33,6 +35,7 @@ final class PathRecordQueries {
         REVERSIBLE(11, 49),
         PATH_COUNT(12, 49),
         PKEY(13, 50),
+        QOS_CLASS(14, 52),
         SL(15, 53),
         MTU(17, 54),
         RATE(19, 55),
@@ -55,11 +58,13 @@ final class PathRecordQueries {
         this.endPorts = endPorts;
     }
 
-    /** The matching records; empty if the query has an undefined MTU or rate. */
+    /** The matching records; empty if the query has an undefined MTU or rate, or half a service ID. */
     Optional<Stream<ByteBuffer>> answer(SaQuery query, boolean single) {
         Optional<Bound> mtu = Bound.ofMtuByte(query.u8(Component.MTU.offset));
         Optional<Bound> rate = Bound.ofRateByte(query.u8(Component.RATE.offset));
-        if ((selects(query, Component.MTU) && mtu.isEmpty()) || (selects(query, Component.RATE) && rate.isEmpty())) {
+        if ((selects(query, Component.MTU) && mtu.isEmpty())
+                || (selects(query, Component.RATE) && rate.isEmpty())
+                || query.has(Component.SERVICE_ID_HIGH.bit) != query.has(Component.SERVICE_ID_LOW.bit)) {
             return Optional.empty();
         }
         PathFilter filter = new PathFilter(
@@ -68,7 +73,11 @@ final class PathRecordQueries {
                 selects(query, Component.LIFE) ? Bound.ofLifeByte(query.u8(Component.LIFE.offset)) : null,
                 query.has(Component.PKEY.bit) ? query.u16(Component.PKEY.offset) : null,
                 query.has(Component.SL.bit) ? query.u8(Component.SL.offset) & 0xF : null,
-                query.has(Component.REVERSIBLE.bit) && query.u8(Component.REVERSIBLE.offset) >= REVERSIBLE_BIT);
+                query.has(Component.REVERSIBLE.bit) && query.u8(Component.REVERSIBLE.offset) >= REVERSIBLE_BIT,
+                query.has(Component.SERVICE_ID_HIGH.bit)
+                        ? query.template().getLong(Component.SERVICE_ID_HIGH.offset)
+                        : null,
+                query.has(Component.QOS_CLASS.bit) ? query.u16(Component.QOS_CLASS.offset) >> 4 : null);
         List<Port> sources = ends(query, Component.SOURCE_GUID, Component.SLID);
         List<Port> destinations = ends(query, Component.DESTINATION_GUID, Component.DLID);
         int asked = query.has(Component.PATH_COUNT.bit) ? query.u8(Component.PATH_COUNT.offset) & 0x7F : 0;

@@ -240,8 +240,7 @@ public final class ConfigFile {
             if (!sawOption && QOS_POLICY_SECTIONS.contains(key)) {
                 throw new InputException(
                         entry.getValue(),
-                        "this is a QoS policy, not an opensm.conf. Its rules are not modelled; give each workload or"
-                                + " partition its SL");
+                        "this is a QoS policy, not an opensm.conf. Set qos to TRUE, and qos_policy_file to this file");
             }
             if (!sawOption) {
                 throw new InputException(

@@ -31,6 +31,18 @@ public final class Values {
         return value;
     }
 
+    /** A number of 64 bits. */
+    public static long unsigned(String what, String text, Origin origin) {
+        String digits = text.strip();
+        CNumber number = CNumber.at(digits, 0);
+        boolean isTooLarge = number.value() == -1 && !digits.matches("(?i)0x0*f{16}|18446744073709551615");
+        if (!number.fills(digits) || digits.startsWith("-") || isTooLarge) {
+            throw new InputException(
+                    origin, what + " cannot be '" + text + "'; write a number of up to 64 bits, such as 0x1061144");
+        }
+        return number.value();
+    }
+
     /** Without the white space and the one pair of quotes around it. */
     public static String unquoted(String text) {
         return Quotes.strip(text.strip());

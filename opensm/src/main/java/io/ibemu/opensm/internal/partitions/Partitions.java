@@ -16,8 +16,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +113,19 @@ public final class Partitions {
         }
         pkeys.add(0, pkeys.remove(first));
         return List.copyOf(pkeys);
+    }
+
+    /** Without their membership bits. */
+    public IntStream keys() {
+        return partitions.values().stream().mapToInt(partition -> partition.key);
+    }
+
+    /** The key of the first partition that has a name. */
+    public OptionalInt keyOf(String name) {
+        return partitions.values().stream()
+                .filter(partition -> partition.name.equals(name))
+                .mapToInt(partition -> partition.key)
+                .findFirst();
     }
 
     public boolean isMember(Port port, int pkey) {

@@ -9,12 +9,15 @@ import io.ibemu.opensm.Bound;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.PathFilter;
 import io.ibemu.opensm.internal.partitions.Partitions;
+import io.ibemu.opensm.internal.policy.Level;
+import io.ibemu.opensm.internal.policy.QosPolicy;
 import io.ibemu.opensm.internal.rules.PathRules;
 import io.ibemu.opensm.internal.sweep.QosTables;
 import io.ibemu.opensm.paths.PathQuery;
 import io.ibemu.opensm.routing.Routes;
 import io.ibemu.opensm.routing.SwitchGraph;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Answers for one pair of LIDs, from the tables of one sweep. */
@@ -32,16 +35,24 @@ public final class PathRecords {
     private final Partitions partitions;
     private final QosTables qos;
     private final PathRules rules;
+    private final Supplier<QosPolicy> policy;
     private final int subnetTimeout;
     private final boolean oldRatesOnly;
 
     public PathRecords(
-            SwitchGraph graph, Routes routes, Partitions partitions, QosTables qos, PathRules rules, Options options) {
+            SwitchGraph graph,
+            Routes routes,
+            Partitions partitions,
+            QosTables qos,
+            PathRules rules,
+            Supplier<QosPolicy> policy,
+            Options options) {
         this.graph = graph;
         this.routes = routes;
         this.partitions = partitions;
         this.qos = qos;
         this.rules = rules;
+        this.policy = policy;
         subnetTimeout = (int) options.number("subnet_timeout");
         oldRatesOnly = options.flag("use_original_extended_sa_rates_only");
     }
@@ -75,21 +86,32 @@ public final class PathRecords {
         if (source == null || destination == null) {
             return null;
         }
-        int pkey = partitions.sharedPkey(source, destination, filter.pkey());
-        if (pkey == 0) {
+        Level level = policy.get().level(source, destination, filter);
+        int pkey = level == null
+                ? partitions.sharedPkey(source, destination, filter.pkey())
+                : level.sharedPkey(partitions, source, destination, filter.pkey());
+        Integer askedSl = filter.sl();
+        int wantedSl = level != null ? level.sl() : askedSl != null ? askedSl : partitions.sl(pkey);
+        if (pkey == 0 || (askedSl != null && askedSl != wantedSl)) {
             return null;
         }
-        Integer askedSl = filter.sl();
-        int wantedSl = askedSl != null ? askedSl : partitions.sl(pkey);
         int sl = engineSetsSl ? routes.sl(slid, dlid, wantedSl) : wantedSl;
         Walk walk = new Walk(wantedSl);
         if (!walk.follow(source, dlid)) {
             return null;
         }
-        int life = source.index() == destination.index() ? 0 : subnetTimeout;
-        PathRecord routed = new PathRecord(slid, dlid, walk.mtuBytes, walk.gbps, sl, pkey, life);
+        PathRecord routed = new PathRecord(slid, dlid, walk.mtuBytes, walk.gbps, sl, pkey, subnetTimeout);
+        routed = level == null ? routed : limited(routed, level);
+        routed = source.index() == destination.index() ? routed.withPacketLife(0) : routed;
         return selected(
                 rules.isEmpty() ? routed : adjusted(new PathQuery(source, destination, filter, routed)), filter);
+    }
+
+    private static PathRecord limited(PathRecord path, Level level) {
+        double limitGbps = level.rateLimitGbps(path.rateGbps());
+        return path.withMtuBytes(Math.min(path.mtuBytes(), level.mtuLimitBytes(path.mtuBytes())))
+                .withRateGbps(Ladders.slower(limitGbps, path.rateGbps()) ? limitGbps : path.rateGbps())
+                .withPacketLife(level.packetLife(path.packetLife()));
     }
 
     private PathRecord adjusted(PathQuery query) {
@@ -163,8 +185,11 @@ public final class PathRecords {
             include(source);
             // OpenSM leaves out the port by which a source switch sends.
             Port out = source.node().isSwitch() ? exit(source.node(), dlid) : source;
+            if (!source.node().isSwitch() && drops(source)) {
+                return false;
+            }
             while (out != null && out.index() != destination.index()) {
-                if (!out.isCabled() || qos.of(out).vlBySl().get(sl) == PortQos.VL15) {
+                if (!out.isCabled() || drops(out)) {
                     return false;
                 }
                 Port in = out.peer();
@@ -178,6 +203,10 @@ public final class PathRecords {
                 }
             }
             return out != null;
+        }
+
+        private boolean drops(Port port) {
+            return qos.of(port).vlBySl().get(sl) == PortQos.VL15;
         }
 
         private @Nullable Port exit(Node node, int dlid) {

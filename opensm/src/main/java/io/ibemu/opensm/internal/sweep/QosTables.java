@@ -78,7 +78,7 @@ public final class QosTables {
     private static void noteIdleEntries(Options options, Notes notes) {
         for (Key key : Key.values()) {
             String name = key.toString();
-            if (!name.startsWith("qos_") || !key.isModelled()) {
+            if (!name.startsWith("qos_") || !key.isModelled() || key.kind() == Key.Kind.FILE) {
                 continue;
             }
             String value = options.text(name).orElse(key.defaultValue());

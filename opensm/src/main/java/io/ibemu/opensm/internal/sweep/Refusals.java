@@ -1,14 +1,11 @@
 package io.ibemu.opensm.internal.sweep;
 
 import io.ibemu.core.InputException;
-import io.ibemu.core.Notes;
-import io.ibemu.core.kapi.text.TextFile;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
 import io.ibemu.core.topology.Topology;
 import io.ibemu.opensm.Options;
-import io.ibemu.opensm.internal.files.NamedFiles;
 import io.ibemu.opensm.internal.options.CNumber;
 import io.ibemu.opensm.internal.options.Key;
 import io.ibemu.opensm.internal.options.OtherKeys;
@@ -16,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** The settings that are not modelled. Each is refused only for the answers that it would change. */
 public final class Refusals {
@@ -27,13 +23,11 @@ public final class Refusals {
 
     private final Options options;
     private final Topology topology;
-    private final Notes notes;
     private boolean pathsHold;
 
-    public Refusals(Options options, Topology topology, Notes notes) {
+    public Refusals(Options options, Topology topology) {
         this.options = options;
         this.topology = topology;
-        this.notes = notes;
     }
 
     /** Refuses what would change LIDs or forwarding tables. */
@@ -61,14 +55,6 @@ public final class Refusals {
             }
         }
         if (flag(Key.QOS)) {
-            Optional<TextFile> policy =
-                    NamedFiles.readIfThere(options, Key.QOS_POLICY_FILE, "qos-policy.conf", "no policy acts", notes);
-            if (policy.isPresent() && acts(policy.get())) {
-                throw refuse(
-                        Key.QOS_POLICY_FILE,
-                        "has rules for paths, which are not modelled; set it to (null), and give each workload or"
-                                + " partition its SL");
-            }
             foreign("enhanced_qos_policy_file");
         }
         foreign("max_rate_enum", "max_neighbor_mtu");
@@ -141,16 +127,6 @@ public final class Refusals {
             return (mask >> WIDTH_BY_BIT.indexOf(rate.width()) & 1) != 0;
         }
         return key != speedKey || (mask != EXTENDED_SPEEDS_OFF && (mask & speedBit) != 0);
-    }
-
-    /** A policy does nothing if it is all comments, or gives every path the SL 0 that it would have anyway. */
-    private boolean acts(TextFile policy) {
-        String rules = policy.text()
-                .lines()
-                .map(line -> line.split("#", 2)[0].replaceAll("\\s", ""))
-                .collect(Collectors.joining());
-        return !rules.isEmpty()
-                && !(rules.equals("qos-ulpsdefault:0end-qos-ulps") && !options.hasFile("partition_config_file"));
     }
 
     private void foreign(String... keys) {

@@ -12,12 +12,41 @@ import io.ibemu.core.testing.RandomFabrics;
 import io.ibemu.opensm.Options;
 import io.ibemu.opensm.SubnetManager;
 import io.ibemu.opensm.kapi.OpenSmModule;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
+import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SaAgentTest {
+    @Test
+    void aPolicySeesTheServiceIdAndTheQosClassOfAQuery(@TempDir Path folder) throws IOException {
+        Path policy = Files.writeString(folder.resolve("policy"), """
+                qos-levels qos-level sl: 6 name: classed
+                end-qos-level end-qos-levels
+                qos-match-rules qos-match-rule qos-class: 0x123 qos-level-name: classed
+                end-qos-match-rule end-qos-match-rules
+                qos-ulps default : 1 iser : 5 end-qos-ulps
+                """);
+        Options options = Options.defaults().with("qos", "TRUE").with("qos_policy_file", policy.toString());
+        SubnetManager sm = SubnetManager.start(RandomFabrics.of(1), options, Revision.CURRENT, new Notes());
+        PathRecordQueries queries = new PathRecordQueries(sm, List.of());
+        ByteBuffer record = ByteBuffer.allocate(64)
+                .putLong(0, 0x1060cbc)
+                .putInt(40, 0x0001_0001)
+                .putShort(52, (short) 0x1230);
+        assertThat(LongStream.of(0x30, 0x33, 0x4030).mapToObj(mask -> queries.answer(new SaQuery(mask, record), true)))
+                .map(answer -> answer.orElseThrow().findFirst().orElseThrow().get(53) & 0xF)
+                .containsExactly(1, 5, 6);
+        assertThat(queries.answer(new SaQuery(0x31, record), true)).isEmpty();
+    }
+
     @Property(tries = 20)
     void anyRequestIsAnsweredOrLeftAsItWas(@ForAll long seed) {
         SubnetManager sm =

@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.kernel.Kernel;
 import io.ibemu.core.kapi.kernel.RandomStream;
 import io.ibemu.core.kapi.subnet.GeneralServices;
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.cm.Connection;
@@ -56,7 +57,7 @@ public final class CmAgent implements IbCm {
         int pkey = firstPkey();
         CmConnection connection = CmConnection.calling(this, dlid, service, handler);
         connection.prepare(qp, parameters, pkey);
-        device.host().sa().path(device.lid(), dlid, pkey, connection::resolved);
+        device.host().sa().path(device.lid(), dlid, pkey, Service.ofTcp(service), connection::resolved);
         return connection;
     }
 

@@ -65,7 +65,8 @@ public final class Controller implements NvmeController, Session.Queues {
 
     @Override
     public void connect(User user) {
-        session = new Session(new Portal.Route(host(), target(), options.path().path(host(), target())), user, this);
+        session = new Session(
+                new Portal.Route(host(), target(), options.path().path(host(), target(), Portal.SERVICE)), user, this);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.ibemu.verbs.internal.nvme;
 
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.cm.Connection;
 import io.ibemu.verbs.cm.ConnectionEvent;
@@ -19,6 +20,8 @@ import org.agrona.collections.Int2ObjectHashMap;
 final class Portal implements CmHandler {
     /** The registered port of NVMe over Fabrics. */
     private static final int PORT = 4420;
+
+    static final Service SERVICE = Service.ofTcp(PORT);
 
     /** A host and a target, with the path between them. */
     record Route(IbDevice host, IbDevice target, PathRecord path) {}

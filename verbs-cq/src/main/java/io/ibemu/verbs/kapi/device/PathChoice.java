@@ -1,9 +1,12 @@
 package io.ibemu.verbs.kapi.device;
 
+import io.ibemu.core.kapi.subnet.SaClient;
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.verbs.QueuePair;
 import io.ibemu.verbs.VerbsException;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * How a program sets up its QPs. What it leaves open comes from the PathRecord.
@@ -22,18 +25,39 @@ public record PathChoice(int sl, int mtuBytes, int pkeyIndex, QueuePair.Retries 
     }
 
     /**
-     * The path that a QP gets, resolved before the clock starts.
+     * The path that a QP gets, resolved before the clock starts. A program that has its own SL asks for none, so no QoS policy
+     * bears on it.
      *
      * @throws VerbsException EHOSTUNREACH if there is none
      */
     public PathRecord path(IbDevice from, IbDevice to) {
         int pkey = pkeyOf(from);
-        PathRecord found = from.host()
-                .sa()
-                .knownPath(from.lid(), to.lid(), pkey)
-                .orElseThrow(() -> new VerbsException(
-                        VerbsException.Errno.EHOSTUNREACH,
-                        "no path from " + from.name() + " to " + to.name() + "; 'ibemu check' tells why"));
+        SaClient sa = from.host().sa();
+        return chosen(
+                from,
+                to,
+                pkey,
+                sl == FROM_PATH
+                        ? sa.knownPath(from.lid(), to.lid(), pkey)
+                        : sa.pathWithoutPolicy(from.lid(), to.lid(), pkey));
+    }
+
+    /** The same for a connection of rdma_cm. */
+    public PathRecord path(IbDevice from, IbDevice to, Service service) {
+        int pkey = pkeyOf(from);
+        return chosen(from, to, pkey, from.host().sa().knownPath(from.lid(), to.lid(), pkey, service));
+    }
+
+    private PathRecord chosen(IbDevice from, IbDevice to, int pkey, Optional<PathRecord> answer) {
+        PathRecord found = answer.orElseThrow(() -> new VerbsException(
+                VerbsException.Errno.EHOSTUNREACH,
+                "no path from " + from.name() + " to " + to.name()
+                        + (from.host()
+                                        .sa()
+                                        .pathWithoutPolicy(from.lid(), to.lid(), pkey)
+                                        .isPresent()
+                                ? " under the QoS policy; see the sl and pkey of the level that it gets, in both directions"
+                                : "; 'ibemu check' tells why")));
         int portMtuBytes = Math.min(from.port().mtuCapBytes(), to.port().mtuCapBytes());
         if (mtuBytes > portMtuBytes) {
             from.host()

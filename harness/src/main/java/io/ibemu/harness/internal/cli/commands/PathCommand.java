@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code ibemu path}. */
 public final class PathCommand implements Subcommand {
+    private static final int LAST_QOS_CLASS = 0xFFF;
+
     private final SubnetArguments subnet = new SubnetArguments();
     private String slid = "";
     private String dlid = "";
@@ -30,6 +32,8 @@ public final class PathCommand implements Subcommand {
     private @Nullable String rate;
     private @Nullable String pkey;
     private @Nullable String sl;
+    private @Nullable String serviceId;
+    private @Nullable String qosClass;
     private Revision revision = Revision.CURRENT;
     private boolean json;
 
@@ -53,6 +57,18 @@ public final class PathCommand implements Subcommand {
         syntax.option("--pkey", "N", String.class, "The partition.", value -> pkey = value);
         syntax.option("--sl", "N", String.class, "The service level.", value -> sl = value);
         syntax.option(
+                "--service-id",
+                "N",
+                String.class,
+                "For a QoS policy. rdma_cm's is 0x1060000 plus the port.",
+                value -> serviceId = value);
+        syntax.option(
+                "--qos-class",
+                "N",
+                String.class,
+                "For a QoS policy. rdma_cm's is the type of service, or 0.",
+                value -> qosClass = value);
+        syntax.option(
                 "--revision",
                 "NAME",
                 Revision.class,
@@ -69,13 +85,15 @@ public final class PathCommand implements Subcommand {
                 null,
                 pkey == null ? null : (int) OpenSmModule.number("--pkey", pkey, 1, 0xFFFF),
                 sl == null ? null : (int) OpenSmModule.number("--sl", sl, 0, PortQos.SLS - 1),
-                false);
+                false,
+                serviceId == null ? null : OpenSmModule.unsigned("--service-id", serviceId),
+                qosClass == null ? null : (int) OpenSmModule.number("--qos-class", qosClass, 0, LAST_QOS_CLASS));
         Notes notes = new Notes();
         SubnetManager sm = SubnetManager.start(subnet.topology(notes), subnet.options(notes), revision, notes);
-        terminal.notes(notes.list());
         int from = lid(sm, "--slid", slid);
         int to = lid(sm, "--dlid", dlid);
         Optional<PathRecord> path = sm.path(from, to, filter);
+        terminal.notes(notes.list());
         if (json) {
             terminal.out()
                     .print(Json.write(Json.object(
@@ -94,7 +112,7 @@ public final class PathCommand implements Subcommand {
                                     .map(any -> "No path meets the query. With nothing asked, the answer is:\n"
                                             + table(any))
                                     .orElse(
-                                            "No path: there is no route, the two share no partition, or their SL is dropped on the way.\n"));
+                                            "No path: there is no route, the two share no partition that their QoS level allows, or their SL is dropped on the way.\n"));
         }
         return DONE;
     }

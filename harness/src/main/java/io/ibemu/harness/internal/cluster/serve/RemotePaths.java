@@ -6,7 +6,7 @@ import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.mad.Mad;
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.subnet.PathRecord;
-import io.ibemu.core.subnet.Subnet;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.topology.LinkRate;
 import io.ibemu.core.topology.LinkSpeed;
 import io.ibemu.core.topology.Port;
@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The manager's PathRecords. Each is asked for when a host first needs it, and kept, since an engine may draw its SL at random. */
 final class RemotePaths {
@@ -28,10 +29,13 @@ final class RemotePaths {
     /** Those that OpenSM 3.3.23 does not know. It takes them for QDR, and a later release takes all for NDR. */
     private static final Set<LinkSpeed> NEW_SPEEDS = Set.of(LinkSpeed.NDR, LinkSpeed.XDR, LinkSpeed.UNLIMITED);
 
+    private record Query(
+            int slid, int dlid, int pkey, @Nullable Service service) {}
+
     private final RemoteSa sa;
     private final ManagementAgents agents;
     private final Notes notes;
-    private final Map<Long, Optional<PathRecord>> known = new HashMap<>();
+    private final Map<Query, Optional<PathRecord>> known = new HashMap<>();
     private final NavigableMap<Integer, Port> portByBaseLid = new TreeMap<>();
 
     RemotePaths(RemoteSa sa, ManagementAgents agents, List<Port> reached, Notes notes) {
@@ -44,14 +48,12 @@ final class RemotePaths {
         }
     }
 
-    Optional<PathRecord> path(int slid, int dlid, int pkey) {
-        return known.computeIfAbsent(
-                ((long) pkey * Subnet.FIRST_MULTICAST_LID + slid) * Subnet.FIRST_MULTICAST_LID + dlid,
-                unused -> ask(slid, dlid, pkey));
+    Optional<PathRecord> path(int slid, int dlid, int pkey, @Nullable Service service) {
+        return known.computeIfAbsent(new Query(slid, dlid, pkey, service), unused -> ask(slid, dlid, pkey, service));
     }
 
-    private Optional<PathRecord> ask(int slid, int dlid, int pkey) {
-        Mad answer = sa.ask(SaRequest.path(slid, dlid, pkey));
+    private Optional<PathRecord> ask(int slid, int dlid, int pkey, @Nullable Service service) {
+        Mad answer = sa.ask(SaRequest.path(slid, dlid, pkey, service));
         int status = SaRequest.status(answer);
         if (status != Mad.OK && status != NO_RECORDS) {
             throw new InputException(

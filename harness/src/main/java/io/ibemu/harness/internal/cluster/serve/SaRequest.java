@@ -6,9 +6,11 @@ import io.ibemu.core.kapi.mad.Mad;
 import io.ibemu.core.kapi.mad.SmpAttribute;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.opensm.Bound;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a host asks of the subnet administrator, as it is on the wire.
@@ -26,9 +28,12 @@ record SaRequest(int lid, int method, int attribute, long mask, ByteBuffer recor
     private static final int MEMBER_RECORD = 0x38;
 
     private static final long DLID_SLID_AND_PKEY = 1 << 4 | 1 << 5 | 1 << 13;
+    private static final long SERVICE_ID_AND_REVERSIBLE = 1 | 1 << 1 | 1 << 11;
+    private static final long QOS_CLASS = 1 << 14;
     private static final long GIDS_PKEY_AND_JOIN_STATE = 1 | 1 << 1 | 1 << 7 | 1 << 16;
     private static final long LID_POSITION_AND_BLOCK = 1 | 1 << 1 | 1 << 3;
 
+    private static final byte REVERSIBLE = (byte) 0x80;
     private static final int FULL_MEMBER = 0x8000;
 
     /** A capability in ClassPortInfo. */
@@ -41,10 +46,16 @@ record SaRequest(int lid, int method, int attribute, long mask, ByteBuffer recor
         return new SaRequest(lid, Mad.GET, Mad.CLASS_PORT_INFO, 0, blank());
     }
 
-    static SaRequest path(int slid, int dlid, int pkey) {
+    static SaRequest path(int slid, int dlid, int pkey, @Nullable Service service) {
         ByteBuffer record =
                 blank().putShort(40, (short) dlid).putShort(42, (short) slid).putShort(50, (short) pkey);
-        return new SaRequest(slid, Mad.GET, PATH_RECORD, DLID_SLID_AND_PKEY, record);
+        long mask = DLID_SLID_AND_PKEY;
+        if (service != null) {
+            record.putLong(0, service.id()).put(49, REVERSIBLE).putShort(52, (short)
+                    (service.qosClass().orElse(0) << 4));
+            mask |= SERVICE_ID_AND_REVERSIBLE | (service.qosClass().isPresent() ? QOS_CLASS : 0);
+        }
+        return new SaRequest(slid, Mad.GET, PATH_RECORD, mask, record);
     }
 
     /** Joins the IPoIB broadcast group of a partition as a full member, as Linux does. */

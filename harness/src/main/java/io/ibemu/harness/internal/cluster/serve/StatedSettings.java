@@ -8,6 +8,7 @@ import io.ibemu.core.kapi.mad.Administrator;
 import io.ibemu.core.subnet.Join;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
@@ -50,6 +51,12 @@ final class StatedSettings {
                 .toList();
         if (!keys.isEmpty() || plan.tavorRevision() != Revision.CURRENT) {
             own = start(plan.fabric().topology());
+            if (own.adaptiveRouting().isPresent()) {
+                throw new InputException(
+                        Origin.of("--external-sm"),
+                        "OpenSM has no " + own.engine()
+                                + ", and would route statically; choose another routing_engine, or run without --external-sm");
+            }
         }
     }
 
@@ -116,9 +123,9 @@ final class StatedSettings {
     Administrator checking(RemotePaths paths, BroadcastJoins joins) {
         return new Administrator() {
             @Override
-            public Optional<PathRecord> path(int slid, int dlid, int pkey) {
-                Optional<PathRecord> given = paths.path(slid, dlid, pkey);
-                checkPath(slid, dlid, pkey, given);
+            public Optional<PathRecord> path(int slid, int dlid, int pkey, @Nullable Service service) {
+                Optional<PathRecord> given = paths.path(slid, dlid, pkey, service);
+                checkPath(slid, dlid, pkey, service, given);
                 return given;
             }
 
@@ -132,12 +139,14 @@ final class StatedSettings {
     }
 
     /** The SLs that an engine picks are the manager's own draw. */
-    private void checkPath(int slid, int dlid, int pkey, Optional<PathRecord> given) {
+    private void checkPath(int slid, int dlid, int pkey, @Nullable Service service, Optional<PathRecord> given) {
         SubnetManager expected = own;
         if (expected != null) {
             UnaryOperator<PathRecord> comparable = path -> expected.enginePicksSls() ? path.withSl(0) : path;
+            Optional<PathRecord> ours =
+                    service == null ? expected.path(slid, dlid, pkey) : expected.path(slid, dlid, pkey, service);
             require(
-                    expected.path(slid, dlid, pkey).map(comparable).equals(given.map(comparable)),
+                    ours.map(comparable).equals(given.map(comparable)),
                     () -> "PathRecord from LID " + slid + " to LID " + dlid);
         }
     }

@@ -4,6 +4,7 @@ import io.ibemu.core.InputException;
 import io.ibemu.core.Origin;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.PortQos;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.workloads.WorkloadContext;
@@ -20,6 +21,7 @@ import io.ibemu.verbs.kapi.device.PathChoice;
 import io.ibemu.verbs.kapi.device.QpAttributes;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalInt;
 
 /**
  * How perftest connects its QPs. With {@code -R}, rdma_cm does so from a PathRecord. Without it the two sides swap their
@@ -33,13 +35,15 @@ final class Paths {
 
     private static final int LARGEST_NAMED_MTU_BYTES = 4096;
 
-    private static final int SERVER_PORT = 18_515;
+    private static final int USUAL_PORT = 18_515;
 
     private static final List<String> REPLACED_BY_RDMA_CM = List.of("-m", "-S", "--pkey_index", "--dlid", "-x");
 
     private final Origin origin;
     private final boolean rdmaCm;
     private final int sl;
+    private final int serverPort;
+    private final int typeOfService;
     private final int pkeyIndex;
     private final boolean global;
     private final int maxReads;
@@ -63,6 +67,8 @@ final class Paths {
                 !line.arguments.string("--force-link", "IB").equals("IB"),
                 "the link layer here is IB; remove --force-link");
         sl = line.count("-S", 0, 0, PortQos.SLS - 1);
+        serverPort = rdmaCm ? line.count("-p", USUAL_PORT, 1, 0xFFFF) : USUAL_PORT;
+        typeOfService = line.count("-T", 0, 0, 0xFF);
         pkeyIndex = line.count("--pkey_index", 0, 0, 127);
         dlid = line.count("--dlid", 0, 0, Subnet.FIRST_MULTICAST_LID - 1);
         global = line.count("-x", -1, 0, 64) >= 0 && !rdmaCm;
@@ -98,39 +104,48 @@ final class Paths {
         if (rdmaCm && type == QueuePair.Type.RC) {
             return connectByManager(client, server);
         }
-        PathChoice choice = rdmaCm
-                ? PathChoice.DEFAULT
-                : new PathChoice(sl, agreedMtuBytes(client.device(), server.device()), pkeyIndex, retries);
-        PathRecord there = choice.path(client.device(), server.device());
-        PathRecord back = choice.path(server.device(), client.device());
+        PathChoice own = new PathChoice(sl, agreedMtuBytes(client.device(), server.device()), pkeyIndex, retries);
+        PathRecord there = rdmaCm ? resolve(client, server, type) : own.path(client.device(), server.device());
+        // Only the client asks, and the server answers over the same path.
+        PathRecord back = rdmaCm
+                ? PathChoice.of(there.sl(), there.mtuBytes())
+                        .path(server.device(), client.device())
+                        .withRateGbps(there.rateGbps())
+                : own.path(server.device(), client.device());
         int commonMtuBytes = Math.min(Math.min(there.mtuBytes(), back.mtuBytes()), IbCm.LARGEST_QP_MTU_BYTES);
         open(client, server, with(there, rdmaCm || dlid == 0 ? there.dlid() : dlid, commonMtuBytes), type);
         open(server, client, with(back, back.dlid(), commonMtuBytes), type);
         return type == QueuePair.Type.UD ? agreedMtuBytes(client.device(), server.device()) : commonMtuBytes;
     }
 
-    /** perftest gives rdma_cm its {@code -u}, and {@code --retry_count} for both kinds of retry. */
+    /** perftest gives rdma_cm its {@code -u}, and {@code --retry_count} for both kinds of retry. Its port shapes only the path. */
     private int connectByManager(Side client, Side server) {
         ConnectionParameters parameters = ConnectionParameters.DEFAULT
                 .withReads(maxReads, maxReads)
                 .withRetries(retries.retryCount(), retries.rnrRetry())
                 .withAckTimeout(retries.timeout());
-        PathRecord path = PathChoice.DEFAULT.path(client.device(), server.device());
+        PathRecord path = resolve(client, server, QueuePair.Type.RC);
         Iterator<IbQp> unconnected = List.of(server.qps).iterator();
         CmHandler acceptor = event -> {
             if (event.type() == ConnectionEvent.Type.CONNECT_REQUEST) {
                 event.connection().accept(unconnected.next(), parameters);
             }
         };
-        Listener listener = CmModule.of(server.device()).listen(SERVER_PORT, acceptor);
+        Listener listener = CmModule.of(server.device()).listen(USUAL_PORT, acceptor);
         IbCm manager = CmModule.of(client.device());
         for (IbQp qp : client.qps) {
-            manager.connectBeforehand(server.device(), path, SERVER_PORT, qp, parameters, event -> {});
+            manager.connectBeforehand(server.device(), path, USUAL_PORT, qp, parameters, event -> {});
         }
         listener.close();
         client.meet(server, path, QKEY);
         server.meet(client, path, QKEY);
         return Math.min(path.mtuBytes(), IbCm.LARGEST_QP_MTU_BYTES);
+    }
+
+    private PathRecord resolve(Side client, Side server, QueuePair.Type type) {
+        int space = type == QueuePair.Type.UD ? Service.UDP_SPACE : Service.TCP_SPACE;
+        return PathChoice.DEFAULT.path(
+                client.device(), server.device(), Service.of(space, serverPort, OptionalInt.of(typeOfService)));
     }
 
     private void open(Side near, Side far, PathRecord path, QueuePair.Type type) {

@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,6 +79,39 @@ class ExternalManagerTest {
             assertThat(result.failed()).isFalse();
             assertThat(result.digest()).isEqualTo(Simulation.run(scenario).digest());
             assertThat(result.notes()).anyMatch(note -> note.contains("external subnet manager"));
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void itsQosPolicySeesTheServiceAndTheClassOfAConnection() throws IOException {
+        Path policy = Files.writeString(folder.resolve("policy.conf"), """
+                qos-levels
+                qos-level
+                name: small
+                sl: 2
+                mtu-limit: 2
+                end-qos-level
+                end-qos-levels
+                qos-match-rules
+                qos-match-rule
+                service-id: 0x1064853
+                qos-class: 32
+                qos-level-name: small
+                end-qos-match-rule
+                end-qos-match-rules
+                qos-ulps
+                default : 1
+                end-qos-ulps
+                """);
+        Scenario scenario = scenario(
+                "fabric.generate = 'star:hosts=2'",
+                "opensm = {qos = true, qos_policy_file = '" + policy + "'}",
+                "workload = [{command = 'ib_write_bw -R -T 32 -n 5'}, {command = 'ib_write_bw -R -n 5'}]");
+        try (RealOpenSm opensm = new RealOpenSm(folder, "")) {
+            assertThat(opensm.run(scenario).workloads())
+                    .map(workload -> workload.rows().get(0).extras().get("mtu_bytes"))
+                    .containsExactly(512.0, 4096.0);
         }
     }
 
@@ -237,6 +271,7 @@ class ExternalManagerTest {
             value = {
                 "--port 7070 | add --external-sm",
                 "--external-sm --journal unwritten | a replay would have no external subnet manager",
+                "--external-sm --set opensm.routing_engine=ar_updn --topology fat-tree:k=4 | OpenSM has no ar_updn",
                 "--external-sm --topology ring:switches=5 --set opensm.routing_engine=lash | give them to opensm itself",
                 "--external-sm --topology star:hosts=2 --set fabric.link=4xOPA | Omni-Path"
             })

@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.topology.Host;
 import io.ibemu.harness.internal.cluster.live.link.EventSocket;
 import io.ibemu.harness.internal.cluster.live.link.Handles;
@@ -35,8 +36,8 @@ public final class CmChannel {
     }
 
     private static final int PS_IPOIB = 0x0002;
-    private static final int PS_TCP = 0x0106;
-    private static final int PS_UDP = 0x0111;
+    private static final int PS_TCP = Service.TCP_SPACE;
+    private static final int PS_UDP = Service.UDP_SPACE;
 
     // The options of an id.
     private static final int TOS = 0;
@@ -119,11 +120,10 @@ public final class CmChannel {
         id.reject(in.skip(3).bytes(bytes));
     }
 
-    /** Without a QoS policy, the type of service changes no path. */
     private static void setOption(CmId id, int level, int name, long value) {
         Refusal.unlessSupported(level == 0);
         switch (name) {
-            case TOS -> {}
+            case TOS -> id.typeOfService = (int) value & 0xFF;
             case AFONLY -> id.keepsToFamily = value != 0;
             case REUSEADDR -> id.sharesPort = value != 0;
             case ACK_TIMEOUT -> {

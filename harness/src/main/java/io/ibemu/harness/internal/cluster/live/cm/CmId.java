@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.cluster.live.cm;
 
 import io.ibemu.core.kapi.subnet.PortAddresses;
 import io.ibemu.core.subnet.PathRecord;
+import io.ibemu.core.subnet.Service;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;
@@ -47,6 +48,7 @@ abstract class CmId implements Resource {
 
     boolean sharesPort;
     boolean keepsToFamily;
+    int typeOfService;
     OptionalInt ackTimeout = OptionalInt.empty();
 
     private CmChannel channel;
@@ -55,6 +57,10 @@ abstract class CmId implements Resource {
     private @Nullable SockAddr remote;
     private @Nullable OpenPort port;
     private @Nullable PathRecord path;
+
+    /** As it was when the route was asked for. */
+    private @Nullable Service service;
+
     private boolean hasIpv4;
     private boolean hasIpv6;
     private long targetGuid;
@@ -132,7 +138,9 @@ abstract class CmId implements Resource {
     final void resolveRoute() {
         Refusal.unlessValid(state == State.ADDRESS_RESOLVED);
         state = State.RESOLVING_ROUTE;
-        device().host().sa().path(device().lid(), targetLid(), pkey(), found -> {
+        service = Service.of(
+                portSpace, remote().port(), remote().isIpv6() ? OptionalInt.empty() : OptionalInt.of(typeOfService));
+        device().host().sa().path(device().lid(), targetLid(), pkey(), service(), found -> {
             if (state == State.RESOLVING_ROUTE) {
                 path = found.orElse(null);
                 state = found.isPresent() ? State.ROUTE_RESOLVED : State.ADDRESS_RESOLVED;
@@ -149,7 +157,7 @@ abstract class CmId implements Resource {
         Refusal.unlessValid(state == State.ROUTE_RESOLVED && offer.valid());
         PathRecord latest = device().host()
                 .sa()
-                .knownPath(device().lid(), targetLid(), pkey())
+                .knownPath(device().lid(), targetLid(), pkey(), service())
                 .orElse(path());
         sendRequest(latest, remote(), offer);
         path = latest;
@@ -276,6 +284,10 @@ abstract class CmId implements Resource {
                 .open(book.target(this, remote()).orElseThrow())
                 .device
                 .lid();
+    }
+
+    private Service service() {
+        return Objects.requireNonNull(service);
     }
 
     private SockAddr local() {

@@ -41,7 +41,7 @@ final class VariableKinds {
 
             # What the model does in any case.
             | UCX_IB_(PCI_RELAXED_ORDERING=(on|y|try|1)|PREFER_NEAREST_DEVICE=(y|on|1)|NUM_PATHS=1$|LID_PATH_BITS=0$)
-            | UCX_IB_(AR_ENABLE=(try|n|off|0)|IS_GLOBAL=(n|off|0)) | UCX_RC\\w*_(TM_ENABLE=(n|off|0)|FC_ENABLE=(y|on|1))
+            | UCX_IB_IS_GLOBAL=(n|off|0) | UCX_RC\\w*_(TM_ENABLE=(n|off|0)|FC_ENABLE=(y|on|1))
             | PSM2_(EXPECTED_HEADERS=16$|RTS_CTS_INTERLEAVE=0$|KASSIST_MODE=cma) | MV2_(SMP_USE_CMA=1|USE_SRQ=1|USE_BLOCKING=0|USE_RoCE=0|NUM_QP_PER_PORT=1$)
             | OMPI_MCA_(mpi_leave_pinned=(1|true)|btl_vader_single_copy_mechanism=cma) | I_MPI_(WAIT_MODE|ASYNC_PROGRESS)=0
             | UCX_(SHM|SELF|ACC)_DEVICES=all$ | UCX_RC\\w*_MAX_NUM_EPS=inf | UCX_BCOPY_THRESH=0$ | MV2_USE_(UD_HYBRID|ONLY_UD|XRC)=0

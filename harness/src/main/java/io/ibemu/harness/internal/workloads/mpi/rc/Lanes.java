@@ -99,7 +99,7 @@ record Lanes(List<Lane> all) {
         return !pkeys.isEmpty()
                 && device.host()
                         .sa()
-                        .knownPath(device.lid(), to.lid(), pkeys.get(from.pkeyIndex(device)))
+                        .pathWithoutPolicy(device.lid(), to.lid(), pkeys.get(from.pkeyIndex(device)))
                         .isPresent();
     }
 

@@ -57,6 +57,9 @@ final class RcRank {
     /** That of its work requests on each rail. */
     final List<RequestFormat> formats;
 
+    /** That of its QPs on each rail, or {@link PathChoice#FROM_PATH}. */
+    private final int[] sls;
+
     final int eagerBytes;
     final int segmentBytes;
 
@@ -72,6 +75,7 @@ final class RcRank {
         preference = rails.size() == 1 ? List.of(0) : preference(place);
         constants = constantsOf(preference.get(0));
         formats = rails.stream().map(rail -> formatOn(rail, settings)).toList();
+        sls = rails.stream().mapToInt(rail -> slOn(rail, settings)).toArray();
         eagerBytes = settings.eagerBytes == RcSettings.UNSET ? constants.eagerBytes() : settings.eagerBytes;
         segmentBytes = settings.segmentBytes == RcSettings.UNSET ? USUAL_SEGMENT_BYTES : settings.segmentBytes;
         zeroCopyBytes = settings.zeroCopyBytes == RcSettings.UNSET ? segmentBytes + 1L : settings.zeroCopyBytes;
@@ -128,7 +132,7 @@ final class RcRank {
     }
 
     PathChoice pathChoice(int rail, int mtuBytes) {
-        return new PathChoice(settings.sl, mtuBytes, pkeyIndex(rails.get(rail)), settings.retries);
+        return new PathChoice(sls[rail], mtuBytes, pkeyIndex(rails.get(rail)), settings.retries);
     }
 
     /** The index of a port's first P_Key that fits, a full member's before a limited one's. */
@@ -150,6 +154,14 @@ final class RcRank {
                             + "; check partitions.conf");
         }
         return Math.max(0, found);
+    }
+
+    private static int slOn(IbDevice rail, RcSettings settings) {
+        return settings.adaptiveSl != null
+                        && settings.drivesMlx5
+                        && AdapterKind.of(rail).isMlx5()
+                ? settings.adaptiveSl.on(rail)
+                : settings.sl;
     }
 
     private static RequestFormat formatOn(IbDevice rail, RcSettings settings) {

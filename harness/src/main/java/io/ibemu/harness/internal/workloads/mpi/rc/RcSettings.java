@@ -67,6 +67,10 @@ public final class RcSettings {
     /** Or {@link PathChoice#FROM_PATH}. */
     int sl;
 
+    /** What picks the SL on an mlx5 adapter instead. */
+    @Nullable
+    AdaptiveSl adaptiveSl;
+
     /** Without one, the port's own. */
     int mtuBytes = UNSET;
 
@@ -92,6 +96,7 @@ public final class RcSettings {
             default -> throw new IllegalArgumentException(library + " does not use verbs");
         }
         settings.sl = keys.sl() == PathChoice.FROM_PATH ? settings.sl : keys.sl();
+        settings.adaptiveSl = keys.sl() == PathChoice.FROM_PATH ? settings.adaptiveSl : null;
         settings.mtuBytes = keys.mtuBytes() == PathChoice.FROM_PATH ? settings.mtuBytes : keys.mtuBytes();
         return settings;
     }

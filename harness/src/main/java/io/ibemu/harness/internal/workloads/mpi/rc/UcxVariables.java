@@ -11,6 +11,7 @@ import io.ibemu.verbs.QueuePair;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -124,7 +125,11 @@ final class UcxVariables {
     }
 
     private void readPath() {
-        ofRc("SL", true).ifPresent(sl -> settings.sl = (int) sl.integer(0, PortQos.SLS - 1));
+        OptionalInt givenSl = ofRc("SL", true).stream()
+                .mapToInt(sl -> (int) sl.integer(0, PortQos.SLS - 1))
+                .findFirst();
+        settings.sl = givenSl.orElse(0);
+        ofRc("AR_ENABLE", true).ifPresent(wish -> settings.adaptiveSl = AdaptiveSl.of(wish, givenSl));
         ofRc("PKEY", true).ifPresent(pkey -> settings.pkey = (int) pkey.integer(0, RcSettings.PKEY_MASK));
         ofRc("PATH_MTU", true).ifPresent(mtu -> {
             if (!List.of("512", "1024", "2048", "4096").contains(mtu.text())) {
