@@ -38,6 +38,11 @@ public final class Inputs {
         this.memo = memo;
     }
 
+    /** Inputs that have one file already, which need not be on any disk. */
+    public static Inputs holding(Path file, byte[] bytes) {
+        return new Inputs(new HashMap<>(Map.of(nameOf(file), bytes.clone())), Memo.NONE);
+    }
+
     /** Shares all that is remembered, now and later, but starts a list of its own for {@link #used}. */
     public Inputs fork() {
         return new Inputs(remembered, memo);

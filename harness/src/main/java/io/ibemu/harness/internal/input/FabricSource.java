@@ -109,7 +109,7 @@ public final class FabricSource {
     }
 
     static boolean isShape(Setting source, Inputs inputs) {
-        return source.text().matches("[A-Za-z-]{2,}:[^/\\\\]*") && !inputs.exists(source.path());
+        return source.text().matches("[A-Za-z+-]{2,}:[^/\\\\]*") && !inputs.exists(source.path());
     }
 
     private static boolean isFromFile(Setting setting) {

@@ -1,6 +1,7 @@
 package io.ibemu.opensm.internal.check;
 
 import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.subnet.PortQos;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Node;
@@ -72,10 +73,11 @@ final class RouteSurvey {
         }
     }
 
-    /** With the SLs that the administrator gives, in the default partition and in each that has IPoIB. */
+    /** With the SLs that the administrator gives, in the default partition, in each that has IPoIB, and by the QoS policy. */
     static RouteSurvey of(SubnetManager sm) {
         int[] partitionSls = IntStream.concat(
-                        IntStream.of(0), sm.broadcastGroups().stream().mapToInt(BroadcastGroup::sl))
+                        IntStream.range(0, PortQos.SLS).filter(sl -> sl == 0 || (sm.policySlMask() >> sl & 1) != 0),
+                        sm.broadcastGroups().stream().mapToInt(BroadcastGroup::sl))
                 .distinct()
                 .toArray();
         boolean hasRules = !RuleNames.of(sm.options()).isEmpty();

@@ -98,7 +98,7 @@ public final class SoakCommand implements Subcommand {
 
     private @Nullable String playNext(PrintWriter out) {
         if (show) {
-            out.println(Round.scenario(seed + played).toToml());
+            out.println(Round.scenarioText(seed + played));
         }
         Round.Tally tally = Round.play(seed + played, live);
         if (tally.violation() == null) {

@@ -137,7 +137,7 @@ final class Wording {
                         : "crossing the hosts and " + count(longest.way().exits.length, "link"));
         boolean isThrottled = throttledGbps > 0 && link != null && link.busy * link.gbps() >= Link.FULL * throttledGbps;
         String advice = isThrottled
-                ? "; a rule of opensm.path_rules gives its path a static rate of "
+                ? "; the QoS policy or a rule of opensm.path_rules gives its path a static rate of "
                         + Quantities.formatExactly(throttledGbps)
                         + " Gb/s, which holds back each connection that follows its PathRecord"
                 : whyNothingIsFull(workload, spreadWait);

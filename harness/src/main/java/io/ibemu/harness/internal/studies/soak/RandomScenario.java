@@ -98,7 +98,17 @@ final class RandomScenario {
     }
 
     Scenario scenario() {
-        return scenario;
+        return scenario.readingThrough(RandomSwitching.inputs());
+    }
+
+    /** Its scenario file, with any policy that it names in comments below. */
+    String text() {
+        String toml = scenario.toToml();
+        return toml.contains(RandomSwitching.POLICY_FILE)
+                ? toml
+                        + ("\n" + RandomSwitching.POLICY_FILE + ":\n" + RandomSwitching.POLICY)
+                                .replaceAll("(?m)^(?=.)", "# ")
+                : toml;
     }
 
     /** Whether the subnet manager sweeps within the life of a fault. */

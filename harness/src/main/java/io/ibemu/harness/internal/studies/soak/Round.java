@@ -9,7 +9,6 @@ import io.ibemu.core.kapi.wire.LinkFaults;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Host;
 import io.ibemu.core.topology.Port;
-import io.ibemu.harness.internal.input.scenario.Scenario;
 import io.ibemu.harness.internal.workloads.Row;
 import io.ibemu.harness.internal.workloads.Setup;
 import io.ibemu.harness.internal.workloads.Workload;
@@ -93,8 +92,8 @@ public final class Round {
     }
 
     /** What a seed picks. */
-    public static Scenario scenario(long seed) {
-        return new RandomScenario(seed).scenario();
+    public static String scenarioText(long seed) {
+        return new RandomScenario(seed).text();
     }
 
     private Tally finish() {
