@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs on fabrics whose switches pick ports packet by packet. */
 public class AdaptiveRoutingTest {
@@ -103,7 +104,9 @@ public class AdaptiveRoutingTest {
     void aPermutationComesNearTheLinksRateWhereStaticRoutesGiveAThird() {
         Scenario example = Examples.scenario("adaptive-routing");
         double allLinksGbps = 128 * 2 * LINK_GBPS;
-        assertThat(gbps(example) / allLinksGbps).isBetween(0.8, 1.0);
+        RunResult spread = Runs.finished(example);
+        assertThat(Runs.row(spread, 0).gbps() / allLinksGbps).isBetween(0.8, 1.0);
+        assertThat(spread.findings()).noneMatch(finding -> finding.message().contains("add links between"));
         assertThat(gbps(example, "opensm.routing_engine=ftree") / allLinksGbps).isBetween(0.2, 0.45);
     }
 
@@ -133,6 +136,8 @@ public class AdaptiveRoutingTest {
         RunResult result = Runs.finished(collision(""), setting);
         assertThat(Runs.row(result, 0).gbps()).isCloseTo(linksFilled * LINK_GBPS, withinPercentage(8));
         assertThat(result.totals().dataPacketsDelivered() / (4 * 150)).isBetween(16L, 17L);
+        assertThat(linksFilled < 4 || result.notes().toString().contains("not published"))
+                .isTrue();
     }
 
     @Test
@@ -155,6 +160,21 @@ public class AdaptiveRoutingTest {
         if (verb.equals("send")) {
             assertThat(Runs.run(scenario, "opensm.shield_mode=0").failed()).isTrue();
         }
+    }
+
+    /** While the sweep writes, the spine's way to that leaf is still in Init. */
+    @ParameterizedTest
+    @ValueSource(strings = {"leaf0[5]", "leaf1[5]"})
+    void aLinkThatComesBackIsUsedAgain(String link) {
+        RunResult result = Runs.finished(
+                collision("[[fault]]\nlink = '" + link + "'\nat = '1s'\nfor = '50ms'"),
+                "fabric.link=1xSDR",
+                "hosts.device=ideal",
+                "workload.w.to=node[4-7]",
+                "workload.w.command=ib_write_bw -t 8 -D 12 -f 5",
+                "fidelity=fast");
+        assertThat(Runs.row(result, 0).gbps()).isCloseTo(4 * LINK_GBPS / 50, withinPercentage(3));
+        assertThat(result.findings()).noneMatch(finding -> finding.message().contains("cut off"));
     }
 
     @Test

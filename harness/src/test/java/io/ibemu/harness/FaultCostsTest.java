@@ -19,6 +19,7 @@ import io.ibemu.harness.internal.results.format.ResultText;
 import io.ibemu.harness.internal.workloads.kinds.Workloads;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -131,6 +132,56 @@ class FaultCostsTest {
         assertThat(faults.get(1).lost().gbps()).isLessThan(0.005);
         assertThat(faults.get(2).lost().gbps()).isCloseTo(LINK_GBPS, withinPercentage(1));
         assertThat(faults).allMatch(fault -> fault.stallNs() == 0);
+    }
+
+    @Test
+    void aLaterFaultIsNotHiddenByAnEarlierStallAndAnIdleCableTakesNoBlame() {
+        List<FaultResult> faults = run(
+                        "ib_write_bw -D 4 -f 0 -t 8",
+                        "switch='spine0'; at='1s'; for='1ms' + switch='spine1'; at='1s'; for='1ms' + link='node3'; at='1s'"
+                                + " + link='node2'; action='degrade'; rate='1xSDR'; at='2s'",
+                        "fabric.link=1xDDR",
+                        "fabric.sweep_delay=100ms",
+                        "fidelity=fast")
+                .faults();
+        assertThat((double) faults.get(0).lost().bytes() + faults.get(1).lost().bytes())
+                .isCloseTo(2 * TIMEOUT_NS * 2 * LINK_GBPS / 8, withinPercentage(2));
+        assertThat(faults.get(2).lost().gbps()).isLessThan(0.01);
+        assertThat(faults.get(3).lost().gbps()).isCloseTo(LINK_GBPS, withinPercentage(1));
+    }
+
+    /** The link halves at 2 s. The other job shares the server's link until before that, or from after it, or shares nothing. */
+    @ParameterizedTest
+    @CsvSource({"node2, 0s, 1, 2", "node3, 2500ms, 0.01, 2", "node2, 2500ms, 1.5, 0.5"})
+    void theLossFollowsOtherJobsOrSaysThatItIsPartial(
+            String server, String start, double seconds, double measuredSeconds) {
+        Scenario scenario = scenario(
+                        "ib_write_bw -D 4 -f 0 -t 8", "link='node2'; action='degrade'; rate='1xSDR'; at='2s'")
+                .withWorkload(
+                        "other",
+                        Map.of(
+                                "command",
+                                "ib_write_bw -f 0 -t 8 -D " + seconds,
+                                "from",
+                                server.equals("node2") ? "node3" : "node0",
+                                "to",
+                                server,
+                                "start",
+                                start),
+                        Origin.NONE);
+        FaultResult.Loss lost = Runs.run(scenario, "fabric.link=1xDDR", "fidelity=fast")
+                .faults()
+                .get(0)
+                .lost();
+        assertThat((double) lost.bytes()).isCloseTo(measuredSeconds * 1e9 * LINK_GBPS / 8, withinPercentage(3));
+        assertThat(lost.partial()).isEqualTo(measuredSeconds < 2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ib_write_bw -a -n 20", "ib_write_bw -c UC -n 300"})
+    void aLossThatCannotBeMeasuredIsLeftOutAndNotCalledZero(String command) {
+        RunResult result = run(command, "link='node2'; action='degrade'; rate='1xSDR'; at='1ms'", "fabric.link=1xDDR");
+        assertThat(result.faults().get(0).lost()).isNull();
     }
 
     @Test

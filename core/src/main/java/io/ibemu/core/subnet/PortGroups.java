@@ -41,6 +41,11 @@ public record PortGroups(char[] groupByLid, List<Group> groups, List<Group> deto
         detourGroups = List.copyOf(detourGroups);
     }
 
+    /** Whether a LID has a group, be it an empty one. */
+    public boolean covers(int dlid) {
+        return dlid < groupByLid.length && groupByLid[dlid] < groups.size();
+    }
+
     public Group to(int dlid, boolean isOnDetour) {
         List<Group> all = isOnDetour ? detourGroups : groups;
         return dlid < groupByLid.length && groupByLid[dlid] < all.size() ? all.get(groupByLid[dlid]) : Group.EMPTY;

@@ -53,10 +53,16 @@ final class AdaptiveSwitch implements PortChoice.Candidates {
         frame = arrived;
         atPs = nowPs;
         boolean cameOnDetour = frames.isOnDetour(frame);
-        List<PortGroups.Exit> group =
-                fabric.tables.groups(node).to(dlid(), cameOnDetour).exits();
+        PortGroups groups = fabric.tables.groups(node);
+        List<PortGroups.Exit> group = groups.to(dlid(), cameOnDetour).exits();
         frames.setOnDetour(frame, false);
-        if (present == null || group.isEmpty()) {
+        if (present == null) {
+            return usual;
+        }
+        if (group.isEmpty()) {
+            if (usual == null && present.healsItself() && groups.covers(dlid())) {
+                deadEnds.report(frames.input(frame), dlid(), atPs);
+            }
             return usual;
         }
         boolean spread = present.spreads(frames.sl(frame)) && frames.contents.has(frame, Packet.SPREAD);

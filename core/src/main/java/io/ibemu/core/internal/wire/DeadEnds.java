@@ -6,7 +6,7 @@ import org.agrona.collections.Long2LongHashMap;
 
 /**
  * The ports of a switch behind which a neighbour has no way left to some destinations. A switch that must drop a packet
- * for that reason says so to the one that sent it, which then avoids it until its groups are written anew.
+ * for that reason says so to the one that sent it, which then avoids it until its groups are written anew, or a sweep has ended.
  */
 final class DeadEnds {
 
@@ -34,6 +34,10 @@ final class DeadEnds {
             long arrivalPs = atPs + fabric.settings.cableDelayPs(peer) + fabric.settings.switchDelayPs();
             fabric.switches.adaptive(peer.node().index()).deadEnds().add(peer.number(), dlid, arrivalPs);
         }
+    }
+
+    void forget() {
+        knownFromPs.clear();
     }
 
     private void add(int port, int dlid, long fromPs) {

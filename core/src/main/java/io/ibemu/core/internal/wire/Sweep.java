@@ -59,6 +59,7 @@ final class Sweep {
             }
             steps.remove().effect().run();
         }
+        fabric.switches.forgetDeadEnds();
         fabric.record(fabric.subnet().smPort(), FaultKind.SWEEP, 0);
         onEnd.run();
     }

@@ -7,7 +7,9 @@ import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.packet.Packet;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,6 +95,13 @@ final class Switches extends BatchHandler {
             adaptive[node] = known;
         }
         return known;
+    }
+
+    /** A sweep has ended. What switches told each other while their tables and links were half ready no longer holds. */
+    void forgetDeadEnds() {
+        Arrays.stream(adaptive)
+                .filter(Objects::nonNull)
+                .forEach(each -> each.deadEnds().forget());
     }
 
     /** The index of a switch's port, or of its port 0 if it has none of that number. */

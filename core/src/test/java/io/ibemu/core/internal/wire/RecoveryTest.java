@@ -106,7 +106,7 @@ class RecoveryTest {
         }
         faults.setNodeDown(fabric.subnet().smPort().node(), true);
         long diedPs = loop.nowPs();
-        assertThat(faults.untilStepPs()).hasValue(3000 * MS + settings.sweepDelayPs());
+        assertThat(faults.untilStepPs()).hasValue(3000 * MS + WireSettings.DEFAULT.sweepDelayPs());
         runTo(diedPs + 3100 * MS);
         assertThat(rewritten()).isEqualTo(2);
         runTo(diedPs + 3110 * MS);

@@ -25,8 +25,9 @@ public record FaultResult(
      *
      * @param overNs the time for which that was measured
      * @param gbps its mean over that time
+     * @param partial whether some workloads had no rate to compare with, so that more may have been lost
      */
-    public record Loss(long bytes, long overNs, double gbps) {}
+    public record Loss(long bytes, long overNs, double gbps, boolean partial) {}
 
     public FaultResult {
         killed = List.copyOf(killed);

@@ -75,7 +75,7 @@ public abstract class Workload {
 
     /** Starts it, and the clock of any {@code timeout}. */
     final void launch() {
-        doom = context.fate().deaths.isEmpty() ? null : context.fate().judge(usedPorts(), outlivesServers());
+        doom = context.fate().deaths.isEmpty() ? null : context.fate().judge(usedPorts(), false);
         if (doom != null) {
             error = "the job could not start";
             finish();
@@ -106,6 +106,11 @@ public abstract class Workload {
 
     /** Whether it keeps little in flight on purpose, so that delay, and not a busy resource, is what limits it. */
     public boolean measuresLatency() {
+        return false;
+    }
+
+    /** Whether its {@link #deliveredBytes} are those that it sent, though some may never arrive. */
+    public boolean countsLostBytes() {
         return false;
     }
 
@@ -209,8 +214,9 @@ public abstract class Workload {
         flows.forEach(action);
     }
 
+    /** Adds an action that takes each new row. */
     public final void onRow(Consumer<Row> action) {
-        onRow = action;
+        onRow = onRow.andThen(action);
     }
 
     public final void onMeasured(Runnable action) {

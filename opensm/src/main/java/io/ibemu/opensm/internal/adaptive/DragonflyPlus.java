@@ -40,12 +40,11 @@ public final class DragonflyPlus implements RoutingEngine {
      * switches with none, a leaf is further from any than its spines are.
      */
     private static BitSet leaves(SwitchGraph graph) {
-        int[] distances = graph.distancesFrom(sw -> !graph.adapterPorts(sw).isEmpty());
+        int[] distances = graph.distancesFrom(sw -> TreeRoots.hostPorts(graph, sw) > 0);
         BitSet leaves = new BitSet();
         IntStream.range(0, graph.size())
                 .boxed()
-                .sorted(Comparator.<Integer>comparingInt(
-                                sw -> -graph.adapterPorts(sw).size())
+                .sorted(Comparator.<Integer>comparingInt(sw -> -TreeRoots.hostPorts(graph, sw))
                         .thenComparingInt(sw -> -distances[sw]))
                 .forEachOrdered(
                         sw -> leaves.set(sw, Arrays.stream(graph.neighbours(sw)).noneMatch(leaves::get)));

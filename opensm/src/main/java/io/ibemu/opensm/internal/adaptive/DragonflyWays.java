@@ -65,13 +65,13 @@ final class DragonflyWays implements Exits {
 
     void requireConnected() throws Unroutable {
         for (int sw = 0; sw < graph.size(); sw++) {
-            if (!leaves.get(sw) && graph.adapterPorts(sw).size() > TreeRoots.MOST_ON_A_SPINE) {
+            if (!leaves.get(sw) && TreeRoots.hostPorts(graph, sw) > TreeRoots.MOST_ON_A_SPINE) {
                 throw new Unroutable("this is no Dragonfly+: switch " + graph.node(sw) + " has "
-                        + graph.adapterPorts(sw).size() + " adapters, and is cabled to another leaf");
+                        + TreeRoots.hostPorts(graph, sw) + " adapters, and is cabled to another leaf");
             }
         }
         int[] used =
-                leaves.stream().filter(sw -> !graph.adapterPorts(sw).isEmpty()).toArray();
+                leaves.stream().filter(sw -> TreeRoots.hostPorts(graph, sw) > 0).toArray();
         for (int target : used) {
             for (int sw : used) {
                 if (sw != target && fresh(sw, target).isEmpty()) {

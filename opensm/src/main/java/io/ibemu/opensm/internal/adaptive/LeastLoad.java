@@ -11,17 +11,18 @@ public final class LeastLoad implements PortChoice {
 
     private static final int PERCENT = 100;
 
-    /** Loads within one step count as equal, since a switch keeps only a few grades. The default is a full packet. */
+    /** Loads within one step count as equal. The default parts a VL's usual buffer into four grades, of which the first holds
+     * all that a healthy link has under way. */
     private final int stepBytes;
 
     /** How much of what has had no credits back counts as load. It is all that shows of the next switch's queues. */
     private final int creditPercent;
 
-    /** The load that one more link on the way is worth. The default is a quarter of a VL's usual buffer. */
+    /** The load that one more link on the way is worth. The default is one grade. */
     private final int hopBytes;
 
     public LeastLoad() {
-        this(4096, PERCENT, 16_384);
+        this(16_384, PERCENT, 16_384);
     }
 
     private LeastLoad(int stepBytes, int creditPercent, int hopBytes) {

@@ -19,14 +19,29 @@ final class TreeRoots {
 
     private TreeRoots() {}
 
+    /** A switch with no more than this part of the fullest one's hosts is likelier a spine than a leaf. */
+    private static final int LEAST_LEAF_SHARE = 4;
+
     /** In rising order; none if the fabric is no tree. */
     static int[] of(SwitchGraph graph) {
         if (graph.size() <= 2) {
             return new int[] {0};
         }
-        int most =
-                switches(graph).map(sw -> graph.adapterPorts(sw).size()).max().orElseThrow();
-        int[] levels = graph.distancesFrom(sw -> graph.adapterPorts(sw).size() > Math.min(MOST_ON_A_SPINE, most - 1));
+        int most = switches(graph).map(sw -> hostPorts(graph, sw)).max().orElseThrow();
+        int[] roots = above(graph, Math.min(Math.max(MOST_ON_A_SPINE, most / LEAST_LEAF_SHARE), most - 1));
+        return roots.length > 0 ? roots : above(graph, Math.min(MOST_ON_A_SPINE, most - 1));
+    }
+
+    /** SHARP's aggregation nodes do not count: every switch may have one. */
+    static int hostPorts(SwitchGraph graph, int sw) {
+        return (int) graph.adapterPorts(sw).stream()
+                .filter(port -> !port.node().isAggregationNode())
+                .count();
+    }
+
+    /** The roots, if leaves are the switches with more than so many hosts' ports. */
+    private static int[] above(SwitchGraph graph, int mostOnASpine) {
+        int[] levels = graph.distancesFrom(sw -> hostPorts(graph, sw) > mostOnASpine);
         int[] leaves = switches(graph).filter(sw -> levels[sw] == 0).toArray();
 
         // By switch the leaves below it, and by leaf those that it is joined to so far.

@@ -7,6 +7,7 @@ import io.ibemu.opensm.routing.RoutingEngine;
 import io.ibemu.opensm.routing.RoutingJob;
 import io.ibemu.opensm.routing.SwitchGraph;
 import io.ibemu.opensm.routing.Unroutable;
+import java.util.function.Predicate;
 
 /** Routes fat trees. Any other fabric is refused, by the tests that OpenSM applies. */
 public final class FatTree implements RoutingEngine {
@@ -22,12 +23,13 @@ public final class FatTree implements RoutingEngine {
 
     @Override
     public Routes route(RoutingJob job) throws Unroutable {
-        return routed(job).routes();
+        return routed(job, port -> true).routes();
     }
 
-    public static Routed routed(RoutingJob job) throws Unroutable {
+    /** @param shapesTree the adapters' ports that may be compute nodes, and tell the leaves */
+    public static Routed routed(RoutingJob job, Predicate<Port> shapesTree) throws Unroutable {
         SwitchGraph graph = job.graph();
-        Tree tree = new Tree(graph, job.options());
+        Tree tree = new Tree(graph, job.options(), shapesTree);
         Routes routes = new Routes(graph);
         Climber climber = new Climber(tree.switches, routes);
 

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** A fabric seen as a fat tree: its switches ranked and indexed, and its adapters sorted into compute nodes and others. */
@@ -33,9 +34,11 @@ final class Tree {
     final List<Port> otherPorts = new ArrayList<>();
 
     private final SwitchGraph graph;
+    private final Predicate<Port> shapesTree;
     private final Set<Long> ioGuids;
 
-    Tree(SwitchGraph graph, Options options) throws Unroutable {
+    Tree(SwitchGraph graph, Options options, Predicate<Port> shapesTree) throws Unroutable {
+        this.shapesTree = shapesTree;
         this.graph = graph;
         Set<Long> rootGuids = GuidFile.guids(options, Key.ROOT_GUID_FILE).orElse(null);
         Set<Long> computeGuids = nonEmpty(options, Key.CN_GUID_FILE);
@@ -56,7 +59,8 @@ final class Tree {
 
         List<Port> computePorts = new ArrayList<>();
         for (Port port : ports) {
-            boolean computes = computeGuids.isEmpty() ? !isIo(port) : computeGuids.contains(port.guid());
+            boolean computes =
+                    computeGuids.isEmpty() ? !isIo(port) && shapesTree.test(port) : computeGuids.contains(port.guid());
             (computes ? computePorts : otherPorts).add(port);
         }
         require(
@@ -111,7 +115,7 @@ final class Tree {
         if (IntStream.range(0, graph.size()).anyMatch(listed)) {
             return graph.distancesFrom(listed);
         }
-        int[] height = graph.distancesFrom(sw -> !graph.adapterPorts(sw).isEmpty());
+        int[] height = graph.distancesFrom(sw -> graph.adapterPorts(sw).stream().anyMatch(shapesTree));
         int top = Arrays.stream(height).max().orElseThrow();
         return graph.distancesFrom(sw -> height[sw] == top);
     }

@@ -2,6 +2,7 @@ package io.ibemu.opensm.internal.sweep;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
+import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.module.Plugin;
 import io.ibemu.core.kapi.module.Plugins;
 import io.ibemu.core.kapi.text.Spelling;
@@ -12,6 +13,7 @@ import io.ibemu.opensm.internal.options.Key;
 import io.ibemu.opensm.internal.options.OtherKeys;
 import io.ibemu.opensm.routing.Routes;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the keys of adaptive routing have a subnet manager write into switches that it gives groups of ports. */
@@ -37,15 +39,18 @@ public final class AdaptiveSettings {
     /** Empty for routes without groups. */
     public Optional<AdaptiveRouting> under(Routes routes) {
         if (!routes.hasGroups()) {
+            noteIdleKeys();
             return Optional.empty();
         }
         boolean spreads = number(Key.AR_MODE) != 0 && (number(Key.AR_TRANSPORT_MASK) & RC) != 0;
         int slMask = spreads ? (int) number(Key.AR_SL_MASK) : 0;
         choice = choice != null ? choice : configuredChoice();
-        if (slMask != 0) {
-            notes.add("adaptive routing: the vendor's rule for choosing a port is not published, and no measurement of"
-                    + " it is known. This result rests on the rule " + choice.name() + " (port_choice)"
-                    + (choice.name().equals(USUAL_CHOICE) ? ", whose constants are estimates" : ""));
+        if (routes.takesDetours() && options.flag(Key.QOS.toString())) {
+            int half = QosTables.dataVls(options) / 2;
+            notes.add(
+                    options.origin(Key.QOS.toString()),
+                    "detours need half of the VLs, so between switches VL n + " + half
+                            + " counts as VL n, and their weights add up");
         }
         return Optional.of(new AdaptiveRouting(
                 slMask,
@@ -65,6 +70,17 @@ public final class AdaptiveSettings {
                 .orElseThrow(() -> new InputException(
                         options.origin(OtherKeys.PORT_CHOICE),
                         "'" + name + "' is not a rule for choosing a port; " + Spelling.advice(name, all.names())));
+    }
+
+    private void noteIdleKeys() {
+        Stream.of(Key.AR_MODE.toString(), Key.AR_SL_MASK.toString(), OtherKeys.PORT_CHOICE)
+                .filter(key -> !options.origin(key).equals(Origin.NONE))
+                .findFirst()
+                .ifPresent(
+                        key -> notes.add(
+                                options.origin(key),
+                                key
+                                        + " has no effect, since the routes are static; adaptive ones need routing_engine ar_updn, ar_ftree or dfp"));
     }
 
     private PortChoice configuredChoice() {

@@ -37,13 +37,13 @@ public final class QosTables {
         towardsSwitch = tables(options, "qos_swe_", Codes.lifetimePs(options.number("head_of_queue_lifetime")));
     }
 
-    private QosTables(QosTables other, UnaryOperator<PortQos> change) {
-        adapter = change.apply(other.adapter);
-        towardsAdapter = change.apply(other.towardsAdapter);
-        towardsSwitch = change.apply(other.towardsSwitch);
+    private QosTables(QosTables other, UnaryOperator<PortQos> betweenSwitches) {
+        adapter = other.adapter;
+        towardsAdapter = other.towardsAdapter;
+        towardsSwitch = betweenSwitches.apply(other.towardsSwitch);
     }
 
-    /** The tables folded onto the lower half of so many VLs. Each of those has a twin for detours, with the same turns. */
+    /** The tables, with those between switches folded onto the lower half of so many VLs. Each of those has a twin for detours, with the same turns. */
     public QosTables withDetours(int vls) {
         int half = vls / 2;
         UnaryOperator<List<PortQos.Turn>> paired = turns -> turns.stream()

@@ -87,7 +87,11 @@ public final class Site {
     }
 
     DeviceProfile profileOf(Node adapter, HostSettings settings) {
-        return settings.profile() != null ? settings.profile() : profiles.of(adapter, notes);
+        return profileOf(adapter, settings, notes);
+    }
+
+    private DeviceProfile profileOf(Node adapter, HostSettings own, Notes guesses) {
+        return own.profile() != null ? own.profile() : profiles.of(adapter, guesses);
     }
 
     /** Switches may reorder what a port sends if both it and its peer can take packets out of order. */
@@ -103,6 +107,15 @@ public final class Site {
                     + " traffic to and from them keeps its static routes");
             return Spreading.NOWHERE;
         }
+        String rule = kernel.query(
+                kernel.deviceLoop(),
+                () -> wire.subnet()
+                        .adaptiveRouting()
+                        .map(each -> each.choice().name())
+                        .orElse(""));
+        notes.add(
+                "adaptive routing: the vendor's rule for choosing a port is not published, and no measurement of it is known."
+                        + " This result rests on the rule " + rule + " (port_choice), which is an estimate");
         return (dlid, sl) -> (sls >> sl & 1) != 0 && lids.get(dlid);
     }
 
@@ -110,11 +123,9 @@ public final class Site {
         List<Port> ports = new ArrayList<>();
         Notes ofUnused = new Notes();
         for (Host host : wire.topology().hosts()) {
-            DeviceProfile chosen = settings.apply(host).profile();
+            HostSettings own = settings.apply(host);
             for (Node adapter : host.adapters()) {
-                DeviceProfile profile = chosen != null
-                        ? chosen
-                        : profiles.of(adapter.card().adapters().get(0), ofUnused);
+                DeviceProfile profile = profileOf(adapter.card().adapters().get(0), own, ofUnused);
                 if (profile.constants(PortTransport.Constants.class, PortTransport.Constants::of)
                                 .reorderPackets()
                         > 0) {

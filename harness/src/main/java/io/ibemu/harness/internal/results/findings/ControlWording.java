@@ -20,6 +20,10 @@ final class ControlWording {
         String timer = neverFalls
                 ? "set cc_ca_cong_setting_ccti_timer above 0, since without it no sender speeds up again"
                 : "lower cc_ca_cong_setting_ccti_timer";
+        if (restraint.settings().throttling().table().get(0).multiplier() > 0) {
+            return throttled + ", and this link " + sending
+                    + "; the first entry of cc_cct has a gap, which holds even without congestion, so make it 0:0";
+        }
         if (restraint.becns() == 0) {
             return throttled + " without having had a BECN, and its link " + sending + "; "
                     + (hasFloor ? "lower cc_ca_cong_setting_ccti_min" : timer);

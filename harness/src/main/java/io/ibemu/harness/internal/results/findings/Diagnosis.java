@@ -283,7 +283,7 @@ final class Diagnosis {
     private double examineChoice(Traffic.Route route, Link link, LinkTrouble trouble) {
         Link own = route.links().get(0);
         LinkSet set = traffic.setAround(link, route);
-        if (set != null && set.busy >= Math.min(Link.FULL, own.busy + TIGHTER)) {
+        if (set != null && set.isTooNarrowFor(own.gbps()) && set.busy >= Math.min(Link.FULL, own.busy + TIGHTER)) {
             boolean isPlain = trouble != LinkTrouble.CONGESTED && set.links.equals(List.of(link));
             return isPlain ? culprits.blame(trouble, link) : culprits.blame(set);
         }

@@ -5,6 +5,7 @@ import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
 import io.ibemu.harness.internal.results.FindingKind;
@@ -12,8 +13,10 @@ import io.ibemu.harness.internal.results.RunFinding;
 import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.workloads.Workload;
 import io.ibemu.verbs.kapi.Testbed;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -145,7 +148,12 @@ final class LinkLosses {
             long beyond = unrouted.getOrDefault(port, 0L);
             Loss loss = new Loss(port, counters.xmitDiscards + beyond, beyond);
             if (counters.linkDowned > 0 && (loss.packets() > 0 || victims.containsKey(port))) {
-                add(byCause, beyond > 0 || hostEnd(port) != null ? DropCause.NO_ROUTE : DropCause.LINK_DOWN, loss);
+                add(
+                        byCause,
+                        (beyond > 0 && !hasWayRound(port)) || hostEnd(port) != null
+                                ? DropCause.NO_ROUTE
+                                : DropCause.LINK_DOWN,
+                        loss);
             } else if (loss.packets() > 0) {
                 add(byCause, commonest, loss);
             }
@@ -170,6 +178,21 @@ final class LinkLosses {
                         .stream()
                         .filter(port -> ledger.counters(port).linkDowned > 0)
                         .max(Comparator.comparingLong(port -> ledger.counters(port).downPs));
+    }
+
+    /** Whether the two ends of a link are also joined by links that never went down. */
+    private boolean hasWayRound(Port link) {
+        Set<Node> seen = new HashSet<>(List.of(link.node()));
+        Deque<Node> next = new ArrayDeque<>(seen);
+        while (!next.isEmpty() && !seen.contains(link.peer().node())) {
+            for (Port port : next.remove().cabledPorts()) {
+                Node far = port.peer().node();
+                if (far.isSwitch() && ledger.counters(port).linkDowned == 0 && seen.add(far)) {
+                    next.add(far);
+                }
+            }
+        }
+        return seen.contains(link.peer().node());
     }
 
     private boolean healsItself() {
@@ -200,11 +223,20 @@ final class LinkLosses {
         PortCounters counters = ledger.counters(loss.port());
         return "this link was down for " + Quantities.formatPicos((double) (counters.downPs - counters.initPs))
                 + (counters.initPs > 0
-                        ? ", waited " + Quantities.formatPicos((double) counters.initPs)
-                                + " in Init for a sweep (fabric.sweep_delay, sweep_on_trap),"
+                        ? ", waited " + Quantities.formatPicos((double) counters.initPs) + " in Init for a sweep ("
+                                + sweepKeys() + "),"
                         : "")
                 + (loss.packets() > 0 ? " and lost " + Wording.count(loss.packets(), "packet") : "")
-                + (loss.unrouted() > 0 ? " (" + loss.unrouted() + " as no-route, after the sweep)" : "");
+                + (loss.unrouted() > 0 ? " (" + loss.unrouted() + " as no-route, during or after a sweep)" : "");
+    }
+
+    /** What decides how soon a sweep comes. */
+    private String sweepKeys() {
+        Port first = wire.topology().smPort();
+        List<Port> own = first.node().isSwitch() ? first.node().cabledPorts() : List.of(first);
+        return own.stream().allMatch(port -> ledger.counters(port).down)
+                ? "fabric.sm_takeover, since the subnet manager at " + wording.end(first) + " was lost"
+                : "fabric.sweep_delay, sweep_on_trap";
     }
 
     private String death(Port host, Loss loss) {

@@ -44,6 +44,13 @@ final class LinkSet {
         return new LinkSet(first, members);
     }
 
+    /** Whether the flows that share it, at a sender's rate, would need more than it has. If not, more links cannot help. */
+    boolean isTooNarrowFor(double senderGbps) {
+        int flows = links.stream().mapToInt(link -> link.crowd().flows()).min().orElse(0);
+        return flows * senderGbps
+                > (1 + Link.TIE) * links.stream().mapToDouble(Link::gbps).sum();
+    }
+
     boolean leavesOneSwitch() {
         return links.stream()
                 .allMatch(link -> link.port.node().equals(links.get(0).port.node()));

@@ -10,7 +10,6 @@ import io.ibemu.harness.internal.results.Share;
 import io.ibemu.harness.internal.workloads.Workload;
 import java.util.List;
 import java.util.Objects;
-import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -175,15 +174,18 @@ final class Wording {
     /** A last line that names the places after the first. */
     static <T> String alike(List<T> worstFirst, Function<T, String> name) {
         int others = worstFirst.size() - 1;
-        if (others == 0) {
-            return "";
-        }
-        StringJoiner line = new StringJoiner(
-                ", ", "\nlikewise at ", others > NAMED_ALIKE ? " and " + (others - NAMED_ALIKE) + " more" : "");
-        for (T place : worstFirst.subList(1, 1 + Math.min(others, NAMED_ALIKE))) {
-            line.add(name.apply(place));
-        }
-        return line.toString();
+        List<String> named = others == 0
+                ? List.of()
+                : worstFirst.stream()
+                        .map(name)
+                        .distinct()
+                        .skip(1)
+                        .limit(NAMED_ALIKE)
+                        .toList();
+        return named.isEmpty()
+                ? ""
+                : "\nlikewise at " + String.join(", ", named)
+                        + (others > named.size() ? " and " + (others - named.size()) + " more" : "");
     }
 
     static String count(long number, String noun) {

@@ -146,7 +146,11 @@ public final class ResultJson {
                 whole(json, "longest_stall_ns"),
                 lost == null
                         ? null
-                        : new FaultResult.Loss(whole(lost, "bytes"), whole(lost, "over_ns"), number(lost, "gbps")),
+                        : new FaultResult.Loss(
+                                whole(lost, "bytes"),
+                                whole(lost, "over_ns"),
+                                number(lost, "gbps"),
+                                field(lost, "partial").getAsBoolean()),
                 list(json, "killed", JsonElement::getAsString));
     }
 

@@ -180,7 +180,7 @@ public final class ResultText {
                     Long.toString(fault.times()),
                     Quantities.formatPicos((double) fault.stallNs() * 1000),
                     Quantities.formatPicos((double) fault.longestStallNs() * 1000),
-                    lost == null ? "-" : TextTable.figure(lost.gbps()),
+                    lost == null ? "-" : (lost.partial() ? ">= " : "") + TextTable.figure(lost.gbps()),
                     lost == null ? "" : Quantities.formatPicos((double) lost.overNs() * 1000),
                     lost == null ? "" : TextTable.figure((double) lost.bytes() / 1e9),
                     some(fault.killed()));

@@ -14,13 +14,23 @@ import java.util.function.Predicate;
 
 /** What one fault has cost so far. */
 final class Account {
+    /** A loss that leaves out less than this part of the workloads' time is whole, and one that covers less is not known. */
+    private static final double NEGLIGIBLE = 0.05;
+
     final ScheduledFault fault;
     final List<String> killed = new ArrayList<>();
     long times;
     boolean holds;
+    long beganPs;
 
     /** The time for which some workload's rate could be compared with an earlier one. */
-    long comparedPs;
+    private long comparedPs;
+
+    // Summed over the workloads: the time that they ran under it, and the part of that which could be compared.
+    private double exposurePs;
+    private double comparedExposurePs;
+
+    private final Ledger ledger;
 
     double lostBytes;
 
@@ -28,6 +38,12 @@ final class Account {
     private final Ledger.Tally recurringPs;
 
     private long singlePs;
+
+    /** Waits so brief that a window may hold their ends and not their losses. They recur as often as losses do. */
+    private long briefPs;
+
+    private final Ledger.Tally allWaits;
+    private long playedWaits;
 
     /** The waits that are over and that one still open may overlap, merged: their ends by their starts. */
     private final TreeMap<Long, Long> recent = new TreeMap<>();
@@ -37,7 +53,24 @@ final class Account {
 
     Account(ScheduledFault fault, Ledger ledger) {
         this.fault = fault;
+        this.ledger = ledger;
         recurringPs = ledger.tally();
+        allWaits = ledger.tally();
+    }
+
+    /** A stretch has passed under it, in which so many workloads ran. */
+    void pass(long lengthPs, int compared, int running) {
+        comparedPs += compared > 0 ? lengthPs : 0;
+        exposurePs += (double) lengthPs * running;
+        comparedExposurePs += (double) lengthPs * compared;
+    }
+
+    boolean hasCarriedTraffic() {
+        Predicate<Port> hasSent = port -> ledger.counters(port).xmitPackets > 0;
+        return touches(hasSent)
+                || fault.place().nodes().stream()
+                        .flatMap(node -> node.cabledPorts().stream())
+                        .anyMatch(hasSent);
     }
 
     boolean hasOpenWaits() {
@@ -46,6 +79,8 @@ final class Account {
 
     void waitBegan() {
         openWaits++;
+        playedWaits++;
+        allWaits.add(1);
     }
 
     /** Time for which several connections wait counts once. Only corruption that is made good recurs in a steady run. */
@@ -63,7 +98,10 @@ final class Account {
             endPs = Math.max(endPs, other.getValue());
         }
         addedPs += endPs - startPs;
-        if (isMadeGood && fault.is(ScheduledFault.Action.CORRUPT)) {
+        boolean recurs = isMadeGood && fault.is(ScheduledFault.Action.CORRUPT);
+        if (recurs && toPs - fromPs < Stalls.IN_FLIGHT_PS) {
+            briefPs += addedPs;
+        } else if (recurs) {
             recurringPs.add(addedPs);
         } else {
             singlePs += addedPs;
@@ -94,14 +132,19 @@ final class Account {
                 fault.name(),
                 fault.place() + " " + fault.effect().action().label(),
                 times,
-                (singlePs + recurringPs.get()) / Time.NANOSECOND,
+                (singlePs
+                                + recurringPs.get()
+                                + Math.round(
+                                        (double) briefPs * (double) allWaits.get() / (double) Math.max(1, playedWaits)))
+                        / Time.NANOSECOND,
                 longestPs / Time.NANOSECOND,
-                comparedPs == 0
+                comparedExposurePs <= NEGLIGIBLE * exposurePs
                         ? null
                         : new FaultResult.Loss(
                                 Math.round(lostBytes),
                                 comparedPs / Time.NANOSECOND,
-                                Workload.gbps(lostBytes, comparedPs)),
+                                Workload.gbps(lostBytes, comparedPs),
+                                comparedExposurePs < (1 - NEGLIGIBLE) * exposurePs),
                 killed);
     }
 }

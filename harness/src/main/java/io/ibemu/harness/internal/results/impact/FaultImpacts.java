@@ -9,7 +9,6 @@ import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.harness.internal.results.FaultResult;
 import io.ibemu.harness.internal.workloads.Workload;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,15 +41,20 @@ public final class FaultImpacts implements FaultListener {
         this.faults = faults;
         this.wire = wire;
         this.ledger = ledger;
-        stalls = new Stalls(wire, ledger.clock(), this::blame, this::changed);
+        stalls = new Stalls(wire, ledger.clock(), this::blame, this::calmed);
         wire.faults().watchLosses(stalls);
     }
 
     /** Call it just before the workload starts. */
     public void starting(Workload workload) {
         cut();
-        running.values().forEach(Shortfall::forgetRates);
-        running.put(workload, new Shortfall(workload));
+        running.values().forEach(Shortfall::companyChanged);
+        Shortfall own = new Shortfall(workload);
+        running.put(workload, own);
+        workload.onRow(row -> {
+            cut();
+            own.forgetRates();
+        });
     }
 
     /** The workload has moved all its data. It may yet clear up, and fail in that. */
@@ -59,6 +63,7 @@ public final class FaultImpacts implements FaultListener {
         Shortfall own = running.remove(workload);
         if (own != null) {
             own.settle();
+            running.values().forEach(Shortfall::companyChanged);
         }
     }
 
@@ -81,6 +86,8 @@ public final class FaultImpacts implements FaultListener {
         Account account = accounts.computeIfAbsent(fault, unused -> new Account(fault, ledger));
         account.times++;
         account.holds = true;
+        account.beganPs = ledger.nowPs();
+        running.values().forEach(each -> each.restart(account));
         open.remove(account);
         open.add(account);
     }
@@ -95,6 +102,7 @@ public final class FaultImpacts implements FaultListener {
         if (open.stream().anyMatch(this::isOver)) {
             cut();
             open.removeIf(this::isOver);
+            running.values().forEach(Shortfall::faultsChanged);
         }
     }
 
@@ -107,6 +115,15 @@ public final class FaultImpacts implements FaultListener {
                 .toList();
     }
 
+    /** A fault's last wait is over. Waits for corrupt packets come and go, and are a part of that fault's steady cost. */
+    private void calmed(Account account) {
+        if (account.breaksLinks()) {
+            cut();
+            running.values().forEach(each -> each.restart(account));
+        }
+        changed();
+    }
+
     private boolean isOver(Account account) {
         return !account.holds
                 && !account.hasOpenWaits()
@@ -117,9 +134,13 @@ public final class FaultImpacts implements FaultListener {
         long lengthPs = ledger.nowPs() - cutPs;
         if (lengthPs > 0) {
             cutPs += lengthPs;
-            Set<Account> compared = new HashSet<>();
-            running.values().forEach(each -> each.cut(lengthPs, open, compared));
-            compared.forEach(account -> account.comparedPs += lengthPs);
+            int compared = 0;
+            for (Shortfall each : running.values()) {
+                compared += each.cut(lengthPs, open) ? 1 : 0;
+            }
+            for (Account account : open) {
+                account.pass(lengthPs, compared, running.size());
+            }
         }
     }
 

@@ -30,6 +30,9 @@ public final class SlowSlots implements FaultListener {
     /** A slot this busy is the limit. */
     private static final double SATURATED = 0.95;
 
+    /** A ping-pong uses the two directions in turn, so at this share it spends half its time in the slot. */
+    private static final double DELAYING = 0.25;
+
     /** For how long a slot has been degraded, and how long it was busy in each direction meanwhile. */
     private record Use(long degradedPs, long toDevicePs, long toHostPs) {
         static final Use NONE = new Use(0, 0, 0);
@@ -149,7 +152,7 @@ public final class SlowSlots implements FaultListener {
         void judge(Workload workload) {
             Use during = use().plus(atStart.getOrDefault(workload, Use.NONE), -1);
             busiest = during.busyShare() > busiest.busyShare() ? during : busiest;
-            if (during.busyShare() >= SATURATED) {
+            if (during.busyShare() >= (workload.measuresLatency() ? DELAYING : SATURATED)) {
                 limited.add(workload.name());
             }
         }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ final class Stalls implements LossWatch {
     private static final int FORGOTTEN_PACKETS = 1 << 16;
 
     /** What arrives this soon after a loss, or is skipped this soon, was just in flight. */
-    private static final long IN_FLIGHT_PS = Time.MILLISECOND;
+    static final long IN_FLIGHT_PS = Time.MILLISECOND;
 
     /** A connection that has not tried again for so long, while others use its way, has been replaced by a new one. */
     private static final long ABANDONED_PS = 5 * Time.SECOND;
@@ -78,12 +79,12 @@ final class Stalls implements LossWatch {
     private final Wire wire;
     private final ScenarioClock clock;
     private final Blame blame;
-    private final Runnable onCalm;
+    private final Consumer<Account> onCalm;
     private final int baseLidMask;
     private final Long2ObjectHashMap<Way> ways = new Long2ObjectHashMap<>();
 
     /** @param onCalm runs when a fault's last wait is over */
-    Stalls(Wire wire, ScenarioClock clock, Blame blame, Runnable onCalm) {
+    Stalls(Wire wire, ScenarioClock clock, Blame blame, Consumer<Account> onCalm) {
         this.wire = wire;
         this.clock = clock;
         this.blame = blame;
@@ -203,7 +204,7 @@ final class Stalls implements LossWatch {
     private void end(Wait wait, long fromPs, long toPs, boolean isMadeGood) {
         wait.account.waitEnded(fromPs, toPs, isMadeGood);
         if (!wait.account.hasOpenWaits()) {
-            onCalm.run();
+            onCalm.accept(wait.account);
         }
     }
 

@@ -139,6 +139,11 @@ final class Perftest extends Workload {
         programs.forEach(Program::exit);
     }
 
+    @Override
+    public boolean countsLostBytes() {
+        return unreliable;
+    }
+
     Round round() {
         return round;
     }
