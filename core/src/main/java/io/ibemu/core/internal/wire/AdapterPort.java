@@ -117,7 +117,9 @@ final class AdapterPort implements EndPort {
 
     @Override
     public int adaptiveSls() {
-        AdaptiveRouting rule = fabric.tables.adaptiveRouting(port.peer().node().index());
+        AdaptiveRouting rule = !fabric.tables.routesAdaptively()
+                ? null
+                : fabric.tables.adaptiveRouting(port.peer().node().index());
         return rule == null ? 0 : rule.slMask();
     }
 

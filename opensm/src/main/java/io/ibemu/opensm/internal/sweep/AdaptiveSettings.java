@@ -2,7 +2,6 @@ package io.ibemu.opensm.internal.sweep;
 
 import io.ibemu.core.InputException;
 import io.ibemu.core.Notes;
-import io.ibemu.core.Origin;
 import io.ibemu.core.kapi.module.Plugin;
 import io.ibemu.core.kapi.module.Plugins;
 import io.ibemu.core.kapi.text.Spelling;
@@ -74,7 +73,7 @@ public final class AdaptiveSettings {
 
     private void noteIdleKeys() {
         Stream.of(Key.AR_MODE.toString(), Key.AR_SL_MASK.toString(), OtherKeys.PORT_CHOICE)
-                .filter(key -> !options.origin(key).equals(Origin.NONE))
+                .filter(key -> !options.origin(key).source().isEmpty())
                 .findFirst()
                 .ifPresent(
                         key -> notes.add(

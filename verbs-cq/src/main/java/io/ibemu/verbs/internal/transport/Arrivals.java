@@ -6,8 +6,11 @@ import io.ibemu.verbs.kapi.device.Carriage;
 import org.agrona.collections.Long2LongCounterMap;
 import org.jspecify.annotations.Nullable;
 
-/** The payload that has reached a port, by how it came. Only a port that can be sent spread data tells its peers apart. */
-final class Arrivals {
+/**
+ * The payload that has reached a port, by how it came. Only a port that can be sent spread data tells its peers apart.
+ * {@link PortTransport} extends this, so that a packet finds both in one place in memory.
+ */
+abstract class Arrivals {
     private final @Nullable Long2LongCounterMap bytesByPeer;
     private long rdmaBytes;
     private long inOrderBytes;
@@ -16,7 +19,7 @@ final class Arrivals {
         bytesByPeer = byPeer ? new Long2LongCounterMap(0) : null;
     }
 
-    void add(Packet packet) {
+    final void count(Packet packet) {
         if (packet.payloadBytes == 0) {
             return;
         }
@@ -31,7 +34,7 @@ final class Arrivals {
         }
     }
 
-    long bytes(int slid, Carriage how) {
+    public final long receivedBytes(int slid, Carriage how) {
         if (bytesByPeer != null) {
             return bytesByPeer.get(key(slid, how));
         }

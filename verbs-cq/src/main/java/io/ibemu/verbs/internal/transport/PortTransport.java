@@ -17,7 +17,6 @@ import io.ibemu.verbs.internal.memory.Numbering;
 import io.ibemu.verbs.internal.memory.RegionTable;
 import io.ibemu.verbs.internal.memory.ScatterList;
 import io.ibemu.verbs.internal.queue.WorkEntry;
-import io.ibemu.verbs.kapi.device.Carriage;
 import io.ibemu.verbs.kapi.profile.DeviceProfile;
 import io.ibemu.verbs.kapi.provider.Provider;
 import io.ibemu.verbs.kapi.provider.Transport;
@@ -27,7 +26,7 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The QPs and regions of one port. Everything here belongs to the provider's loop. */
-public final class PortTransport implements Transport {
+public final class PortTransport extends Arrivals implements Transport {
     /** QPs 0 and 1 are for management. */
     private static final int FIRST_QP_NUMBER = 2;
 
@@ -79,7 +78,6 @@ public final class PortTransport implements Transport {
     final int node;
     private final Int2ObjectHashMap<QpContext> qps = new Int2ObjectHashMap<>();
     private final List<Attachment> attachments = new ArrayList<>();
-    private final Arrivals arrivals;
     private int nextQpNumber;
     private @Nullable QpContext recentQp;
     private @Nullable Track track;
@@ -94,10 +92,10 @@ public final class PortTransport implements Transport {
     private record Attachment(int mlid, QpContext qp) {}
 
     public PortTransport(Provider provider, Port port, int lmc, Constants constants, Surroundings around, long seed) {
+        super(!around.spreading().equals(Spreading.NOWHERE));
         grhs = around.grhs();
         spreading = around.spreading();
         throttles = around.throttles();
-        arrivals = new Arrivals(!spreading.equals(Spreading.NOWHERE));
         baseLidMask = -1 << lmc;
         this.provider = provider;
         packets = provider.packets();
@@ -169,7 +167,7 @@ public final class PortTransport implements Transport {
     @Override
     public void accept(Packet packet) {
         Train train = packet.train();
-        arrivals.add(packet);
+        count(packet);
         if (throttles != null && packet.has(Packet.FECN)) {
             notifySender(packet, throttles);
         }
@@ -208,10 +206,6 @@ public final class PortTransport implements Transport {
     /** Datagrams dropped and RC messages refused for want of a posted receive. */
     public long outOfBuffer() {
         return outOfBuffer;
-    }
-
-    public long receivedBytes(int slid, Carriage how) {
-        return arrivals.bytes(slid, how);
     }
 
     public boolean takesOutOfOrder() {

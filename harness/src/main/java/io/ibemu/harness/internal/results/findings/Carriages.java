@@ -2,6 +2,7 @@ package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.mad.ManagementAgents;
 import io.ibemu.core.subnet.AdaptiveRouting;
+import io.ibemu.core.subnet.PortQos;
 import io.ibemu.verbs.kapi.Testbed;
 import io.ibemu.verbs.kapi.device.Carriage;
 import io.ibemu.verbs.kapi.device.IbDevice;
@@ -14,6 +15,8 @@ import java.util.Optional;
 final class Carriages {
     /** With less of a flow's bytes, one manner of crossing the fabric is passed over. */
     private static final double NOTABLE = 0.1;
+
+    private static final int ALL_SLS = (1 << PortQos.SLS) - 1;
 
     /** Why data kept to one path. */
     enum Cause {
@@ -74,7 +77,8 @@ final class Carriages {
         if (!reorders) {
             return Cause.OLD_ADAPTER;
         }
-        if (!way.keepsRdma) {
+        // The first packets of a write with immediate data look like those of any write.
+        if (!way.keepsRdma || routing.get().slMask() == ALL_SLS) {
             return Cause.IN_ORDER;
         }
         return routing.get().slMask() == 0 ? Cause.SPREADING_OFF : Cause.MASKED_SL;
