@@ -26,7 +26,7 @@ public final class FatTree implements RoutingEngine {
         return routed(job, port -> true).routes();
     }
 
-    /** @param shapesTree the adapters' ports that may be compute nodes, and tell the leaves */
+    /** Routes the tree in which only some adapters' ports may be compute nodes, and tell the leaves. */
     public static Routed routed(RoutingJob job, Predicate<Port> shapesTree) throws Unroutable {
         SwitchGraph graph = job.graph();
         Tree tree = new Tree(graph, job.options(), shapesTree);
