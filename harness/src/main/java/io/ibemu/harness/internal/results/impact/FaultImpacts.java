@@ -9,6 +9,7 @@ import io.ibemu.harness.internal.input.ScheduledFault;
 import io.ibemu.harness.internal.results.FaultResult;
 import io.ibemu.harness.internal.workloads.Workload;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -134,13 +135,11 @@ public final class FaultImpacts implements FaultListener {
         long lengthPs = ledger.nowPs() - cutPs;
         if (lengthPs > 0) {
             cutPs += lengthPs;
-            int compared = 0;
-            for (Shortfall each : running.values()) {
-                compared += each.cut(lengthPs, open) ? 1 : 0;
-            }
-            for (Account account : open) {
-                account.pass(lengthPs, compared, running.size());
-            }
+            Map<Account, Integer> compared = new HashMap<>();
+            running.values()
+                    .forEach(each ->
+                            each.cut(lengthPs, open).forEach(account -> compared.merge(account, 1, Integer::sum)));
+            open.forEach(account -> account.pass(lengthPs, compared.getOrDefault(account, 0), running.size()));
         }
     }
 

@@ -40,7 +40,10 @@ final class Shortfall {
     /** What each fault has cost since it last began, or its connections last stopped waiting. */
     private final Map<Account, Sample> costs = new HashMap<>();
 
-    // Without any fault: since the company of other workloads last changed, and before that.
+    /** The faults that it was under when it first showed a rate. They are a part of that rate, so what they cost is not known. */
+    private List<Account> given = List.of();
+
+    // Without any other fault: since the company of other workloads last changed, and before that.
     private Sample healthy = Sample.NONE;
     private Sample healthyBefore = Sample.NONE;
 
@@ -56,35 +59,40 @@ final class Shortfall {
     }
 
     /**
-     * Ends a stretch, and returns whether there was a rate to compare it with.
+     * Ends a stretch, and returns the faults for which there was a rate to compare it with.
      *
      * @param open the faults that it was under, in the order in which they began
      */
-    boolean cut(long lengthPs, List<Account> open) {
+    List<Account> cut(long lengthPs, List<Account> open) {
         Sample stretch = new Sample((double) (workload.deliveredBytes() - readBytes), lengthPs);
         readBytes = workload.deliveredBytes();
         elapsedPs += lengthPs;
-        if (open.isEmpty()) {
-            healthy = healthy.plus(stretch);
-            return true;
-        }
         faulty = faulty.plus(stretch);
-        if (tells(faulty)
-                && tells(faultyBefore)
-                && Math.abs(faulty.bytesPerPs() - faultyBefore.bytesPerPs())
-                        > UNMOVED * baseline().bytesPerPs()) {
+        if (!open.containsAll(given) || (open.size() > given.size() && wasMovedByCompany())) {
             forgetRates();
         }
-        double dueBytes = workload.countsLostBytes() ? 0 : baseline().bytesPerPs() * (double) lengthPs;
-        if (dueBytes > 0) {
-            charge(new Sample(dueBytes - stretch.bytes, lengthPs), open);
+        if (baseline().lengthPs == 0) {
+            given = List.copyOf(open);
         }
-        return dueBytes > 0;
+        List<Account> later =
+                open.stream().filter(account -> !given.contains(account)).toList();
+        if (later.isEmpty()) {
+            healthy = healthy.plus(stretch);
+        }
+        double dueBytes = baseline().bytesPerPs() * (double) lengthPs;
+        if (later.isEmpty() || dueBytes == 0 || workload.countsLostBytes()) {
+            return List.of();
+        }
+        charge(new Sample(dueBytes - stretch.bytes, lengthPs), later);
+        return later;
     }
 
     /** A fault has begun, or its connections have stopped waiting. What it cost before tells nothing now. */
     void restart(Account account) {
         costs.remove(account);
+        if (given.contains(account)) {
+            forgetRates();
+        }
         faultsChanged();
     }
 
@@ -105,6 +113,7 @@ final class Shortfall {
     void forgetRates() {
         healthy = Sample.NONE;
         healthyBefore = Sample.NONE;
+        costs.clear();
     }
 
     /** Charges the faults, once it has ended. What it gained by one makes up for no other workload's loss. */
@@ -137,6 +146,13 @@ final class Shortfall {
                 Comparator.comparing(Account::hasCarriedTraffic)
                         .thenComparingLong(account -> account.beganPs)
                         .thenComparing(account -> account.touches(own::contains)));
+    }
+
+    private boolean wasMovedByCompany() {
+        return tells(faulty)
+                && tells(faultyBefore)
+                && Math.abs(faulty.bytesPerPs() - faultyBefore.bytesPerPs())
+                        > UNMOVED * baseline().bytesPerPs();
     }
 
     private Sample baseline() {
