@@ -1,5 +1,6 @@
 package io.ibemu.harness.internal.cluster.live.cm;
 
+import io.ibemu.core.kapi.event.Time;
 import io.ibemu.core.kapi.subnet.PortAddresses;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Service;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 abstract class CmId implements Resource {
     /** Linux's {@code net.rdma_ucm.max_backlog}. */
     private static final int MAX_BACKLOG = 1024;
+
+    /** Of a millisecond each, and longer in all than a process waits for a core on a busy machine. */
+    private static final int LISTENER_WAITS = 100;
 
     private enum State {
         IDLE,
@@ -140,6 +144,21 @@ abstract class CmId implements Resource {
         state = State.RESOLVING_ROUTE;
         service = Service.of(
                 portSpace, remote().port(), remote().isIpv6() ? OptionalInt.empty() : OptionalInt.of(typeOfService));
+        findRoute(LISTENER_WAITS);
+    }
+
+    /**
+     * Programs that meet first, as perftest's do, count on a server's listening sooner than a client can resolve a route.
+     * Here the two may share a core, so a route to a port at which nobody listens takes longer.
+     */
+    private void findRoute(int waitsLeft) {
+        if (state != State.RESOLVING_ROUTE) {
+            return;
+        }
+        if (waitsLeft > 0 && book.listeners(portSpace, remote()).findAny().isEmpty()) {
+            device().host().machine().loop().after(Time.MILLISECOND, () -> findRoute(waitsLeft - 1));
+            return;
+        }
         device().host().sa().path(device().lid(), targetLid(), pkey(), service(), found -> {
             if (state == State.RESOLVING_ROUTE) {
                 path = found.orElse(null);
