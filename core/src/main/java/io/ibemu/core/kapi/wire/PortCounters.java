@@ -1,5 +1,7 @@
 package io.ibemu.core.kapi.wire;
 
+import io.ibemu.core.kapi.packet.Headers;
+
 /** What {@code perfquery} shows for a port at one moment, and some things that no real port counts. */
 public final class PortCounters {
     public long xmitPackets;
@@ -37,4 +39,9 @@ public final class PortCounters {
 
     /** Packets for an adapter's port that were dropped, anywhere, for want of a route. */
     public long unroutedPackets;
+
+    /** The bytes that it has put on its link. PortXmitData leaves out each packet's VCRC. */
+    public long xmitWireBytes() {
+        return xmitWords * Integer.BYTES + xmitPackets * Headers.VCRC_BYTES;
+    }
 }

@@ -54,7 +54,6 @@ public final class LeastLoad implements PortChoice {
         int best = 0;
         int equals = 0;
         long bestBytes = 0;
-        long beyondBytes = Long.MAX_VALUE;
         for (int i = 0; i < ports.count(); i++) {
             long bytes = ports.queuedBytes(i)
                     + ports.unreturnedBytes(i) * creditPercent / PERCENT
@@ -63,8 +62,7 @@ public final class LeastLoad implements PortChoice {
                 best = i;
                 equals = 1;
                 bestBytes = bytes - bytes % stepBytes;
-                beyondBytes = bestBytes + stepBytes;
-            } else if (bytes < beyondBytes
+            } else if (bytes < bestBytes + stepBytes
                     && ports.extraHops(i) == ports.extraHops(best)
                     && ports.random(++equals) == 0) {
                 best = i;

@@ -17,10 +17,10 @@ final class TreeRoots {
     /** The most adapters that a spine may have, such as a subnet manager's host: NVIDIA's max_cas_on_spine. */
     static final int MOST_ON_A_SPINE = 2;
 
-    private TreeRoots() {}
-
     /** A switch with no more than this part of the fullest one's hosts is likelier a spine than a leaf. */
     private static final int LEAST_LEAF_SHARE = 4;
+
+    private TreeRoots() {}
 
     /** In rising order; none if the fabric is no tree. */
     static int[] of(SwitchGraph graph) {
@@ -68,11 +68,12 @@ final class TreeRoots {
             for (int sw : joining) {
                 below[sw].stream().forEach(leaf -> joined[leaf].or(below[sw]));
             }
-            if (pairs(joined) == (long) leaves.length * leaves.length) {
+            long pairs = pairs(joined);
+            if (pairs == (long) leaves.length * leaves.length) {
                 return joining;
             }
-            if (pairs(joined) - pairsBefore > bestGain) {
-                bestGain = pairs(joined) - pairsBefore;
+            if (pairs - pairsBefore > bestGain) {
+                bestGain = pairs - pairsBefore;
                 best = joining;
             }
         }

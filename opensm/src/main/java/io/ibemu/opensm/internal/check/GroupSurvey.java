@@ -70,10 +70,11 @@ final class GroupSurvey {
         Dependencies all = new Dependencies(topology, lanes, detourVlOffset);
         for (int step = 0; step < turns.length; step++) {
             BitSet next = turns[step];
+            if (next == null) {
+                continue;
+            }
             Port port = topology.ports().get(step / 2);
-            for (int after = next == null ? -1 : next.nextSetBit(0);
-                    next != null && after >= 0;
-                    after = next.nextSetBit(after + 1)) {
+            for (int after = next.nextSetBit(0); after >= 0; after = next.nextSetBit(after + 1)) {
                 int open = sls
                         & lanes.openSls(port.index())
                         & lanes.openSls(port.peer().node().port(after / 2).index());
@@ -173,12 +174,12 @@ final class GroupSurvey {
         if (exits.isEmpty() && usual != null) {
             pass(usual, false, carried[place]);
         }
-        double allBitsPerSecond = 0;
+        double allWeight = 0;
         for (PortGroups.Exit exit : exits) {
-            allBitsPerSecond += weight(node, exit);
+            allWeight += weight(node, exit);
         }
         for (PortGroups.Exit exit : exits) {
-            pass(node.port(exit.port()), exit.detours(), carried[place] * weight(node, exit) / allBitsPerSecond);
+            pass(node.port(exit.port()), exit.detours(), carried[place] * weight(node, exit) / allWeight);
         }
     }
 

@@ -44,18 +44,14 @@ public final class AdaptiveSettings {
         boolean spreads = number(Key.AR_MODE) != 0 && (number(Key.AR_TRANSPORT_MASK) & RC) != 0;
         int slMask = spreads ? (int) number(Key.AR_SL_MASK) : 0;
         choice = choice != null ? choice : configuredChoice();
+        int detourVlOffset = routes.takesDetours() ? QosTables.dataVls(options) / 2 : 0;
         if (routes.takesDetours() && options.flag(Key.QOS.toString())) {
-            int half = QosTables.dataVls(options) / 2;
             notes.add(
                     options.origin(Key.QOS.toString()),
-                    "detours need half of the VLs, so between switches VL n + " + half
+                    "detours need half of the VLs, so between switches VL n + " + detourVlOffset
                             + " counts as VL n, and their weights add up");
         }
-        return Optional.of(new AdaptiveRouting(
-                slMask,
-                number(Key.SHIELD_MODE) != 0,
-                routes.takesDetours() ? QosTables.dataVls(options) / 2 : 0,
-                choice));
+        return Optional.of(new AdaptiveRouting(slMask, number(Key.SHIELD_MODE) != 0, detourVlOffset, choice));
     }
 
     static Plugins<PortChoice> choices() {

@@ -37,10 +37,10 @@ public final class QosTables {
         towardsSwitch = tables(options, "qos_swe_", Codes.lifetimePs(options.number("head_of_queue_lifetime")));
     }
 
-    private QosTables(QosTables other, UnaryOperator<PortQos> betweenSwitches) {
+    private QosTables(QosTables other, PortQos betweenSwitches) {
         adapter = other.adapter;
         towardsAdapter = other.towardsAdapter;
-        towardsSwitch = betweenSwitches.apply(other.towardsSwitch);
+        towardsSwitch = betweenSwitches;
     }
 
     /** The tables, with those between switches folded onto the lower half of so many VLs. Each of those has a twin for detours, with the same turns. */
@@ -50,9 +50,10 @@ public final class QosTables {
                 .flatMap(turn ->
                         Stream.of(0, half).map(twin -> new PortQos.Turn(turn.vl() % half + twin, turn.weightBlocks())))
                 .toList();
+        PortQos qos = towardsSwitch;
         return new QosTables(
                 this,
-                qos -> new PortQos(
+                new PortQos(
                         qos.vlBySl().stream()
                                 .map(vl -> vl == PortQos.VL15 ? vl : vl % half)
                                 .toList(),

@@ -259,17 +259,21 @@ sealed class RcRequester extends PacketSource permits TidRequester {
     /** Takes an ACK, a NAK or a response. Each also acknowledges every packet before its own PSN. */
     void receive(Packet packet) {
         take(packet);
-        while (early != null && early.first() != null && !followsMissingData(early.first())) {
-            Packet due = early.take();
-            take(due);
-            qp.transport.packets.recycle(due);
+        if (early != null) {
+            takeDue(early);
+        }
+    }
+
+    private void takeDue(EarlyPackets held) {
+        for (Packet next = held.first(); next != null && !followsMissingData(next); next = held.first()) {
+            take(held.take());
+            qp.transport.packets.recycle(next);
         }
     }
 
     /** Whether an answer lies beyond what has come of the oldest request, and that is a read. */
-    private boolean followsMissingData(@Nullable Packet answer) {
-        return answer != null
-                && Psn.distance(answer.psn, ackedPsn) + (Syndrome.isAck(answer) ? 1 : 0) > 0
+    private boolean followsMissingData(Packet answer) {
+        return Psn.distance(answer.psn, ackedPsn) + (Syndrome.isAck(answer) ? 1 : 0) > 0
                 && ackedPsn < sentPsn
                 && WorkEntry.fetches(qp.sendAt(qp.oldestSend).operation());
     }

@@ -1,6 +1,5 @@
 package io.ibemu.harness.internal.results.findings;
 
-import io.ibemu.core.kapi.packet.Headers;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.results.Share;
@@ -93,8 +92,7 @@ final class Link {
         marks = after.markedPackets - before.markedPackets;
         packets = after.xmitPackets - before.xmitPackets;
 
-        // PortXmitData leaves out the VCRC.
-        bytes = (after.xmitWords - before.xmitWords) * Integer.BYTES + packets * Headers.VCRC_BYTES;
+        bytes = after.xmitWireBytes() - before.xmitWireBytes();
     }
 
     /** The first, unless the second marked more packets. Null stands for no link, and one that marked none is no better. */

@@ -4,7 +4,6 @@ import io.ibemu.core.kapi.event.DropCause;
 import io.ibemu.core.kapi.text.Quantities;
 import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
-import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.core.topology.Node;
 import io.ibemu.core.topology.Port;
 import io.ibemu.harness.internal.cluster.ledger.Ledger;
@@ -195,13 +194,6 @@ final class LinkLosses {
         return seen.contains(link.peer().node());
     }
 
-    private boolean healsItself() {
-        return wire.subnet()
-                .adaptiveRouting()
-                .filter(AdaptiveRouting::healsItself)
-                .isPresent();
-    }
-
     private boolean isLossless() {
         for (DropCause cause : CAUSES) {
             if (ledger.drops(cause) > 0) {
@@ -259,7 +251,7 @@ final class LinkLosses {
                                 + " cut off: check the cable, and the ports at its ends";
             case LINK_DOWN ->
                 outage(loss)
-                        + (healsItself()
+                        + (Tables.healsItself(wire)
                                 ? "; switches send later packets round it at once where they have another way, but a sender whose last packets were lost waits for its time-out"
                                 : "; its flows stand still until it is back or a sweep finds another way, and then until their senders time out");
             case CORRUPT ->

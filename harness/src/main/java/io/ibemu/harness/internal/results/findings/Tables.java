@@ -1,6 +1,7 @@
 package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.wire.Wire;
+import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.core.subnet.PortGroups;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Node;
@@ -24,6 +25,14 @@ final class Tables {
         byNode = wire.forwardingTables();
         groupsByNode = wire.portGroups();
         writes = wire.tableWrites();
+    }
+
+    /** Whether switches take another port by themselves when that of their table is dead. */
+    static boolean healsItself(Wire wire) {
+        return wire.subnet()
+                .adaptiveRouting()
+                .filter(AdaptiveRouting::healsItself)
+                .isPresent();
     }
 
     /** Whether no table has been written since. */

@@ -1,7 +1,6 @@
 package io.ibemu.harness.internal.results.findings;
 
 import io.ibemu.core.kapi.wire.Wire;
-import io.ibemu.core.subnet.AdaptiveRouting;
 import io.ibemu.core.subnet.PathRecord;
 import io.ibemu.core.subnet.Subnet;
 import io.ibemu.core.topology.Port;
@@ -72,10 +71,7 @@ final class Traffic {
         crossings = routes.follow();
         this.cables = cables;
         this.byPort = byPort;
-        healsItself = wire.subnet()
-                .adaptiveRouting()
-                .filter(AdaptiveRouting::healsItself)
-                .isPresent();
+        healsItself = Tables.healsItself(wire);
         nowPs = ledger.nowPs();
         elapsedPs = own.endPs - own.startPs;
     }

@@ -1,7 +1,6 @@
 package io.ibemu.harness.internal.workloads.skipping;
 
 import io.ibemu.core.kapi.wire.LinkFaults;
-import io.ibemu.core.kapi.wire.PortCounters;
 import io.ibemu.core.kapi.wire.Wire;
 import io.ibemu.core.topology.Port;
 import java.util.HashMap;
@@ -21,9 +20,6 @@ final class Corruptions {
     /** A NAK with its headers and CRCs. */
     private static final int NAK_BYTES = 30;
 
-    /** A packet's VCRC, which the count of its words leaves out. */
-    private static final int UNCOUNTED_BYTES = 2;
-
     private final Wire wire;
     private final Map<Port, Long> sentBefore = new HashMap<>();
     private final Map<Port, Long> bytesBefore = new HashMap<>();
@@ -33,7 +29,7 @@ final class Corruptions {
         this.wire = wire;
         for (LinkFaults.Corruption each : wire.faults().corruptions()) {
             sentBefore.put(each.port(), wire.counters(each.port()).xmitPackets);
-            bytesBefore.put(each.port(), allBytes(each.port()));
+            bytesBefore.put(each.port(), wire.counters(each.port()).xmitWireBytes());
             corruptBefore.put(each.port(), wire.counters(each.port().peer()).rcvErrors);
         }
     }
@@ -84,12 +80,7 @@ final class Corruptions {
     }
 
     private long sentBytes(Port port) {
-        return allBytes(port) - bytesBefore.getOrDefault(port, 0L);
-    }
-
-    private long allBytes(Port port) {
-        PortCounters counters = wire.counters(port);
-        return counters.xmitWords * Integer.BYTES + counters.xmitPackets * UNCOUNTED_BYTES;
+        return wire.counters(port).xmitWireBytes() - bytesBefore.getOrDefault(port, 0L);
     }
 
     private long corrupted(Port port) {

@@ -26,7 +26,7 @@ record AdaptiveSl(Setting variable, boolean wantsAdaptive, boolean insists, int 
 
     /** An adapter that takes no packet out of order has adaptive routing on no SL. */
     int on(IbDevice rail) {
-        boolean reorders = rail.profile().count("adapter.reorder_packets", 0, Integer.MAX_VALUE) > 0;
+        boolean reorders = rail.takesOutOfOrder();
         int adaptive = reorders ? rail.host().sa().adaptiveSls() : 0;
         int fitting = allowedSls & (wantsAdaptive ? adaptive : ~adaptive);
         if (fitting == 0 && insists) {
